@@ -1,0 +1,1 @@
+"""The house bots. They are baselines, so their play never changes once released."""

@@ -1,0 +1,59 @@
+"""The tournament harness for Liar's Dice bots."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # importing typing for this would slow every start of the command
+if TYPE_CHECKING:
+    from referee._errors import RefereeError
+    from referee._game.actions import CALZA, LIAR, Bid, Call
+    from referee._game.records import Game, Move, Round
+    from referee._game.rules import Rules
+    from referee._game.view import View
+    from referee._library import Run, play, rate, read_games, run_tournament
+    from referee._ratings.table import Rating
+    from referee.plugins import hookimpl
+
+__all__ = [
+    "CALZA",
+    "LIAR",
+    "Bid",
+    "Call",
+    "Game",
+    "Move",
+    "Rating",
+    "RefereeError",
+    "Round",
+    "Rules",
+    "Run",
+    "View",
+    "hookimpl",
+    "play",
+    "rate",
+    "read_games",
+    "run_tournament",
+]
+
+# Each name loads on first use: a bot's process needs the game alone, and --help needs nothing.
+_HOMES = {
+    "_errors": ("RefereeError",),
+    "_game.actions": ("CALZA", "LIAR", "Bid", "Call"),
+    "_game.records": ("Game", "Move", "Round"),
+    "_game.rules": ("Rules",),
+    "_game.view": ("View",),
+    "_library": ("Run", "play", "rate", "read_games", "run_tournament"),
+    "_ratings.table": ("Rating",),
+    "plugins": ("hookimpl",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"referee.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'referee' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,5 @@
+"""`python -m referee` is the `referee` command."""
+
+from referee._cli import main
+
+main()

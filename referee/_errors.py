@@ -1,0 +1,27 @@
+"""The error that users see, and the pieces that its messages share."""
+
+from collections.abc import Iterable
+
+
+class RefereeError(Exception):
+    """Something the user can mend. The message says where, what and how."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or else the choice."""
+    from difflib import get_close_matches
+
+    choices = {choice.lower(): choice for choice in known}
+    if near := get_close_matches(word.lower()[:100], choices, n=1):
+        return f'; did you mean "{choices[near[0]]}"?'
+    if 0 < len(choices) <= 16:
+        return f"; choose from {', '.join(choices.values())}"
+    return ""
+
+
+def missing_extra(job: str, extra: str) -> RefereeError:
+    """The error for a job whose optional dependencies are not installed."""
+    return RefereeError(
+        f'{job} needs the "{extra}" extra; in the folder that you installed referee from, '
+        f'run: pip install ".[{extra}]"'
+    )

@@ -1,0 +1,40 @@
+"""What a player can say on their turn."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from referee._errors import RefereeError
+
+
+class Bid(Struct, frozen=True, cache_hash=True, gc=False):
+    """At least `quantity` dice on the table show `face`. Which bid is higher is up to the rules."""
+
+    quantity: int
+    face: int
+
+    def __str__(self) -> str:
+        return f"{self.quantity}×{self.face}"
+
+
+class Call(Enum):
+    """A challenge to the standing bid: `LIAR` says it is too high, `CALZA` that it is exact."""
+
+    LIAR = "liar"
+    CALZA = "calza"
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __str__(self) -> str:
+        return self.value
+
+
+LIAR = Call.LIAR
+CALZA = Call.CALZA
+
+Action = Bid | Call
+
+
+class IllegalMove(RefereeError):
+    """A well-formed move that the rules do not allow here."""

@@ -1,0 +1,160 @@
+"""Which bids may follow which: the raise rules, worked out once for each position."""
+
+from functools import cache, lru_cache
+
+from referee._game.actions import CALZA, LIAR, Action, Bid, Call, IllegalMove
+from referee._game.records import BidMove
+from referee._game.rules import SEATS, Rules
+from referee._text import counted
+
+# Ten seats with ten 20-sided dice have 10^8 pairs of bids. Past this many, start the cache afresh.
+_CACHED_RAISES = 2_000_000
+
+_RAISE_RULES = {
+    "quantity_first": "bid more of any face, or as many of a higher face",
+    "face_first": "bid more of the same face, or any number of a higher face",
+    "one_step": "bid more of the same face, or as many of a higher face",
+    "never_lower": "raise the quantity, the face or both, and lower neither",
+}
+_ONES_RULES = {
+    "double": "1s are wild; moving to 1s takes half the quantity, rounded up, "
+    "and leaving them takes twice plus one",
+    "plain": "1s are not wild, and are the lowest face",
+    "wild": "1s are wild, and are bid as the lowest face",
+    "high": "1s are wild, and are bid as the highest face",
+    "joker": "1s are wild, and are never bid",
+    "star": "1s are wild; a bid on 1s ranks just below twice as many 2s",
+}
+_PALIFICO_RULE = "in a palifico round 1s are not wild, and a raise keeps the face"
+
+_interned = cache(Bid)
+
+
+def raise_rule(rules: Rules, palifico: bool) -> str:
+    """How to raise, in words."""
+    return "bid more of the same face" if palifico else _RAISE_RULES[rules.raises]
+
+
+def ones_rule(rules: Rules, palifico: bool) -> str:
+    """What 1s do, in words."""
+    return _PALIFICO_RULE if palifico else _ONES_RULES[rules.ones]
+
+
+class Rung:
+    """A standing bid, or none, and everything that may be said next."""
+
+    __slots__ = ("bid", "ladder", "legal_actions", "legal_bids", "legal_calls", "moves", "raises")
+
+    def __init__(self, ladder: "Ladder", bid: Bid | None) -> None:
+        self.ladder = ladder
+        self.bid = bid
+        self.legal_bids = ladder.raises_of(bid)
+        self.legal_calls: tuple[Call, ...] = ()
+        self.moves: list[tuple[BidMove]] = []  # by seat, ready to be added to a round's moves
+        if bid is not None:
+            self.legal_calls = (LIAR,) if ladder.rules.calza == "none" else (LIAR, CALZA)
+            self.moves = _moves(bid)
+        self.legal_actions: tuple[Action, ...] = self.legal_bids + self.legal_calls
+        self.raises: dict[Bid, Rung] = {}  # the raises that `climb` has already allowed
+
+    def climb(self, bid: Bid) -> "Rung":
+        """The rung that `bid` leads to, if it is legal here."""
+        if rule := self.ladder.rule_broken(self.bid, bid):
+            raise self.refusal(rule)
+        rung = self.raises[bid] = self.ladder.rung(bid)
+        return rung
+
+    def refusal(self, rule: str) -> IllegalMove:
+        """The error for breaking `rule` here, with the way out."""
+        if self.legal_bids:
+            return IllegalMove(f"{rule}; the lowest legal bid is {self.legal_bids[0]}")
+        return IllegalMove(f"{rule}; no bid is legal, so you must call")
+
+
+@cache
+def _moves(bid: Bid) -> list[tuple[BidMove]]:
+    return [(BidMove(seat, bid.quantity, bid.face),) for seat in range(SEATS[-1])]
+
+
+class Ladder:
+    """The bids of one round, lowest first."""
+
+    _cached = 0
+
+    def __init__(self, rules: Rules, dice: int, palifico: bool) -> None:
+        self.rules = rules
+        self.dice = dice
+        self.palifico = palifico
+        self._ones = "plain" if palifico else rules.ones
+        faces = range(2 if self._ones == "joker" else 1, rules.sides + 1)
+        every = (_interned(quantity, face) for quantity in range(1, dice + 1) for face in faces)
+        self.bids = tuple(sorted(every, key=self._height))
+        self._places = {bid: place for place, bid in enumerate(self.bids)}
+        self._rungs: dict[Bid, Rung] = {}
+        self.opening = Rung(self, None)
+
+    def rung(self, bid: Bid | None) -> Rung:
+        """The position in which `bid`, one of `bids`, stands."""
+        if bid is None:
+            return self.opening
+        if bid not in self._rungs:
+            self._rungs[bid] = Rung(self, self.bids[self._places[bid]])
+            Ladder._cached += len(self.bids)
+            if Ladder._cached > _CACHED_RAISES:
+                Ladder._cached = 0
+                ladder.cache_clear()
+        return self._rungs[bid]
+
+    def raises_of(self, standing: Bid | None) -> tuple[Bid, ...]:
+        """The legal bids after `standing`, lowest first."""
+        higher = self.bids if standing is None else self.bids[self._places[standing] + 1 :]
+        return tuple([bid for bid in higher if self._may_follow(standing, bid)])
+
+    def rule_broken(self, standing: Bid | None, bid: Bid) -> str | None:
+        """Why `bid` cannot follow `standing`; None if it can."""
+        if not 1 <= bid.face <= self.rules.sides:
+            return f"{bid} names no face: faces run from 1 to {self.rules.sides}"
+        if bid.quantity < 1:
+            return f"{bid} is too low: a bid is for at least one die"
+        if bid.quantity > self.dice:
+            return f"{bid} is too high: there are {counted(self.dice, 'die', 'dice')} in play"
+        if bid not in self._places:
+            return f"{bid} is not allowed: {_ONES_RULES['joker']}"
+        if standing is None:
+            return None if self._may_follow(None, bid) else f"{bid} cannot open: no opening on 1s"
+        if self._places[bid] > self._places[standing] and self._may_follow(standing, bid):
+            return None
+        about_ones = (standing.face == 1) != (bid.face == 1) and self._ones in (
+            "double",
+            "star",
+            "high",
+        )
+        rule = ones_rule if about_ones or self.palifico else raise_rule
+        return f"{bid} does not raise {standing} ({rule(self.rules, self.palifico)})"
+
+    def _rank(self, face: int) -> int:
+        return self.rules.sides + 1 if face == 1 and self._ones in ("high", "double") else face
+
+    def _height(self, bid: Bid) -> tuple[int, int]:
+        if self.rules.raises == "face_first":
+            return self._rank(bid.face), bid.quantity
+        doubled = bid.face == 1 and self._ones in ("double", "star")
+        return bid.quantity * (2 if doubled else 1), self._rank(bid.face)
+
+    def _may_follow(self, standing: Bid | None, higher: Bid) -> bool:
+        """Whether a bid from further up the ladder is within reach."""
+        if standing is None:
+            return higher.face != 1 or self._ones != "double"
+        if self.palifico:
+            return higher.face == standing.face
+        if self.rules.raises == "one_step":
+            return higher.face == standing.face or higher.quantity == standing.quantity
+        if self.rules.raises == "never_lower":
+            return self._rank(higher.face) >= self._rank(standing.face)
+        return True
+
+
+@lru_cache(maxsize=512)
+def ladder(rules: Rules, dice: int, palifico: bool) -> Ladder:
+    """The ladder for a round with this many dice in play."""
+    return Ladder(rules, dice, palifico)

@@ -1,0 +1,30 @@
+"""Counting dice, seen and unseen."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import accumulate
+from math import comb
+
+from referee._game.records import Cup
+
+
+def count(cups: Iterable[Cup], face: int, wild: bool) -> int:
+    """How many of these dice count towards a bid on `face`."""
+    dice: Cup = sum(cups, ())
+    return dice.count(face) + dice.count(1) if wild and face != 1 else dice.count(face)
+
+
+def at_least(needed: int, unseen: int, sides: int, hits: int) -> float:
+    """The chance that `needed` or more of `unseen` dice land on one of `hits` given sides."""
+    if needed <= 0:
+        return 1.0
+    return _tail(unseen, sides, hits)[needed] if needed <= unseen else 0.0
+
+
+@cache
+def _tail(unseen: int, sides: int, hits: int) -> list[float]:
+    # Integers, divided once: float sums differ between Python versions, enough to flip a tie.
+    ways = (
+        comb(unseen, k) * hits**k * (sides - hits) ** (unseen - k) for k in range(unseen, -1, -1)
+    )
+    return [total / sides**unseen for total in accumulate(ways)][::-1]

@@ -1,0 +1,96 @@
+"""A logged game, refereed again by the real engine."""
+
+from collections.abc import Iterator
+
+from referee._errors import RefereeError
+from referee._game.actions import CALZA, LIAR, IllegalMove
+from referee._game.records import (
+    AnyMove,
+    BidMove,
+    CalzaMove,
+    Cup,
+    FaultMove,
+    Game,
+    Round,
+    ShowMove,
+)
+from referee._game.state import ACT, CALZA_OFFER, SHOW, GameState
+
+
+class Disagreement(RefereeError):
+    """The log says something that the rules do not."""
+
+
+def positions(game: Game, number: int = 0) -> Iterator[tuple[GameState, AnyMove | None]]:
+    """Each moment of the game, checked as it goes. The state is one object, changing in place.
+
+    While `state.prompt` is set, the move is what `state.seat` answered: None for a declined
+    calza offer. After each round comes one more pair, with no prompt and no move.
+    """
+    state = GameState(game.rules, len(game.players), number)
+    for index, logged in enumerate(game.rounds):
+        try:
+            yield from _round(state, logged)
+        except (IllegalMove, Disagreement) as error:
+            raise Disagreement(f"round {index + 1}: {error}") from None
+    where = f"round {len(game.rounds)}"
+    if state.ranks is None:
+        raise Disagreement(f"{where}: the log stops here, but the game is not over")
+    if state.ranks != game.ranks:
+        raise Disagreement(f"{where}: ranks are {list(state.ranks)}, not {list(game.ranks)}")
+
+
+def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove | None]]:
+    if state.ranks is not None:
+        raise Disagreement("the game was already over")
+    counts = state.standing.counts
+    if len(logged.dice) != len(counts):
+        raise Disagreement(f"{len(logged.dice)} cups for {len(counts)} seats")
+    state.deal(tuple(_cup(state, s, cup, counts[s]) for s, cup in enumerate(logged.dice)))
+    for move in logged.moves:
+        while state.prompt is CALZA_OFFER and not (
+            move.seat == state.seat and isinstance(move, CalzaMove | FaultMove)
+        ):
+            yield state, None
+            state.answer_offer(False)
+        if state.prompt is None:
+            raise Disagreement(f"a {move.type} move follows the end of the round")
+        if move.seat != state.seat:
+            raise Disagreement(f"seat {move.seat} moves, but it is the turn of seat {state.seat}")
+        if not isinstance(move, FaultMove) and (state.prompt is SHOW) != (move.type == "show"):
+            due = "show a die" if state.prompt is SHOW else "bid or call"
+            raise Disagreement(f"seat {move.seat} must {due}, but its move is {move.type}")
+        yield state, move
+        _apply(state, move)
+    if state.prompt is not None:
+        raise Disagreement("the moves end without a call")
+    found = state.rounds[-1]
+    if found.count != logged.count:
+        raise Disagreement(f"the count is {found.count}, but the log says {logged.count}")
+    if found.change != logged.change:
+        raise Disagreement(
+            f"the change is {list(found.change)}, but the log says {list(logged.change)}"
+        )
+    yield state, None
+
+
+def _apply(state: GameState, move: AnyMove) -> None:
+    if isinstance(move, BidMove):
+        state.act(move.bid)
+    elif isinstance(move, ShowMove):
+        state.show(move.face, _cup(state, move.seat, move.cup, len(state.cups[move.seat]) - 1))
+    elif isinstance(move, FaultMove):
+        state.fault(move.kind)
+    elif state.prompt is ACT:
+        state.act(CALZA if isinstance(move, CalzaMove) else LIAR)
+    else:
+        state.answer_offer(True)
+
+
+def _cup(state: GameState, seat: int, dice: Cup, size: int) -> Cup:
+    cup = tuple(sorted(dice))
+    if len(cup) != size:
+        raise Disagreement(f"seat {seat} has {len(cup)} dice in its cup, but should have {size}")
+    if cup and not 1 <= cup[0] <= cup[-1] <= state.rules.sides:
+        raise Disagreement(f"seat {seat} has {list(cup)}: faces run from 1 to {state.rules.sides}")
+    return cup

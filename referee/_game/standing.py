@@ -1,0 +1,123 @@
+"""Where a game stands between rounds, and what each way of ending a round does to that."""
+
+from functools import lru_cache
+
+from referee._game.rules import Rules
+
+Change = tuple[int, ...]
+
+
+class Standing:
+    """Dice, points and who opens. Never changed once made, so games can share one."""
+
+    __slots__ = (
+        "_dropped",
+        "counts",
+        "decided",
+        "dice",
+        "next_seat",
+        "nothing_shown",
+        "opener",
+        "palifico",
+        "points",
+        "ranks",
+        "rules",
+    )
+
+    def __init__(
+        self,
+        rules: Rules,
+        counts: tuple[int, ...],
+        points: tuple[int, ...],
+        opener: int = 0,
+        palifico: bool = False,
+        dropped: frozenset[int] = frozenset(),
+        ranks_out: tuple[int, ...] = (),
+    ) -> None:
+        seats = len(counts)
+        living = [seat for seat in range(seats) if counts[seat]]
+        self.rules = rules
+        self.counts = counts
+        self.points = points
+        self.dice = sum(counts)
+        self.palifico = palifico
+        self.nothing_shown: tuple[tuple[int, ...], ...] = ((),) * seats
+        self.next_seat = [next((s for s in living if s > seat), living[0]) for seat in range(seats)]
+        self.opener: int = opener if counts[opener] else self.next_seat[opener]
+        self.decided = len(living) == 1 or (
+            rules.points is not None and any(points[seat] >= rules.points for seat in living)
+        )
+        scores = [-p for p in points] if rules.points else counts
+        # The ranks if the game ended here. Those of the seats that are out are final.
+        self.ranks = tuple(
+            1 + sum(scores[rival] > scores[seat] for rival in living)
+            if counts[seat]
+            else (ranks_out and ranks_out[seat]) or len(living) + 1
+            for seat in range(seats)
+        )
+        self._dropped = dropped  # seats that have been down to one die
+
+    def after_liar(self, bidder: int, caller: int, surplus: int) -> tuple[Change, "Standing"]:
+        """Settle a call of liar. `surplus` is the count minus the quantity bid."""
+        winner, loser = (bidder, caller) if surplus >= 0 else (caller, bidder)
+        if self.rules.loss == "one":
+            lost = {loser: 1}
+        elif surplus:
+            lost = {loser: min(abs(surplus), self.counts[loser])}
+        else:
+            lost = {seat: 1 for seat, held in enumerate(self.counts) if held and seat != bidder}
+        return self._settle(lost, loser if self.rules.opener == "loser" else winner)
+
+    def after_calza(self, caller: int, exact: bool) -> tuple[Change, "Standing"]:
+        """Settle a call of calza."""
+        room = self.points[caller] if self.rules.points else self.rules.dice - self.counts[caller]
+        return self._settle({caller: -min(1, room) if exact else 1}, caller)
+
+    def after_fault(self, seat: int) -> tuple[Change, "Standing"]:
+        """Apply the penalty for a fault."""
+        opener = self.next_seat[seat]
+        if self.rules.penalty == "die":
+            return self._settle({seat: 1}, opener, challenge=False)
+        counts = tuple(0 if s == seat else held for s, held in enumerate(self.counts))
+        lost = 0 if self.rules.points else self.counts[seat]
+        change = tuple(-lost if s == seat else 0 for s in range(len(counts)))
+        return change, self._then(counts, self.points, opener, False, self._dropped)
+
+    def _settle(
+        self, lost: dict[int, int], opener: int, challenge: bool = True
+    ) -> tuple[Change, "Standing"]:
+        seats = range(len(self.counts))
+        if self.rules.points:
+            change = tuple(lost.get(seat, 0) for seat in seats)
+            points = tuple(self.points[seat] + change[seat] for seat in seats)
+            return change, self._then(self.counts, points, opener, False, self._dropped)
+        change = tuple(-lost.get(seat, 0) for seat in seats)
+        counts = tuple(self.counts[seat] + change[seat] for seat in seats)
+        dropped, palifico = self._dropped, False
+        for seat in lost if self.rules.palifico else ():
+            if counts[seat] == 1 and change[seat] < 0 and seat not in dropped:
+                dropped |= {seat}
+                heads_up = len(counts) - counts.count(0) == 2
+                if challenge and (self.rules.palifico_heads_up or not heads_up):
+                    opener, palifico = seat, True
+        return change, self._then(counts, self.points, opener, palifico, dropped)
+
+    def _then(
+        self,
+        counts: tuple[int, ...],
+        points: tuple[int, ...],
+        opener: int,
+        palifico: bool,
+        dropped: frozenset[int],
+    ) -> "Standing":
+        out = tuple(0 if held else rank for held, rank in zip(self.counts, self.ranks, strict=True))
+        return _shared(self.rules, counts, points, opener, palifico, dropped, out)
+
+
+_shared = lru_cache(maxsize=2048)(Standing)
+
+
+@lru_cache(maxsize=64)
+def opening_standing(rules: Rules, seats: int) -> Standing:
+    """The standing before the first roll."""
+    return Standing(rules, (rules.dice,) * seats, (0,) * seats)

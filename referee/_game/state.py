@@ -1,0 +1,212 @@
+"""The state machine of one game. Dice and moves come in; views and records go out."""
+
+from functools import lru_cache
+from random import Random
+from typing import Final, Literal
+
+from referee._game.actions import CALZA, LIAR, Action, Bid, Call, IllegalMove
+from referee._game.ladder import Rung, ladder
+from referee._game.odds import count
+from referee._game.records import (
+    AnyMove,
+    CalzaMove,
+    Cup,
+    FaultKind,
+    FaultMove,
+    LiarMove,
+    Round,
+    ShowMove,
+)
+from referee._game.rules import Rules, ones_are_wild
+from referee._game.standing import Standing, opening_standing
+from referee._game.view import View
+
+Prompt = Literal["act", "show", "calza_offer"]
+ACT: Final = "act"
+SHOW: Final = "show"
+CALZA_OFFER: Final = "calza_offer"
+
+
+class GameState:
+    """One game in progress.
+
+    Until `ranks` is set: `deal`, then answer `prompt` for `seat` with `act`, `show`,
+    `answer_offer` or `fault` until `prompt` is None. An illegal move raises and changes nothing.
+    """
+
+    __slots__ = (
+        "_bidder",
+        "_dealt",
+        "_notes",
+        "_rerolls",
+        "cups",
+        "moves",
+        "number",
+        "prompt",
+        "ranks",
+        "rounds",
+        "rules",
+        "rung",
+        "seat",
+        "shown",
+        "standing",
+    )
+    cups: tuple[Cup, ...]  # hidden dice
+    shown: tuple[Cup, ...]
+    moves: tuple[AnyMove, ...]  # as the table knows them: without the rerolled cups
+    rung: Rung
+    _bidder: int
+    _dealt: tuple[Cup, ...]
+
+    def __init__(
+        self, rules: Rules, seats: int, number: int = 0, standing: Standing | None = None
+    ) -> None:
+        self.rules = rules
+        self.number = number
+        self.standing = standing or opening_standing(rules, seats)
+        self.seat = self.standing.opener
+        self.prompt: Prompt | None = None
+        self.rounds: list[Round] = []
+        self.ranks: tuple[int, ...] | None = None
+        self._notes: tuple[tuple[int, str], ...] = ()
+        self._rerolls: dict[int, ShowMove] = {}
+
+    def deal(self, cups: tuple[Cup, ...]) -> None:
+        """Start a round with these sorted cups, one of `standing.counts` dice for each seat."""
+        standing = self.standing
+        self.cups = self._dealt = cups
+        self.shown = standing.nothing_shown
+        self.moves = ()
+        self.rung = ladder(self.rules, standing.dice, standing.palifico).opening
+        self.seat = standing.opener
+        self.prompt = ACT
+
+    def view(self, seat: int, rng: Random) -> View:
+        """What `seat` knows now. Only the seat being asked has legal actions."""
+        rung, standing = self.rung, self.standing
+        if self.prompt is ACT and seat == self.seat:
+            bids, calls, actions = rung.legal_bids, rung.legal_calls, rung.legal_actions
+        else:
+            bids = ()
+            actions = calls = (CALZA,) if (self.prompt, self.seat) == (CALZA_OFFER, seat) else ()
+        return View(
+            self.rules,
+            seat,
+            self.number,
+            len(self.rounds),
+            self.cups[seat],
+            standing.counts,
+            self.shown,
+            standing.points,
+            standing.palifico,
+            self.moves,
+            rung.bid,
+            bids,
+            calls,
+            actions,
+            rng,
+        )
+
+    def act(self, action: Action, note: str = "") -> None:
+        """Play the move of the seat on turn."""
+        if not isinstance(action, Bid):
+            return self._call(action, note)
+        self.rung = rung = self.rung.raises.get(action) or self.rung.climb(action)
+        self._bidder = seat = self.seat
+        if note:
+            self._note(note)
+        self.moves += rung.moves[seat]
+        if self.rules.show and self.cups[seat]:
+            self.prompt = SHOW
+        elif self.rules.calza == "any":
+            self._offer_after(self.standing.next_seat[seat])
+        else:
+            self.seat = self.standing.next_seat[seat]
+        return None
+
+    def show(self, face: int, rerolled: Cup, note: str = "") -> None:
+        """Put one of the bidder's dice on the table; `rerolled` is the rest of the cup."""
+        seat = self.seat
+        if face not in self.cups[seat]:
+            cup = " ".join(map(str, self.cups[seat]))
+            raise IllegalMove(f"cannot show a {face}: the die must come from the cup ({cup})")
+        self._note(note)
+        self._rerolls[len(self.moves)] = ShowMove(seat, face, rerolled)
+        self.moves += (ShowMove(seat, face, ()),)
+        self.cups = _replaced(self.cups, seat, rerolled)
+        self.shown = _replaced(self.shown, seat, (*self.shown[seat], face))
+        self._offer_after(self.standing.next_seat[seat])
+
+    def answer_offer(self, accept: bool, note: str = "") -> None:
+        """Call calza out of turn, or pass the offer on."""
+        if accept:
+            self._call(CALZA, note)
+        else:
+            self._offer_after(self.seat)
+
+    def fault(self, kind: FaultKind, note: str = "") -> None:
+        """Charge the seat being asked with a fault, which voids the round."""
+        self._note(note)
+        self._end_round(FaultMove(self.seat, kind), None, self.standing.after_fault(self.seat))
+
+    def reveal(self) -> Round:
+        """The round just ended as the table saw it: no notes, and only the dice turned up."""
+        last = self.rounds[-1]
+        if last.count is None:
+            return Round(self.standing.nothing_shown, self.moves, None, last.change)
+        if not (self.rules.show or last.notes):
+            return last
+        dice = tuple(tuple(sorted(a + b)) for a, b in zip(self.cups, self.shown, strict=True))
+        return Round(dice, self.moves, last.count, last.change)
+
+    def _offer_after(self, seat: int) -> None:
+        """Offer calza to the next seat, or once the offer is back at the bidder, play on."""
+        following = self.standing.next_seat
+        if self.rules.calza == "any" and following[seat] != self._bidder:
+            self.prompt, self.seat = CALZA_OFFER, following[seat]
+        else:
+            self.prompt, self.seat = ACT, following[self._bidder]
+
+    def _call(self, call: Call, note: str) -> None:
+        bid, caller, standing = self.rung.bid, self.seat, self.standing
+        if call is CALZA and self.rules.calza == "none":
+            raise self.rung.refusal("these rules have no calza")
+        if bid is None:
+            raise self.rung.refusal(f"nobody can call {call} before the first bid")
+        if note:
+            self._note(note)
+        dice = self.cups + self.shown if self.rules.show else self.cups
+        found = count(dice, bid.face, ones_are_wild(self.rules, standing.palifico))
+        surplus = found - bid.quantity
+        if call is LIAR:
+            outcome = _after_liar(standing, self._bidder, caller, surplus)
+            self._end_round(LiarMove(caller), found, outcome)
+        else:
+            self._end_round(CalzaMove(caller), found, standing.after_calza(caller, surplus == 0))
+
+    def _note(self, note: str) -> None:
+        if note:
+            self._notes += ((len(self.moves), note),)
+
+    def _end_round(
+        self, move: AnyMove, found: int | None, outcome: tuple[tuple[int, ...], Standing]
+    ) -> None:
+        change, standing = outcome
+        self.moves = logged = self.moves + (move,)  # noqa: RUF005 (unpacking is slower)
+        if self._rerolls:
+            logged = tuple(self._rerolls.get(i, told) for i, told in enumerate(logged))
+            self._rerolls = {}
+        self.rounds.append(Round(self._dealt, logged, found, change, self._notes))
+        self._notes = ()
+        self.standing = standing
+        self.prompt = None
+        if standing.decided or len(self.rounds) == self.rules.max_rounds:
+            self.ranks = standing.ranks
+
+
+# Small tables pass through the same few standings again and again.
+_after_liar = lru_cache(maxsize=2048)(Standing.after_liar)
+
+
+def _replaced(cups: tuple[Cup, ...], seat: int, cup: Cup) -> tuple[Cup, ...]:
+    return (*cups[:seat], cup, *cups[seat + 1 :])

@@ -1,0 +1,49 @@
+"""What one seat may know when it is asked something."""
+
+from random import Random
+
+from msgspec import Struct
+
+from referee._game.actions import Bid, Call
+from referee._game.odds import at_least
+from referee._game.records import Cup, Move
+from referee._game.rules import Rules, ones_are_wild
+
+
+class View(Struct, frozen=True):
+    """A seat's knowledge. Nothing in it leads to the game, the seed or another cup."""
+
+    rules: Rules
+    seat: int
+    game: int
+    round: int
+    dice: Cup
+    counts: tuple[int, ...]
+    shown: tuple[Cup, ...]
+    points: tuple[int, ...]
+    palifico: bool
+    moves: tuple[Move, ...]
+    bid: Bid | None
+    legal_bids: tuple[Bid, ...]
+    legal_calls: tuple[Call, ...]
+    legal_actions: tuple[Bid | Call, ...]
+    rng: Random
+
+    def chance(self, bid: Bid) -> float:
+        """The chance that `bid` is true, from the dice this seat can see and nothing else."""
+        face = bid.face
+        if not 1 <= face <= self.rules.sides:
+            return 0.0
+        seen = sum(self.shown, self.dice) if self.rules.show else self.dice
+        needed = bid.quantity - seen.count(face)
+        hits = 1
+        if face != 1 and ones_are_wild(self.rules, self.palifico):
+            needed -= seen.count(1)
+            hits = 2
+        return at_least(needed, sum(self.counts) - len(seen), self.rules.sides, hits)
+
+
+def default_show(view: View) -> int:
+    """The die shown for a bot that does not choose: the face bid, else a wild 1, else the lowest."""
+    assert view.bid is not None
+    return view.bid.face if view.bid.face in view.dice else view.dice[0]

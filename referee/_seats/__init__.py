@@ -1,0 +1,1 @@
+"""How a bot is run: inline, in a process or in a sandbox."""

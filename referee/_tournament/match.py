@@ -1,0 +1,53 @@
+"""The match loop: deal, ask the seat on turn, apply, reveal."""
+
+from collections.abc import Sequence
+from random import Random
+
+from referee._game.actions import IllegalMove
+from referee._game.rng import Rng
+from referee._game.state import ACT, SHOW, GameState
+from referee._game.view import default_show
+from referee._seats.seat import Fault, Seat
+from referee._tournament.seeds import Deal
+
+
+def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple[int, int, Fault]]:
+    """Play `state` to its end. Returns the faults, each with its round and seat."""
+    faults = []
+    for seat in seats:
+        seat.begin_game()
+    while state.ranks is None:
+        round = len(state.rounds)
+        cups, seeds = deal.roll(round, state.standing.counts)
+        state.deal(cups)
+        rngs = [*map(Rng, seeds)]
+        try:
+            while state.prompt is not None:
+                turn = state.seat
+                seat = seats[turn]
+                if state.prompt is ACT:
+                    state.act(seat.act(state.view(turn, rngs[turn])), seat.note)
+                else:
+                    _ask_optional(state, deal, seat, rngs[turn])
+        except IllegalMove as error:
+            faults.append((round, turn, Fault("illegal", str(error))))
+            state.fault("illegal", str(error))
+        except Fault as fault:
+            faults.append((round, turn, fault))
+            state.fault(fault.kind)
+        for seat in seats:
+            if "round_end" in seat.handles:
+                seat.round_end(state.reveal())
+    return faults
+
+
+def _ask_optional(state: GameState, deal: Deal, seat: Seat, rng: Random) -> None:
+    turn = state.seat
+    asked = state.prompt in seat.handles
+    if state.prompt is SHOW:
+        face = (seat.show if asked else default_show)(state.view(turn, rng))
+        shows, left = len(state.shown[turn]) + 1, len(state.cups[turn]) - 1
+        rerolled = deal.reroll(len(state.rounds), turn, shows, left)
+        state.show(face, rerolled, seat.note if asked else "")
+    else:
+        state.answer_offer(asked and seat.calza_offer(state.view(turn, rng)), seat.note)

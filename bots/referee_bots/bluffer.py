@@ -5,8 +5,8 @@ from referee_bots.counting import cheapest_raises, probability
 from referee_bots.odds import by_the_odds, calza_pays
 
 # The chance below which it calls, with a full cup and with an empty one.
-_FULL_THRESHOLD = 0.3
-_EMPTY_THRESHOLD = 0.45
+_FULL_THRESHOLD = 0.2
+_EMPTY_THRESHOLD = 0.35
 
 
 class Bluffer:

@@ -16,7 +16,7 @@ class Odds:
     It calls when the chance of the standing bid is below `threshold`.
     """
 
-    def __init__(self, threshold: float = 0.4) -> None:
+    def __init__(self, threshold: float = 0.3) -> None:
         self._threshold = probability("threshold", threshold)
 
     def act(self, view: View) -> Bid | Call:

@@ -50,3 +50,9 @@ class Rng(Random):
             return seq[state % len(seq)]
         except ZeroDivisionError:
             raise IndexError("Cannot choose from an empty sequence") from None
+
+
+def seed_of(rng: Random) -> int:
+    """The 31-bit seed of an `Rng` that has not been drawn from."""
+    state: int = rng.getstate()[0]
+    return (state - 1) & 0x7FFFFFFF

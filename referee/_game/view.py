@@ -44,6 +44,6 @@ class View(Struct, frozen=True):
 
 
 def default_show(view: View) -> int:
-    """The die shown for a bot that does not choose: the face bid, else a wild 1, else the lowest."""
+    """The die shown for a bot that does not choose: the face it bid, or else its lowest."""
     assert view.bid is not None
     return view.bid.face if view.bid.face in view.dice else view.dice[0]

@@ -1,0 +1,120 @@
+"""What happens to a bot after a fault: the same inline as in a process, so their logs agree."""
+
+from abc import abstractmethod
+from time import perf_counter
+from typing import Any
+
+from referee._game.actions import Action
+from referee._game.records import Round
+from referee._game.view import View
+from referee._seats.python_bot import Answer
+from referee._seats.seat import Fault, Seat, Thinking
+
+STRIKES = 3
+
+
+class GuardedSeat(Seat):
+    """Restarts its bot after a timeout, crash or bad line, and gives up after `strikes` in a row.
+
+    In a row means at consecutive prompts, or in consecutive games.
+    """
+
+    def __init__(self, strikes: int = STRIKES) -> None:
+        self.thinking = Thinking()
+        self._strikes = strikes
+        self._running = False
+        self._pending: Fault | None = None  # to be charged at the next prompt
+        self._given_up: Fault | None = None
+        self._bad_prompts = self._bad_games = 0
+        self._game_is_bad = False
+
+    @abstractmethod
+    def _start(self) -> None:
+        """Start a fresh bot and set `handles`."""
+
+    @abstractmethod
+    def _ask(self, prompt: str, view: View) -> tuple[Answer, str]: ...
+
+    @abstractmethod
+    def _tell(self, round: Round) -> None: ...
+
+    @abstractmethod
+    def _stop(self, gently: bool, fault: Fault | None = None) -> None:
+        """End the bot, started or half started, adding to `fault` whatever that brings out."""
+
+    def start(self) -> None:
+        """Start the bot now, raising the `Fault` if it cannot."""
+        self._running = True
+        try:
+            self._start()
+        except Fault as fault:
+            self._fail(fault)
+            raise
+
+    def begin_game(self) -> None:
+        if not self._game_is_bad:
+            self._bad_games = 0
+        self._game_is_bad = False
+        self._revive()
+
+    def act(self, view: View) -> Action:
+        action: Action = self._prompt("act", view)
+        return action
+
+    def calza_offer(self, view: View) -> bool:
+        return bool(self._prompt("calza_offer", view))
+
+    def show(self, view: View) -> int:
+        return int(self._prompt("show", view))
+
+    def round_end(self, round: Round) -> None:
+        if self._running:
+            try:
+                self._tell(round)
+            except Fault as fault:
+                self._fail(fault)
+                self._pending = fault
+
+    def close(self, gently: bool = True) -> None:
+        if self._running:
+            self._running = False
+            self._stop(gently)
+
+    def _prompt(self, prompt: str, view: View) -> Any:
+        if not self._running:
+            self._revive()
+            if self._given_up:
+                raise Fault(self._given_up.kind, self._given_up.message)
+            if fault := self._pending:
+                self._pending = None
+                raise self._strike(fault)
+        asked = perf_counter()
+        try:
+            answer, self.note = self._ask(prompt, view)
+        except Fault as fault:
+            self._fail(fault)
+            raise self._strike(fault) from None
+        self.thinking.add(perf_counter() - asked)
+        self._bad_prompts = 0
+        return answer
+
+    def _revive(self) -> None:
+        if not (self._running or self._pending or self._given_up):
+            try:
+                self.start()
+            except Fault as fault:
+                self._pending = fault
+
+    def _fail(self, fault: Fault) -> None:
+        self._running = False
+        self._stop(False, fault)
+
+    def _strike(self, fault: Fault) -> Fault:
+        self._bad_prompts += 1
+        self._bad_games += not self._game_is_bad
+        self._game_is_bad = True
+        if max(self._bad_prompts, self._bad_games) >= self._strikes:
+            self._given_up = Fault(
+                fault.kind, "forfeited unasked, after repeated faults earlier in the match"
+            )
+        return fault

@@ -1,0 +1,145 @@
+"""Bots that run in the referee's own process: no deadline, no protection, and debuggers work."""
+
+import os
+import sys
+from collections.abc import Callable
+from copy import deepcopy
+from time import perf_counter
+from typing import Any, ClassVar
+
+from referee._game.actions import Action
+from referee._game.records import Round
+from referee._game.view import View
+from referee._seats import global_rngs
+from referee._seats.entrant import Bot
+from referee._seats.guarded import GuardedSeat
+from referee._seats.loader import load
+from referee._seats.python_bot import Answer, PythonBot, describe_crash
+from referee._seats.seat import Fault, Seat, Start, Thinking
+
+
+class HouseSeat(Seat):
+    """One of our own bots, called directly."""
+
+    def __init__(self, bot: Bot, start: Start) -> None:
+        try:
+            self._bot = PythonBot(load(bot), start.options)
+        except (ValueError, TypeError) as error:
+            raise Fault("crash", str(error)) from None
+        self.handles = self._bot.handles
+        self.thinking = Thinking()
+        self._games = 0
+
+    def begin_game(self) -> None:
+        # Reading the clock costs a tenth of a quick decision, so only the first game is timed.
+        self._games += 1
+        if self._games == 2:
+            self.act = self._bot.methods["act"]  # type: ignore[method-assign, assignment]
+
+    def act(self, view: View) -> Action:
+        asked = perf_counter()
+        action: Action = self._bot.methods["act"](view)
+        self.thinking.add(perf_counter() - asked)
+        return action
+
+    def calza_offer(self, view: View) -> bool:
+        return bool(self._bot.methods["calza_offer"](view))
+
+    def show(self, view: View) -> int:
+        return int(self._bot.methods["show"](view))
+
+    def round_end(self, round: Round) -> None:
+        self._bot.methods["round_end"](round)
+
+
+class InlineSeat(GuardedSeat):
+    """A user's bot, given what a process of its own would give it as far as one process can.
+
+    That is fresh modules, a working directory, and global generators that no rival draws from.
+    `source` is a `Bot` to import, or a function, class or object already in hand.
+    """
+
+    _in_place: ClassVar["InlineSeat | None"] = None  # whose surroundings the process has now
+    _callers: ClassVar[Any] = None
+
+    def __init__(self, source: Any, start: Start) -> None:
+        super().__init__()
+        self._source = source
+        self._match = start
+        self._surroundings: Any = None
+
+    def _start(self) -> None:
+        self._surroundings = None
+        self._bot: PythonBot = self._call(self._build)
+        self.handles = self._bot.handles
+
+    def _build(self) -> PythonBot:
+        loaded = self._source
+        if isinstance(loaded, Bot):
+            os.chdir(loaded.cwd or ".")
+            global_rngs.seed(global_rngs.IMPORT_SEED)
+            loaded = _load_afresh(loaded)
+        global_rngs.seed(self._match.seed)
+        return PythonBot(loaded, deepcopy(self._match.options))
+
+    def _ask(self, prompt: str, view: View) -> tuple[Answer, str]:
+        answer: tuple[Answer, str] = self._call(self._bot.answer, prompt, view)
+        return answer
+
+    def _tell(self, round: Round) -> None:
+        self._call(self._bot.methods["round_end"], round)
+
+    def _stop(self, gently: bool, fault: Fault | None = None) -> None:
+        if InlineSeat._in_place is self:
+            InlineSeat._in_place = None
+            _restore(InlineSeat._callers)
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if (other := InlineSeat._in_place) is not self:
+            if other:
+                other._surroundings = _save()
+            else:
+                InlineSeat._callers = _save()
+            InlineSeat._in_place = self
+            if self._surroundings:
+                _restore(self._surroundings)
+        stdout, sys.stdout = sys.stdout, sys.stderr  # stdout is for results
+        try:
+            return function(*arguments)
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
+                raise KeyboardInterrupt from None
+            raise describe_crash(error) from error
+        finally:
+            sys.stdout = stdout
+
+
+def _save() -> tuple[str, Any]:
+    return os.getcwd(), global_rngs.save()
+
+
+def _restore(surroundings: tuple[str, Any]) -> None:
+    os.chdir(surroundings[0])
+    global_rngs.restore(surroundings[1])
+
+
+_bots_modules: set[str] = set()
+
+
+def _load_afresh(bot: Bot) -> Any:
+    """Load the bot so that no global survives from another match, or from a rival's namesake."""
+    if bot.installed:
+        return load(bot)
+    while _bots_modules:
+        sys.modules.pop(_bots_modules.pop(), None)
+    if bot.search in sys.path:
+        sys.path.remove(bot.search)
+    before = set(sys.modules)
+    try:
+        return load(bot)
+    finally:
+        for name in sys.modules.keys() - before:
+            home = os.path.join(bot.search, name.partition(".")[0])
+            file = getattr(sys.modules[name], "__file__", None) or ""
+            if file == home + ".py" or file.startswith(home + os.sep):
+                _bots_modules.add(name)

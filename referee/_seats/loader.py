@@ -1,0 +1,61 @@
+"""Importing a Python bot and finding it in its module."""
+
+import os
+import sys
+from functools import lru_cache, reduce
+from importlib import import_module
+from types import CodeType, ModuleType
+from typing import Any
+
+from referee._errors import suggest
+from referee._seats.entrant import Bot
+from referee._seats.seat import Fault
+
+
+def load(bot: Bot) -> Any:
+    """Import the bot's code and return its function or class."""
+    if bot.search and bot.search not in sys.path:
+        # Last, where the folder is shared: one student's numpy.py must not reach the others.
+        shared = bot.installed or (bot.submitted and bot.search not in bot.own)
+        sys.path.insert(len(sys.path) if shared else 0, bot.search)
+    module = _run_file(bot.file) if bot.file else import_module(bot.module)
+    where = os.path.basename(bot.file) or bot.module
+    if not bot.attr:
+        return _only_bot(module, where)
+    try:
+        return reduce(getattr, bot.attr.split("."), module)
+    except AttributeError:
+        public = [name for name in vars(module) if not name.startswith("_")]
+        raise Fault("crash", f'{where} has no "{bot.attr}"{suggest(bot.attr, public)}') from None
+
+
+def _run_file(path: str) -> ModuleType:
+    # Not under its own name, which may be that of a real module, such as random.py.
+    module = sys.modules["__bot__"] = ModuleType("__bot__")
+    module.__file__ = path
+    with open(path, "rb") as file:
+        code = _compiled(file.read(), path)
+    exec(code, vars(module))
+    return module
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: bytes, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+def _only_bot(module: ModuleType, where: str) -> Any:
+    if hasattr(module, "act"):
+        return module.act
+    found = [v for v in vars(module).values() if isinstance(v, type) and hasattr(v, "act")]
+    classes = list(dict.fromkeys([c for c in found if c.__module__ == module.__name__] or found))
+    if len(classes) == 1:
+        return classes[0]
+    if not classes:
+        raise Fault("crash", f"{where} has no function act(view) and no class with act(self, view)")
+    names = [c.__name__ for c in classes]
+    raise Fault(
+        "crash",
+        f"{where} has several classes with act ({', '.join(names)}); "
+        f'keep one, add the line "act = {names[-1]}", or name it as {where}:{names[-1]}',
+    )

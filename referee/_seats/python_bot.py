@@ -1,0 +1,127 @@
+"""A Python bot behind one interface, whether it is a function, a class or an object."""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from referee._game.actions import Action, Bid, Call
+from referee._game.records import NOTE_LENGTH
+from referee._game.view import View
+from referee._seats.seat import OPTIONAL, Fault
+from referee._text import excerpt
+
+Answer = Action | bool | int
+
+LARGEST_NUMBER = 10**18  # beyond it a number is no quantity or face, and may not even print
+_EXPECTED = {
+    "act": "act must return Bid(quantity, face) with two whole numbers, LIAR or CALZA",
+    "calza_offer": "on_calza_offer must return True or False",
+    "show": "on_show must return a face, as a whole number",
+}
+
+
+class PythonBot:
+    """One instance of a bot. Its own exceptions pass through."""
+
+    def __init__(self, loaded: Any, options: Mapping[str, Any]) -> None:
+        if isinstance(loaded, type) or not hasattr(loaded, "act"):
+            _check_options(loaded, options)
+        instance = loaded(**options) if isinstance(loaded, type) else loaded
+        if hasattr(instance, "act"):
+            act, find = instance.act, partial(getattr, instance)
+        else:
+            act = partial(instance, **options) if options else instance
+            # A function named act stands for its module, whose other functions are its methods.
+            named_act = getattr(instance, "__name__", "") == "act"
+            find = partial(dict.get, getattr(instance, "__globals__", {}) if named_act else {})
+        if not callable(act):
+            raise Fault("crash", f"{_shown(loaded)} is no function and has no act method")
+        self.policy: Callable[[View], Any] | None = find("policy", None)
+        self.methods: dict[str, Callable[[Any], Any]] = {"act": act} | {
+            name: method for name in OPTIONAL if (method := find(f"on_{name}", None))
+        }
+        self.handles = frozenset(self.methods) - {"act"}
+
+    def answer(self, prompt: str, view: View) -> tuple[Answer, str]:
+        """Ask the bot, and return its answer in our own types, with its note."""
+        returned = answer = self.methods[prompt](view)
+        note = ""
+        if type(answer) is tuple and len(answer) == 2 and isinstance(answer[1], str):
+            answer, note = answer[0], answer[1][:NOTE_LENGTH].encode(errors="replace").decode()
+        try:
+            return _well_formed(prompt, answer), note
+        except TypeError:
+            raise Fault("malformed", f"returned {_shown(returned)}; {_EXPECTED[prompt]}") from None
+
+
+def describe_crash(error: BaseException) -> Fault:
+    """A bot's exception as its fault, with a traceback that starts in the bot."""
+    import traceback
+
+    if isinstance(error, Fault):
+        return error
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith("referee."):
+        frames = frames.tb_next
+    detail = "".join(traceback.format_exception(type(error), error, frames))
+    said = "".join(traceback.format_exception_only(error)).strip().splitlines()
+    message = excerpt(said[-1] if isinstance(error, SyntaxError) else said[0], 300)
+    if isinstance(error, SyntaxError):
+        message += f" (line {error.lineno})"
+    elif isinstance(error, SystemExit):
+        message = f"called sys.exit({_shown(error.code)})"
+    elif isinstance(error, MemoryError):
+        message += " (it went past limits.memory)"
+    elif isinstance(error, EOFError):
+        message += " (a bot has no keyboard: take out any input() call)"
+    return Fault("crash", message, detail)
+
+
+def _well_formed(prompt: str, answer: Any) -> Answer:
+    if prompt == "act":
+        if isinstance(answer, Bid):
+            return Bid(_integer(answer.quantity), _integer(answer.face))
+        if isinstance(answer, Call):
+            return answer
+    elif prompt == "show":
+        return _integer(answer)
+    elif _is_boolean(answer):
+        return bool(answer)
+    raise TypeError
+
+
+def _is_boolean(value: Any) -> bool:
+    return type(value).__name__ in ("bool", "bool_")  # NumPy's too, without importing it
+
+
+def _integer(value: Any) -> int:
+    if (type(value) is not int and _is_boolean(value)) or abs(
+        operator.index(value)
+    ) > LARGEST_NUMBER:
+        raise TypeError
+    return int(value)
+
+
+def _shown(value: Any) -> str:
+    try:
+        return excerpt(repr(value))
+    except Exception:  # a bot's own repr, or a number too long to print
+        return f"a {type(value).__name__}"
+
+
+def _check_options(loaded: Any, options: Mapping[str, Any]) -> None:
+    if not options:
+        return
+    from inspect import signature
+
+    from referee._errors import suggest
+
+    parameters = list(signature(loaded).parameters.values())
+    if any(p.kind is p.VAR_KEYWORD for p in parameters):
+        return
+    known = [p.name for p in parameters[0 if isinstance(loaded, type) else 1 :]]
+    for option in options:
+        if option not in known:
+            hint = suggest(option, known) if known else "; it takes none"
+            raise Fault("crash", f'the bot has no option "{excerpt(option)}"{hint}')

@@ -1,0 +1,154 @@
+"""What is installed: bots, presets and plugins, each with the package that it came from."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, Generic, TypeVar
+
+import pluggy
+from msgspec import Struct
+
+from referee._errors import RefereeError, suggest
+from referee._game.rules import Rules
+from referee._text import excerpt
+from referee.plugins import Hooks
+
+DISTRIBUTION = "liars-dice-referee"
+
+T = TypeVar("T")
+
+
+class Offer(Struct, Generic[T], frozen=True):
+    """A bot's `module:attr`, or a preset's rules, and the package that offers it."""
+
+    name: str
+    value: T
+    package: str
+
+    @property
+    def is_ours(self) -> bool:
+        return self.package == DISTRIBUTION
+
+
+class Plugin(Struct):
+    name: str
+    package: str
+    error: str = ""
+
+
+class Registry:
+    """Loads plugins one by one, where pluggy's own loader would hide a clash or stop at a break."""
+
+    def __init__(self) -> None:
+        self._manager = pluggy.PluginManager("referee")
+        self._manager.add_hookspecs(Hooks)
+        self._points = entry_points()
+        self._plugins: dict[str, Plugin] = {}
+        for point in self._group("referee.plugins"):
+            key = f"{_package(point)}:{point.name}"
+            plugin = self._plugins[key] = Plugin(point.name, _package(point))
+            try:
+                self._manager.register(point.load(), key)
+                self._manager.check_pending()
+            except (Exception, SystemExit) as error:
+                plugin.error = _described(error)
+                if self._manager.has_plugin(key):
+                    self._manager.unregister(name=key)
+
+    @cached_property
+    def bots(self) -> list[Offer[str]]:
+        """Every registered bot. None of those from entry points is imported."""
+        listed = [Offer(p.name, p.value, _package(p)) for p in self._group("referee.bots")]
+        return listed + self._offers("referee_bots", _reference)
+
+    @cached_property
+    def presets(self) -> list[Offer[Rules]]:
+        return self._offers("referee_rules", lambda r: r if isinstance(r, Rules) else Rules(**r))
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        _ = self.bots, self.presets  # asking for them is what finds a broken hook
+        return list(self._plugins.values())
+
+    def bot(self, name: str) -> Offer[str]:
+        return self._choose("bot", name, self.bots)
+
+    def preset(self, name: str) -> Rules:
+        return self._choose("preset", name, self.presets).value
+
+    def listens_to(self, hook: str) -> bool:
+        return bool(getattr(self._manager.hook, hook).get_hookimpls())
+
+    def notify(self, hook: str, **arguments: object) -> None:
+        """Call a hook. A plugin that raises is dropped with a warning, and the run goes on."""
+        for call in getattr(self._manager.hook, hook).get_hookimpls():
+            try:
+                self._alone(hook, call.plugin_name)(**arguments)
+            except (Exception, SystemExit) as error:
+                self._manager.unregister(name=call.plugin_name)
+                warnings.warn(
+                    f"plugin {call.plugin_name} failed in {hook} and is switched off for this "
+                    f"run: {_described(error)}",
+                    stacklevel=1,
+                )
+
+    def _alone(self, hook: str, key: str) -> pluggy.HookCaller:
+        others = [plugin for name, plugin in self._manager.list_name_plugin() if name != key]
+        return self._manager.subset_hook_caller(hook, others)
+
+    def _group(self, group: str) -> list[EntryPoint]:
+        return sorted(self._points.select(group=group), key=lambda p: (_package(p), p.name))
+
+    def _offers(self, hook: str, convert: Callable[[Any], T]) -> list[Offer[T]]:
+        offers: list[Offer[T]] = []
+        for call in getattr(self._manager.hook, hook).get_hookimpls():
+            plugin = self._plugins[call.plugin_name]
+            try:
+                offers += [
+                    Offer(str(name), convert(value), plugin.package)
+                    for offered in self._alone(hook, call.plugin_name)()
+                    for name, value in offered.items()
+                ]
+            except (Exception, SystemExit) as error:
+                plugin.error = f"{hook}: {_described(error)}"
+        return offers
+
+    def _choose(self, what: str, name: str, offers: list[Offer[T]]) -> Offer[T]:
+        found = [offer for offer in offers if offer.name == name]
+        found = found or [offer for offer in offers if offer.name.lower() == name.lower()]
+        if found and all(offer.value == found[0].value for offer in found):
+            return found[0]
+        if found:
+            packages = " and ".join(offer.package for offer in found)
+            way_out = ", or name the bot as module:attr" if what == "bot" else ""
+            raise RefereeError(
+                f'the {what} "{name}" is offered by both {packages}; uninstall one{way_out}'
+            )
+        broken = "".join(
+            f" (plugin {plugin.name} of {plugin.package} is broken: {plugin.error})"
+            for plugin in self.plugins
+            if plugin.error
+        )
+        near = suggest(name, [offer.name for offer in offers])
+        raise RefereeError(f'unknown {what} "{excerpt(name)}"{near}{broken}')
+
+
+def _package(point: EntryPoint) -> str:
+    return point.dist.name if point.dist else point.module
+
+
+def _described(error: BaseException) -> str:
+    return excerpt(f"{type(error).__name__}: {error}", 200)
+
+
+def _reference(bot: Any) -> str:
+    if isinstance(bot, str):
+        return bot
+    module, name = getattr(bot, "__module__", ""), getattr(bot, "__name__", "")
+    if getattr(sys.modules.get(module), name, None) is not bot:
+        raise TypeError(
+            f"{bot!r} is not a top-level function or class, so no process can import it"
+        )
+    return f"{module}:{name}"

@@ -5,6 +5,7 @@ from functools import cache
 from itertools import accumulate
 from math import comb
 
+from referee._game.actions import Bid
 from referee._game.records import Cup
 
 
@@ -12,6 +13,16 @@ def count(cups: Iterable[Cup], face: int, wild: bool) -> int:
     """How many of these dice count towards a bid on `face`."""
     dice: Cup = sum(cups, ())
     return dice.count(face) + dice.count(1) if wild and face != 1 else dice.count(face)
+
+
+def chance(bid: Bid, seen: Cup, unseen: int, sides: int, wild: bool) -> float:
+    """The chance that `bid` is true, given the dice `seen` and how many are not."""
+    face = bid.face
+    if not 1 <= face <= sides:
+        return 0.0
+    if wild and face != 1:
+        return at_least(bid.quantity - seen.count(face) - seen.count(1), unseen, sides, 2)
+    return at_least(bid.quantity - seen.count(face), unseen, sides, 1)
 
 
 def at_least(needed: int, unseen: int, sides: int, hits: int) -> float:

@@ -4,8 +4,8 @@ from random import Random
 
 from msgspec import Struct
 
+from referee._game import odds
 from referee._game.actions import Bid, Call
-from referee._game.odds import at_least
 from referee._game.records import Cup, Move
 from referee._game.rules import Rules, ones_are_wild
 
@@ -31,16 +31,10 @@ class View(Struct, frozen=True):
 
     def chance(self, bid: Bid) -> float:
         """The chance that `bid` is true, from the dice this seat can see and nothing else."""
-        face = bid.face
-        if not 1 <= face <= self.rules.sides:
-            return 0.0
-        seen = sum(self.shown, self.dice) if self.rules.show else self.dice
-        needed = bid.quantity - seen.count(face)
-        hits = 1
-        if face != 1 and ones_are_wild(self.rules, self.palifico):
-            needed -= seen.count(1)
-            hits = 2
-        return at_least(needed, sum(self.counts) - len(seen), self.rules.sides, hits)
+        rules = self.rules
+        seen = sum(self.shown, self.dice) if rules.show else self.dice
+        wild = ones_are_wild(rules, self.palifico)
+        return odds.chance(bid, seen, sum(self.counts) - len(seen), rules.sides, wild)
 
 
 def default_show(view: View) -> int:

@@ -1,0 +1,1 @@
+"""Figures from games: ratings, intervals, the sequential test and each bot's style."""

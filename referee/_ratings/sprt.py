@@ -1,0 +1,43 @@
+"""The generalised sequential probability ratio test, on the logistic Elo scale."""
+
+from math import log, log10
+
+from msgspec import Struct
+
+
+def score_of(elo: float) -> float:
+    """The share of games that a lead of `elo` wins."""
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
+def elo_of(score: float) -> float:
+    return 400 * log10(score / (1 - score))
+
+
+def bounds(alpha: float, beta: float) -> tuple[float, float]:
+    """Wald's limits: below one the test accepts the first mean, above the other the second."""
+    return log(beta / (1 - alpha)), log((1 - beta) / alpha)
+
+
+class Sample(Struct):
+    """Running moments of independent observations."""
+
+    size: float = 0
+    mean: float = 0.0
+    squares: float = 0.0  # of the distances from the mean
+
+    def add(self, value: float, times: int = 1) -> None:
+        self.size += times
+        distance = value - self.mean
+        self.mean += distance * times / self.size
+        self.squares += times * distance * (value - self.mean)
+
+    def llr(self, mean0: float, mean1: float, prior_variance: float = 0.0) -> float:
+        """The log likelihood ratio of `mean1` to `mean0`, each with its best-fitting variance.
+
+        `prior_variance` is added once to the squares, so that a few observations that happen
+        to agree do not pass for certainty.
+        """
+        variance = (self.squares + prior_variance) / self.size
+        misfit0, misfit1 = (self.mean - mean0) ** 2, (self.mean - mean1) ** 2
+        return self.size / 2 * log((variance + misfit0) / (variance + misfit1))

@@ -1,0 +1,87 @@
+"""The rating table: Elo, its interval, and how sure the order is."""
+
+from msgspec import Struct
+
+from referee._errors import RefereeError, suggest
+from referee._ratings.tally import Tally
+from referee._text import excerpt
+
+CENTRE = 1500.0
+SURE = 0.975  # a gap is a statistical tie unless its 95% interval leaves out zero
+
+
+class Rating(Struct, frozen=True, kw_only=True):
+    """One entrant's result. `low` and `high` bound a 95% interval for `elo`.
+
+    `better_than_next` is the chance that it is stronger than the entrant listed after it, and is
+    None for the last of a `group`. Groups never met, so their ratings cannot be compared.
+    """
+
+    name: str
+    elo: float
+    low: float
+    high: float
+    games: int
+    wins: int
+    faults: int
+    better_than_next: float | None
+    group: int
+
+
+def is_tied(rating: Rating) -> bool:
+    """Whether the games cannot tell this entrant from the next."""
+    return rating.better_than_next is not None and rating.better_than_next < SURE
+
+
+def rating_table(tally: Tally, anchor: str | None = None) -> list[Rating]:
+    """Ratings, best first within each group. The mean is 1500, or else the anchor is."""
+    if anchor is not None and anchor not in tally.games_by_seat:
+        near = suggest(anchor, tally.games_by_seat)
+        raise RefereeError(f'the anchor "{excerpt(anchor)}" played in none of these games{near}')
+    groups = enumerate(_groups(tally), 1)
+    return [rating for number, names in groups for rating in _rate(tally, names, anchor, number)]
+
+
+def _rate(tally: Tally, names: list[str], anchor: str | None, group: int) -> list[Rating]:
+    import numpy as np
+
+    from referee._ratings.fit import ELO, Fit, t_chance, t_quantile
+
+    fit = Fit(tally, names)
+    order = sorted(range(len(names)), key=lambda i: -round(float(fit.strengths[i]), 8))
+    each = np.eye(len(names))
+    origin = each[names.index(anchor)] if anchor in names else 1 / len(names)
+    contrasts = np.vstack([each[order] - origin, each[order[:-1]] - each[order[1:]]])
+    values = contrasts @ fit.strengths
+    errors, degrees = fit.errors(contrasts)
+    ratings = []
+    for place, name in enumerate(names[i] for i in order):
+        elo = CENTRE + ELO * float(values[place])
+        margin = ELO * float(errors[place]) * t_quantile(SURE, degrees[place])
+        gap = len(names) + place
+        better = t_chance(values[gap] / errors[gap], degrees[gap]) if gap < len(values) else None
+        ratings.append(
+            Rating(
+                name=name,
+                elo=round(elo, 2),
+                low=round(elo - margin, 2),
+                high=round(elo + margin, 2),
+                games=tally.games_by_seat[name].total(),
+                wins=tally.wins_by_seat[name].total(),
+                faults=tally.faults[name].total(),
+                better_than_next=None if better is None else round(better, 4),
+                group=group,
+            )
+        )
+    return ratings
+
+
+def _groups(tally: Tally) -> list[list[str]]:
+    """The sets of entrants that games link, largest first."""
+    group_of = {name: {name} for name in tally.games_by_seat}
+    for a, b in tally.pairs:
+        if group_of[a] is not group_of[b]:
+            joined = group_of[a] | group_of[b]
+            group_of |= dict.fromkeys(joined, joined)
+    groups = {id(group): sorted(group) for group in group_of.values()}
+    return sorted(groups.values(), key=lambda names: (-len(names), names))

@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Generic, TypeVar
 
@@ -133,6 +133,12 @@ class Registry:
         )
         near = suggest(name, [offer.name for offer in offers])
         raise RefereeError(f'unknown {what} "{excerpt(name)}"{near}{broken}')
+
+
+@cache
+def installed() -> Registry:
+    """One shared registry for look-ups, since scanning packages takes longer than a game."""
+    return Registry()
 
 
 def _package(point: EntryPoint) -> str:

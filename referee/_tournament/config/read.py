@@ -1,0 +1,115 @@
+"""A whole config, checked key by key."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec import Struct
+
+from referee._errors import RefereeError, suggest
+from referee._game.rules import SEATS
+from referee._seats.entrant import Entrant, Isolation, Limits
+from referee._text import excerpt
+from referee._tournament.config.entrants import MAX_ENTRANTS, read_entrants
+from referee._tournament.config.nodes import Node, read_file, read_value
+from referee._tournament.config.rules import read_rules
+from referee._tournament.config.settings import Settings
+from referee._tournament.formats import FORMATS
+from referee._tournament.formats.format import Unplayable
+from referee._tournament.formats.matching import MAX_ROUNDS
+from referee._tournament.registry import Registry
+
+MAX_SEED = 2**256
+_HOUR = 3600
+
+_LIMITS: dict[str, Callable[[Node], Any]] = {
+    "move": lambda node: node.seconds(0.001, _HOUR),
+    "startup": lambda node: node.seconds(0.001, _HOUR),
+    "bank": lambda node: node.seconds(0, _HOUR),
+    "memory": lambda node: node.size(32 * 2**20, 2**40),
+    "line": lambda node: node.size(2**10, 16 * 2**20),
+    "stderr": lambda node: node.size(2**10, 16 * 2**20),
+}
+
+
+def read_limits(node: Node) -> Limits:
+    return Limits(**{key: _LIMITS[key](value) for key, value in node.mapping(_LIMITS).items()})
+
+
+_KEYS: dict[str, Callable[[Node], Any]] = {
+    "seed": lambda node: node.whole(0, MAX_SEED),
+    "seats": lambda node: node.whole(SEATS[0], SEATS[-1]),
+    "games": lambda node: node.whole(1, 10**9),
+    "games_per_match": lambda node: node.whole(1, 10_000),
+    "format": lambda node: node.choice(FORMATS),
+    "rounds": lambda node: node.whole(1, MAX_ROUNDS),
+    "tables": lambda node: node.whole(1, 100_000),
+    "duplicate": Node.boolean,
+    "isolation": lambda node: node.choice(get_args(Isolation)),
+    "limits": read_limits,
+    "anchor": Node.text,
+}
+KEYS = ("rules", *_KEYS, "bots")
+
+
+class Config(Struct, frozen=True):
+    """Settings and where they came from. `private` are the paths that no sandbox may show."""
+
+    settings: Settings
+    name: str
+    private: tuple[str, ...]
+
+
+def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Registry) -> Config:
+    """Read a YAML file, or the same as a mapping whose paths start from the working directory."""
+    if isinstance(source, Mapping):
+        root, base, name = read_value(source, "config"), Path.cwd(), "tournament"
+        private: tuple[str, ...] = (str(base),)
+    else:
+        root = read_file(Path(source), "the config")
+        path = Path(os.path.abspath(source))
+        base, name, private = path.parent, path.stem, (str(path.parent), str(path))
+    keys = root.mapping(KEYS)
+    values = {key: _KEYS[key](node) for key, node in keys.items() if key in _KEYS}
+    if "rules" in keys:
+        values["rules"] = read_rules(keys["rules"], registry)
+    if "bots" not in keys:
+        raise root.error('"bots" is missing; list the entrants, as in "bots: [odds, mine.py]"')
+    items = _items(keys["bots"], base, registry)
+    settings = Settings(
+        entrants=tuple(entrant for item in items for entrant in item),
+        challengers=tuple(entrant.name for entrant in items[0]) if items else (),
+        **values,
+    )
+    try:
+        check_playable(settings)
+    except Unplayable as error:
+        raise keys.get(error.key, keys["bots"]).error(str(error)) from None
+    return Config(settings, name, private)
+
+
+def check_playable(settings: Settings) -> None:
+    """Raise `Unplayable` unless these entrants can play this format."""
+    names = settings.names
+    if len(names) < settings.seats:
+        raise Unplayable(f"{settings.seats} seats need as many entrants, not {len(names)}", "seats")
+    if (anchor := settings.anchor) is not None and anchor not in names:
+        near = suggest(anchor, names)
+        raise Unplayable(f'the anchor "{excerpt(anchor)}" is no entrant{near}', "anchor")
+    FORMATS[settings.format].check(settings)
+
+
+def _items(node: Node, base: Path, registry: Registry) -> list[list[Entrant]]:
+    items: list[list[Entrant]] = []
+    names: set[str] = set()
+    for item in node.items():
+        items.append(read_entrants(item, base, registry))
+        for entrant in items[-1]:
+            if entrant.name in names:
+                remedy = "rename one file" if entrant.bot.submitted else 'give one a "name"'
+                raise item.error(f'two entrants are named "{excerpt(entrant.name)}"; {remedy}')
+            names.add(entrant.name)
+        if len(names) > MAX_ENTRANTS:
+            raise RefereeError(f"{item.where}: more than the limit of {MAX_ENTRANTS} entrants")
+    return items

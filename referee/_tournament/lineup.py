@@ -1,0 +1,105 @@
+"""Before game 1: build every entrant, and see that it starts."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+
+from referee._errors import RefereeError
+from referee._game.rules import Rules
+from referee._seats.entrant import Entrant, Isolation, Limits
+from referee._seats.seat import Fault, Start
+from referee._seats.stage import Stage
+from referee._text import counted, printable, printable_lines
+from referee._tournament.block import Job
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Lineup:
+    """`job` has the entrants that are ready, and `broken` the rest. Builds last until `close`.
+
+    `private` are paths that no sandbox may show, besides the entrants' own.
+    """
+
+    def __init__(
+        self,
+        entrants: Sequence[Entrant],
+        rules: Rules,
+        seats: int = 2,
+        isolation: Isolation = "process",
+        limits: Limits = Limits(),  # noqa: B008 (frozen)
+        private: Iterable[str] = (),
+    ) -> None:
+        hidden = (*private, *(path for entrant in entrants for path in entrant.bot.own))
+        self.job = Job(rules, isolation, limits, {}, hidden)
+        self.broken: dict[str, Fault] = {}
+        self.stage = Stage(isolation, limits, hidden)
+        self._entrants = {entrant.name: entrant for entrant in entrants}
+        self._seats = seats
+        self._stages = [self.stage]
+
+    def __enter__(self) -> Self:
+        pool = ThreadPoolExecutor(usable_cores())
+        try:
+            inline = self.job.isolation == "none" or len(self._entrants) == 1
+            entrants = self._entrants.values()
+            outcomes = map(self._try, entrants) if inline else pool.map(self._try, entrants)
+            for name, outcome in zip(self._entrants, outcomes, strict=True):
+                if isinstance(outcome, Fault):
+                    self.broken[name] = outcome
+                else:
+                    self.job.entrants[name] = outcome
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for stage in self._stages:
+            stage.close()
+
+    def require_all(self, remedy: str = "") -> None:
+        """Raise one error that lists every entrant that cannot start."""
+        if self.broken:
+            raise RefereeError(cannot_start(self.broken, self._entrants) + remedy)
+
+    def _try(self, entrant: Entrant) -> Entrant | Fault:
+        job = self.job
+        stage = Stage(job.isolation, job.limits, job.hidden)
+        self._stages.append(stage)
+        try:
+            entrant = stage.build(entrant)
+            start = Start(job.rules, 0, self._seats, 1, 0, entrant.options)
+            stage.started_seat(entrant, start).close()
+        except Fault as fault:
+            return fault
+        finally:
+            stage.release(entrant.name)
+        return entrant
+
+
+def cannot_start(broken: Mapping[str, Fault], entrants: Mapping[str, Entrant]) -> str:
+    lines = [f"{counted(len(broken), 'entrant')} cannot start:"]
+    for name, fault in broken.items():
+        origin = f"{entrants[name].origin}: " if entrants[name].origin else ""
+        lines.append(f"  {origin}{printable(name)}: {printable(fault.message)}")
+        lines += [f"      {line}" for line in last_words(fault.message, fault.detail)]
+    return "\n".join(lines)
+
+
+def last_words(message: str, detail: str, lines: int = 4) -> list[str]:
+    """The end of a traceback or of stderr, less what the message says already."""
+    said = [
+        line.rstrip()[:200]
+        for line in printable_lines(detail[-4000:]).splitlines()
+        if line.strip(" ^~") and not line.startswith(("Traceback (most", "Picked up JAVA"))
+    ]
+    return (said[:-1] if said and said[-1] in message else said)[-lines:]

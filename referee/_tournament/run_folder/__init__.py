@@ -1,0 +1,1 @@
+"""The run folder: its log, its record, its diagnostics and its results."""

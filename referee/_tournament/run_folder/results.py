@@ -1,0 +1,121 @@
+"""A run's results, which follow from its log, and the files that hold them."""
+
+import csv
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from referee._errors import RefereeError
+from referee._game.rules import Rules
+from referee._ratings.table import Rating, rating_table
+from referee._ratings.tally import Tally
+from referee._text import printable
+from referee._tournament.formats import FORMATS
+from referee._tournament.formats.format import Standings
+from referee._tournament.run_folder.diagnostics import Diagnostics
+from referee._tournament.run_folder.files import json_text, write_whole
+from referee._tournament.run_folder.log import Log, Pooled
+from referee._tournament.run_folder.record import Record, read_record
+
+
+class Results(Struct, frozen=True, kw_only=True):
+    """`record` and `standings` are for one run folder, not for a lone log or a pool."""
+
+    logs: Sequence[Log]
+    rules: Rules
+    tally: Tally
+    ratings: list[Rating]
+    anchor: str | None
+    record: Record | None
+    standings: Standings | None
+    diagnostics: Diagnostics
+    repeats: int = 0  # games that were in the logs more than once
+
+
+def results_from(
+    logs: Sequence[Log],
+    rules: Rules,
+    tally: Tally,
+    record: Record | None,
+    anchor: str | None = None,
+    repeats: int = 0,
+) -> Results:
+    """The results of games that have already been counted."""
+    settings = record.settings if record else None
+    if anchor is None and settings and settings.anchor in tally.games_by_seat:
+        anchor = settings.anchor
+    diagnostics = Diagnostics(logs[0].folder)
+    for log in logs[1:]:
+        for name, thinking in Diagnostics(log.folder).thinking.items():
+            if diagnostics.thinking.setdefault(name, thinking) is not thinking:
+                diagnostics.thinking[name].merge(thinking)
+    return Results(
+        logs=logs,
+        rules=rules,
+        tally=tally,
+        ratings=rating_table(tally, anchor),
+        anchor=anchor,
+        record=record,
+        standings=FORMATS[settings.format](settings, tally).standings() if settings else None,
+        diagnostics=diagnostics,
+        repeats=repeats,
+    )
+
+
+def read_results(runs: Sequence[str | os.PathLike[str]], anchor: str | None = None) -> Results:
+    """The results of one run, or of several pooled into a league."""
+    pool, tally = Pooled([Log(run) for run in runs]), Tally()
+    for log in pool.logs:
+        tally.add_games(game for _, game in pool.games(log))
+    if pool.rules is None:
+        raise RefereeError(f"{printable(str(pool.logs[0].path))}: the log holds no games")
+    folder = pool.logs[0].folder if len(runs) == 1 else None
+    record = read_record(folder) if folder else None
+    return results_from(pool.logs, pool.rules, tally, record, anchor, pool.repeats)
+
+
+def ratings_json(results: Results) -> dict[str, Any]:
+    """What `ratings.json` holds."""
+    met = [pair for a, b in sorted(results.tally.pairs) for pair in ((a, b), (b, a))]
+    head_to_head: dict[str, dict[str, Any]] = {rating.name: {} for rating in results.ratings}
+    for name, rival in met:
+        score, games = results.tally.head_to_head(name, rival)
+        head_to_head[name][rival] = {"score": score, "games": games}
+    return {
+        "format": 1,
+        "ratings": results.ratings,
+        "head_to_head": head_to_head,
+        "left_out": results.record.left_out if results.record else [],
+    }
+
+
+def write_ratings(results: Results, folder: Path) -> None:
+    write_whole(folder / "ratings.json", json_text(ratings_json(results)))
+    text = io.StringIO()
+    sheet = csv.writer(text)
+    sheet.writerow(
+        ["rank", "name", "elo", "low", "high", "games", "wins", "faults", "group", "status"]
+    )
+    for rank, r in ranked(results.ratings):
+        figures = round(r.elo), round(r.low), round(r.high), r.games, r.wins, r.faults, r.group
+        sheet.writerow([rank, _cell(r.name), *figures, "played"])
+    for absent in results.record.left_out if results.record else ():
+        reason = f"left out: {printable(absent.reason)}"
+        sheet.writerow(["", _cell(absent.name), "", "", "", 0, 0, 0, "", reason])
+    # Excel reads UTF-8 only after a byte-order mark. Whole numbers survive any decimal separator.
+    write_whole(folder / "ratings.csv", text.getvalue(), "utf-8-sig")
+
+
+def ranked(ratings: Sequence[Rating]) -> list[tuple[int, Rating]]:
+    """Each rating with its place in its group, shared where the Elo is equal."""
+    return [(1 + sum(o.group == r.group and o.elo > r.elo for o in ratings), r) for r in ratings]
+
+
+def _cell(name: str) -> str:
+    """Text that no spreadsheet takes for a formula, even one that splits cells at semicolons."""
+    parts = printable(name).split(";")
+    return ";".join("'" + p if p.lstrip(' "').startswith(tuple("=+-@")) else p for p in parts)

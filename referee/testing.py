@@ -1,0 +1,105 @@
+"""For a bot's own tests: build a view, or run the checks of `referee check`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from referee._errors import RefereeError
+from referee._game.actions import Bid
+from referee._game.ladder import ladder
+from referee._game.records import BidMove
+from referee._game.rng import Rng
+from referee._game.rules import SEATS, Rules
+from referee._game.view import View
+from referee._library import entrant_for, started_seat
+from referee._seats.entrant import Limits
+from referee._seats.seat import Fault, Seat, Start
+from referee._seats.stage import Stage
+from referee._tournament.check import GAMES, run_checks, start_up_failure
+from referee._tournament.check_report import verdict_lines
+from referee._tournament.config.rules import as_rules
+from referee._tournament.registry import installed
+
+__all__ = ["check_bot", "make_view"]
+
+
+def make_view(
+    dice: Sequence[int],
+    *,
+    bid: Bid | tuple[int, int] | None = None,
+    earlier: Sequence[Bid | tuple[int, int]] = (),
+    counts: Sequence[int] | None = None,
+    seat: int = 0,
+    rules: Rules | str | Mapping[str, Any] = "standard",
+    palifico: bool = False,
+    shown: Sequence[Sequence[int]] | None = None,
+    points: Sequence[int] | None = None,
+    seed: int = 0,
+) -> View:
+    """The view of a seat on turn that holds `dice` and faces `bid`, made after the `earlier` ones.
+
+    Without `counts` there is one rival, with as many dice.
+    """
+    chosen = as_rules(rules)
+    own_shown = len(shown[seat]) if shown and seat < len(shown) else 0
+    held = tuple(counts) if counts else (len(dice) + own_shown,) * 2
+    on_table = tuple(map(tuple, shown)) if shown else ((),) * len(held)
+    if len(held) not in SEATS or not 0 <= seat < len(held) or len(on_table) != len(held):
+        raise RefereeError(f"seat {seat} is not at a table with the counts {list(held)}")
+    if held[seat] != len(dice) + own_shown or sum(count > 0 for count in held) < 2:
+        raise RefereeError(f"the counts {list(held)} do not give seat {seat} its dice and a rival")
+    if not all(1 <= die <= chosen.sides for die in dice):
+        raise RefereeError(f"{list(dice)} are not all faces from 1 to {chosen.sides}")
+    bids = [b if isinstance(b, Bid) else Bid(*b) for b in (*earlier, *([bid] if bid else []))]
+    rounds_ladder = ladder(chosen, sum(held), palifico)
+    # The first bid need not be a legal opening, so that one can face 3×1 without a history.
+    rung = rounds_ladder.opening
+    for made in bids:
+        first = rung.bid is None and made in rounds_ladder.bids
+        rung = rounds_ladder.rung(made) if first else rung.climb(made)
+    living = [place for place, count in enumerate(held) if count]
+    bidders = [living[(living.index(seat) + n) % len(living)] for n in range(-len(bids), 0)]
+    moves = tuple(BidMove(s, b.quantity, b.face) for s, b in zip(bidders, bids, strict=True))
+    return View(
+        rules=chosen,
+        seat=seat,
+        game=0,
+        round=0,
+        dice=tuple(sorted(dice)),
+        counts=held,
+        shown=on_table,
+        points=tuple(points or (0,) * len(held)),
+        palifico=palifico,
+        moves=moves,
+        bid=rung.bid,
+        legal_bids=rung.legal_bids,
+        legal_calls=rung.legal_calls,
+        legal_actions=rung.legal_actions,
+        rng=Rng(Rng(seed).getrandbits(31)),
+    )
+
+
+def check_bot(
+    bot: object, *, rules: Rules | str | Mapping[str, Any] = "standard", seats: int = 2
+) -> None:
+    """Run the checks of `referee check`, and raise `AssertionError` with the report if one fails.
+
+    `bot` is anything that `referee.play` takes. One that is named runs in a process of its own;
+    a function, class or object runs in this one, where nothing can stop an endless loop.
+    """
+    __tracebackhide__ = True
+    if seats not in SEATS:
+        raise RefereeError(f"seats must be from {SEATS[0]} to {SEATS[-1]}, not {seats}")
+    chosen, entrant = as_rules(rules), entrant_for(bot)
+    with Stage("process", Limits()) as stage:
+
+        def seating(place: int) -> Seat:
+            return started_seat(stage, entrant or bot, Start(chosen, place, seats, GAMES, 0, {}))
+
+        try:
+            entrant = entrant and stage.build(entrant)
+            verdicts = list(run_checks(seating, chosen, seats, Limits()))
+        except Fault as fault:
+            verdicts = [start_up_failure(fault)]
+    if not all(verdict.passed for verdict in verdicts):
+        lines = verdict_lines(verdicts, installed(), python=not (entrant and entrant.bot.command))
+        raise AssertionError("\n".join(["the bot failed its checks:", *lines]))

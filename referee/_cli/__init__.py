@@ -1,0 +1,75 @@
+"""The `referee` command. Each subcommand is a module, imported only when it is run."""
+
+import sys
+from importlib import import_module
+
+import click
+
+COMMANDS = {
+    "new": "Write a working bot to start from.",
+    "check": "Take bots through start-up, edge positions and timing.",
+    "tournament": "Play the tournament in a config.",
+    "replay": "Tell, find or verify the games in a log.",
+    "ratings": "Rate one run from its log, or pool several.",
+    "report": "Write a run's report and replay viewer.",
+    "compare": "Find out whether one bot is better than another.",
+    "play": "Play against bots yourself.",
+    "odds": "Print the chances of bids.",
+    "solve": "Find the value of a small round under perfect play.",
+    "exploit": "Measure how far a bot is from perfect play.",
+    "list": "Show the installed bots, presets and plugins.",
+}
+_MODULES = {"list": "listing"}  # a submodule named list would hide the built-in here
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(
+            f"referee._cli.{_MODULES.get(cmd_name, cmd_name)}"
+        ).command
+        command.name, command.short_help = cmd_name, COMMANDS[cmd_name]
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from referee._errors import suggest
+
+            ctx.fail(f"no command {args[0]!r}{suggest(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        from referee._cli.exits import tidy_exits
+
+        with tidy_exits():
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="liars-dice-referee")
+def referee() -> None:
+    """Run tournaments between Liar's Dice bots.
+
+    \b
+    Example:
+      referee new mybot
+      referee tournament mybot/tournament.yaml
+      referee replay runs/tournament --game 1
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # a terminal that lacks × must not end a run
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    referee(prog_name="referee")

@@ -1,0 +1,107 @@
+"""`referee check`"""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+from msgspec.structs import replace
+
+from referee._cli import options
+from referee._cli.exits import FAILED
+from referee._cli.output import echo_json
+from referee._game.words import position_text
+from referee._seats.entrant import Entrant
+from referee._seats.seat import Seat, Start
+from referee._text import counted, printable
+from referee._tournament.check import GAMES, Verdict, run_checks, start_up_failure
+from referee._tournament.check_report import verdict_lines
+from referee._tournament.config.bots import MANIFEST
+from referee._tournament.config.entrants import submissions
+from referee._tournament.config.read import read_config
+from referee._tournament.config.settings import Settings
+from referee._tournament.lineup import Lineup
+from referee._tournament.registry import installed
+
+
+@click.command()
+@click.argument("bots", nargs=-1, required=True, type=click.Path(), metavar="BOT...")
+@options.rules_option
+@options.seats_option
+@options.isolation_option
+@options.limits_option
+@options.json_option
+@click.pass_context
+def command(ctx: click.Context, /, bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Check each BOT: start-up, edge positions, timing and repeatability.
+
+    BOT may also be a folder of submissions, or a config, whose rules, seats, isolation and limits
+    then apply. Exit status 1 if any check fails.
+
+    \b
+    Examples:
+      referee check mybot.py --rules perudo --seats 3
+      referee check 'node bot.js'
+      referee check submissions --isolation sandbox
+    """
+    given = {
+        k: v for k, v in flags.items() if ctx.get_parameter_source(k) is not ParameterSource.DEFAULT
+    }
+    groups = [replace(settings, **given) for settings in map(_settings, bots)]
+    total = sum(len(settings.entrants) for settings in groups)
+    report: list[dict[str, Any]] = []
+    for entrant, verdicts in (checked for settings in groups for checked in _checked(settings)):
+        passed = all(verdict.passed for verdict in verdicts)
+        report.append({"name": entrant.name, "passed": passed, "checks": [*map(_json, verdicts)]})
+        if not as_json:
+            shown = [verdict for verdict in verdicts if total == 1 or not verdict.passed]
+            lines = verdict_lines(shown, installed(), python=not entrant.bot.command)
+            click.echo(
+                "\n".join([f"{printable(entrant.name)}: {'pass' if passed else 'FAIL'}", *lines])
+            )
+    failed = [printable(entry["name"]) for entry in report if not entry["passed"]]
+    if as_json:
+        echo_json({"bots": report})
+    elif total > 1:
+        names = f" Failed: {', '.join(failed)}." if failed else ""
+        click.echo(f"\n{total - len(failed)} of {counted(total, 'bot')} passed.{names}")
+    sys.exit(FAILED if failed else 0)
+
+
+def _settings(argument: str) -> Settings:
+    path = Path(os.path.abspath(argument))
+    if path.name == MANIFEST:
+        argument = str(path.parent)
+    elif path.suffix.lower() in (".yaml", ".yml") and (os.path.exists(path) or " " not in argument):
+        return read_config(argument, installed()).settings
+    elif os.path.isdir(path) and not any((path / name).exists() for name in ("bot.py", MANIFEST)):
+        return Settings(entrants=tuple(submissions(path, "")))
+    return Settings(entrants=tuple(options.entrants_from([argument])))
+
+
+def _checked(s: Settings) -> Iterator[tuple[Entrant, list[Verdict]]]:
+    with Lineup(s.entrants, s.rules, s.seats, s.isolation, s.limits, [os.getcwd()]) as lineup:
+        for entrant in s.entrants:
+            if entrant.name in lineup.broken:
+                yield entrant, [start_up_failure(lineup.broken[entrant.name])]
+                continue
+
+            def seating(place: int, built: Entrant = lineup.job.entrants[entrant.name]) -> Seat:
+                start = Start(s.rules, place, s.seats, GAMES, 0, built.options)
+                return lineup.stage.started_seat(built, start)
+
+            yield entrant, list(run_checks(seating, s.rules, s.seats, s.limits))
+            lineup.stage.release(entrant.name)
+
+
+def _json(verdict: Verdict) -> dict[str, object]:
+    return {
+        "name": verdict.name,
+        "passed": verdict.passed,
+        "message": verdict.message,
+        "position": position_text(verdict.view) if verdict.view else "",
+        "remedy": verdict.remedy,
+    }

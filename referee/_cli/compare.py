@@ -1,0 +1,147 @@
+"""`referee compare`"""
+
+import secrets
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+from referee._cli import options
+from referee._cli.exits import FAILED, say
+from referee._cli.output import echo_json, progress_bar
+from referee._errors import RefereeError
+from referee._game.rules import Rules
+from referee._seats.entrant import Isolation, Limits
+from referee._text import counted, printable
+from referee._tournament.compare import Comparison, Question
+from referee._tournament.lineup import Lineup
+from referee._tournament.pools.local import local_pool
+
+_RISK = click.FloatRange(0.0001, 0.25)
+
+
+@click.command()
+@click.argument("new")
+@click.argument("old")
+@click.option("--field", multiple=True, metavar="BOT", help="Play both against this. Repeatable.")
+@options.rules_option
+@options.seats_option
+@click.option(
+    "--margin",
+    type=click.FloatRange(1, 200),
+    default=20,
+    show_default=True,
+    metavar="ELO",
+    help="The smallest lead worth finding. Half the margin takes four times the games.",
+)
+@click.option(
+    "--alpha", type=_RISK, default=0.05, show_default=True, help="Risk of passing an equal bot."
+)
+@click.option(
+    "--beta",
+    type=_RISK,
+    default=0.05,
+    show_default=True,
+    help="Risk of missing a lead of --margin.",
+)
+@click.option(
+    "--max-games", type=click.IntRange(20), default=20_000, show_default=True, help="Give up here."
+)
+@click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Keep the games here.")
+@options.seed_option
+@options.workers_option
+@options.isolation_option
+@options.limits_option
+@options.json_option
+def command(
+    new: str,
+    old: str,
+    field: tuple[str, ...],
+    rules: Rules,
+    log: Path | None,
+    seed: int | None,
+    workers: int | None,
+    isolation: Isolation,
+    limits: Limits,
+    as_json: bool,
+    **test: Any,
+) -> None:
+    """Play NEW against OLD until it is clear whether NEW is better. Exit status 0 if it is.
+
+    Each is a bot, a command, or an entrant as a config would list it.
+
+    \b
+    Examples:
+      referee compare v2.py v1.py
+      referee compare 'node v2.js' '{bot: odds, options: {threshold: 0.3}}'
+      referee compare v2.py v1.py --field reader --field bluffer
+    """
+    if any(value != value for value in test.values()):
+        raise click.UsageError("nan is not a number that a test can use")
+    if test["seats"] - 1 > max(1, len(field)):
+        raise click.UsageError(f"{test['seats']} seats need --field {test['seats'] - 1} times")
+    if log and log.exists():
+        raise RefereeError(f"{printable(str(log))} exists already, and is never overwritten")
+    entrants = options.entrants_from([new, old, *field])
+    names = [entrant.name for entrant in entrants]
+    seed = secrets.randbits(128 if isolation == "sandbox" else 32) if seed is None else seed
+    question = Question(new=names[0], old=names[1], field=tuple(names[2:]), seed=seed, **test)
+    comparison = Comparison(question)
+    faults: Counter[str] = Counter()
+    first: dict[str, str] = {}
+    with ExitStack() as stack:
+        lineup = stack.enter_context(Lineup(entrants, rules, question.seats, isolation, limits))
+        lineup.require_all()
+        kept = stack.enter_context(log.open("xb")) if log else None
+        pool = stack.enter_context(local_pool(lineup.job, workers))
+        bar = stack.enter_context(progress_bar(None))
+        for played in pool.play(question.blocks()):
+            comparison.add(played)
+            for fault in played.faults:
+                faults[fault.entrant] += 1
+                first.setdefault(fault.entrant, f"{fault.kind}: {fault.message}")
+            if kept:
+                kept.write(played.lines)
+            bar.set_postfix_str(f"LLR {comparison.llr:+.2f}", refresh=False)
+            bar.update(comparison.games - bar.n)
+            if comparison.verdict:
+                break
+    for name, times in faults.items():
+        say(f"warning: {name} had {counted(times, 'fault')}; the first was {first[name]}")
+    if as_json:
+        figures = dict(
+            zip(("elo", "low", "high"), (round(x, 2) for x in comparison.elo()), strict=True)
+        )
+        games = {"games": comparison.games, "games_saved": comparison.games_saved()}
+        echo_json(
+            {"verdict": comparison.verdict, **figures, **games, "llr": comparison.llr, "seed": seed}
+        )
+    else:
+        click.echo("\n".join(map(printable, _sentences(comparison))))
+    sys.exit(0 if comparison.verdict == "better" else FAILED)
+
+
+def _sentences(comparison: Comparison) -> list[str]:
+    question = comparison.question
+    new, old, games = question.new, question.old, counted(comparison.games, "game")
+    elo, low, high = (f"{round(x):+d}" for x in comparison.elo())
+    field = " against the field" if question.field else ""
+    figures = f"{elo} Elo{field} (95% interval {low} to {high}) after {games}"
+    if comparison.identical:
+        verdict = f"{new} is not better than {old}: they made the same moves in all {games}."
+    elif comparison.verdict == "better":
+        verdict = f"{new} is better than {old}: {figures}."
+    elif comparison.verdict == "undecided":
+        verdict = (
+            f"It is undecided whether {new} is better than {old}: {figures}. Raise --max-games."
+        )
+    elif comparison.elo()[2] < 0:
+        verdict = f"{new} is worse than {old}: {figures}."
+    else:
+        verdict = f"{new} is not better than {old} by {question.margin:g} Elo or more: {figures}."
+    saved = comparison.games_saved()
+    pairing = f"about {counted(saved, 'game')}" if saved else "no games"
+    return [verdict, f"Pairing the dice saved {pairing}. To repeat this: --seed {question.seed}"]

@@ -1,0 +1,75 @@
+"""`referee replay --bot`"""
+
+from collections.abc import Iterator
+from itertools import chain, groupby
+
+import click
+
+from referee._cli.options import entrants_from
+from referee._cli.output import table
+from referee._errors import RefereeError
+from referee._game.records import Game
+from referee._game.words import position_text
+from referee._text import counted, excerpt, printable
+from referee._tournament.config.settings import Settings
+from referee._tournament.lineup import Lineup
+from referee._tournament.run_folder.log import Log
+from referee._tournament.run_folder.record import read_record
+from referee._tournament.run_folder.search import Search, place_of
+from referee._tournament.stand_in import stand_in
+
+
+def show_differences(
+    log: Log, bot: str, only: int | None, seat: str | None, search: Search, limit: int | None
+) -> None:
+    [entrant] = entrants_from([bot])
+    if seat is None:
+        seat = entrant.name if any(entrant.name in g.players for _, g in log.games()) else "0"
+    matches = _matches(log, only, seat, search)
+    if (first := next(matches, None)) is None:
+        raise RefereeError(f'no game was found with a seat "{excerpt(seat)}"')
+    game = first[0][1]
+    # Under the run's own isolation, so that an appeal does not let a student's bot out.
+    settings = read_record(log.folder).settings if log.folder else Settings(entrants=())
+    asked = differing = 0
+    rows: list[list[object]] = []
+    with Lineup(
+        [entrant], game.rules, len(game.players), settings.isolation, settings.limits
+    ) as lineup:
+        lineup.require_all()
+        for match in chain([first], matches):
+            wanted = {n for n, game in match if only in (None, n) and search.finds(game)}
+            place = place_of(seat, match[0][1]) or 0
+            for d in stand_in(lineup.stage, lineup.job.entrants[entrant.name], match, place, log):
+                asked += d.game in wanted
+                if d.game in wanted and d.logged != d.instead:
+                    differing += 1
+                    if limit is None or differing <= limit:
+                        rows.append(
+                            [d.game, d.view.round + 1, position_text(d.view), d.logged, d.instead]
+                        )
+    if rows:
+        click.echo(
+            table(["Game", "Round", "Position", "Logged", entrant.name], rows, [2, 3, 4]) + "\n"
+        )
+    more = f"; --all lists the other {differing - len(rows):,}" if differing > len(rows) else ""
+    where = f"seat {seat}" if seat.isdigit() else f"the seat of {printable(seat)}"
+    click.echo(
+        f"In {where}, {printable(entrant.name)} would have moved differently in {differing:,} of "
+        f"{counted(asked, 'position')}{more}."
+    )
+
+
+def _matches(
+    log: Log, only: int | None, seat: str, search: Search
+) -> Iterator[list[tuple[int, Game]]]:
+    """The matches that hold a wanted game, whole, so that the bot can learn as it goes."""
+    for _, games in groupby(
+        log.games(), lambda item: (item[1].block, item[1].players, item[1].rules)
+    ):
+        match = list(games)
+        if only and match[0][0] > only:
+            return
+        wanted = any(only in (None, number) and search.finds(game) for number, game in match)
+        if wanted and place_of(seat, match[0][1]) is not None:
+            yield match

@@ -1,0 +1,71 @@
+"""A logged game, told so that a person can follow it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import click
+
+from referee._game.records import Game
+from referee._game.story import ToldMove, ToldRound, tell
+from referee._game.words import count_text, dice_text, finish_text, losses_text, percent
+from referee._text import printable
+from referee._tournament.block import FaultReport
+from referee._tournament.config.rules import describe_rules
+from referee._tournament.registry import installed
+
+
+def narrate(
+    number: int, game: Game, seat: int | None, faults: Mapping[int, FaultReport]
+) -> Iterator[str]:
+    """The game, a step at a time. With `seat`, only what that seat knew."""
+    names = [printable(name) for name in game.players]
+    rounds = list(tell(game))  # so that a bad log is refused before any of it is told
+    seated = ", ".join(f"{name} (seat {place})" for place, name in enumerate(names))
+    whose = "the bidder's seat" if seat is None else f"the seat of {names[seat]}"
+    rules = describe_rules(game.rules, installed())
+    yield f"Game {number}: {seated}; {rules} rules\nChances are from {whose}."
+    padded = [name.ljust(max(map(len, names))) for name in names]
+    for index, told in enumerate(rounds, 1):
+        title = f"Round {index}" + (" (palifico)" if told.before.palifico else "")
+        cups = [
+            f"  {padded[place]}  {dice_text(cup if seat in (None, place) else '?' * len(cup))}"
+            for place, cup in enumerate(told.moves[0].cups)
+            if cup
+        ]
+        yield "\n".join(["", click.style(title, bold=True), *cups, ""])
+        for told_move in told.moves:
+            message = faults[index].message if index in faults else ""
+            yield f"  {padded[told_move.move.seat]}  {_move(told_move, seat, message)}"
+        reveal = seat is not None or game.rules.show
+        yield "\n".join(f"  {line}".rstrip() for line in ending(told, names, reveal))
+    yield "\n" + click.style(finish_text(names, game.ranks), bold=True)
+
+
+def ending(told: ToldRound, names: Sequence[str], reveal: bool) -> list[str]:
+    """The lines that close a round. `reveal` turns the cups up first."""
+    lines = [""]
+    summary = count_text(told)
+    if told.record.count is not None:
+        for name, cup, shown in zip(names, told.cups, told.shown, strict=True):
+            if reveal and cup + shown:
+                lines.append(
+                    f"{name.ljust(max(map(len, names)))}  {dice_text(sorted(cup + shown))}"
+                )
+        summary += f" The highest true bid was {told.highest_true}."
+    return [*lines, summary, *losses_text(told, names)]
+
+
+def _move(told: ToldMove, seat: int | None, fault: str) -> str:
+    move = told.move
+    own = seat in (None, move.seat)
+    note = f'  "{printable(told.note)}"' if told.note and own else ""
+    if move.bid:
+        chance = percent(told.chances[move.seat if seat is None else seat])
+        truth = click.style("true", fg="green") if told.true else click.style("false", fg="red")
+        return f"bids {move.bid!s:<5} {chance:>4}{f'  {truth}' if seat is None else ''}{note}"
+    if move.kind:
+        why = f": {printable(told.note or fault)}" if own and (told.note or fault) else ""
+        return click.style(f"FAULT ({move.kind})", fg="red") + why
+    if move.face:
+        rerolled = f" to {dice_text(move.cup)}" if own and move.cup else ""
+        return f"shows a {move.face}{' and rerolls' if move.cup else ''}{rerolled}{note}"
+    return f"calls {move.type}{note}"

@@ -1,0 +1,70 @@
+"""The options and arguments that several commands share."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+import click
+from msgspec.structs import replace
+
+from referee._game.rules import SEATS, Rules
+from referee._seats.entrant import Entrant, Isolation, Limits
+from referee._tournament.config.entrants import entrant_from_argument, numbered
+from referee._tournament.config.nodes import read_text
+from referee._tournament.config.read import MAX_SEED, read_limits
+from referee._tournament.config.rules import read_rules
+from referee._tournament.registry import installed
+
+
+def _rules(ctx: click.Context, param: click.Parameter, text: str) -> Rules | None:
+    return None if ctx.resilient_parsing else read_rules(read_text(text, "--rules"), installed())
+
+
+def _limits(ctx: click.Context, param: click.Parameter, text: str | None) -> Limits:
+    given = text is not None and not ctx.resilient_parsing
+    return read_limits(read_text(text or "", "--limits")) if given else Limits()
+
+
+def _seed(ctx: click.Context, param: click.Parameter, text: str | None) -> int | None:
+    given = text is not None and not ctx.resilient_parsing
+    return read_text(text or "", "--seed").whole(0, MAX_SEED) if given else None
+
+
+rules_option = click.option(
+    "--rules",
+    default="standard",
+    show_default=True,
+    callback=_rules,
+    metavar="RULES",
+    help="A preset, or fields as in '{preset: perudo, dice: 3}'.",
+)
+limits_option = click.option(
+    "--limits", callback=_limits, metavar="LIMITS", help="As in a config: '{move: 500ms}'."
+)
+isolation_option = click.option(
+    "--isolation",
+    type=click.Choice(get_args(Isolation)),
+    default="process",
+    show_default=True,
+    help="How bots are run. Use sandbox for code that you do not trust.",
+)
+seats_option = click.option(
+    "--seats",
+    type=click.IntRange(SEATS[0], SEATS[-1]),
+    default=2,
+    show_default=True,
+    help="Players at the table.",
+)
+seed_option = click.option(
+    "--seed", callback=_seed, metavar="N", help="Fixes the dice, so that it all can be repeated."
+)
+workers_option = click.option(
+    "--workers", type=click.IntRange(1, 1024), metavar="N", help="Default: one for each core."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+
+
+def entrants_from(arguments: Sequence[str]) -> list[Entrant]:
+    """The bots named on the command line, under distinct names."""
+    entrants = [entrant_from_argument(argument, installed()) for argument in arguments]
+    names = numbered(entrant.name for entrant in entrants)
+    return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]

@@ -1,0 +1,45 @@
+"""Results on stdout, and progress on stderr."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NoReturn
+
+import click
+import msgspec
+from tabulate import tabulate
+from tqdm import tqdm
+
+from referee._text import printable
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int]) -> str:
+    """A table with the `left` columns set left. Cells stay text: a bot named 007 is not 7."""
+    cells = [[f"{x:g}" if isinstance(x, float) else printable(str(x)) for x in r] for r in rows]
+    return tabulate(
+        cells,
+        [printable(column) for column in columns],
+        disable_numparse=True,
+        colalign=["left" if i in left else "right" for i in range(len(columns))] if cells else None,
+    )
+
+
+def progress_bar(total: int | None, initial: int = 0) -> "tqdm[NoReturn]":
+    """A bar with the time left. Sent to a file, it is drawn only every ten seconds."""
+    tqdm.monitor_interval = 0
+    seldom = 0 if sys.stderr.isatty() else 10
+    return tqdm(
+        total=total,
+        initial=initial,
+        unit=" games",
+        leave=False,
+        dynamic_ncols=True,
+        miniters=1,
+        mininterval=seldom or 0.1,
+        smoothing=0.05,
+        delay=seldom,
+    )

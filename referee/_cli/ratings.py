@@ -1,0 +1,63 @@
+"""`referee ratings`"""
+
+from pathlib import Path
+
+import click
+from msgspec.structs import asdict
+
+from referee._cli.exits import say
+from referee._cli.options import json_option
+from referee._cli.output import echo_json, progress_bar
+from referee._cli.standings import head_to_head_text, standings_text, style_text
+from referee._ratings.style import Styles
+from referee._text import counted
+from referee._tournament.run_folder.log import Pooled
+from referee._tournament.run_folder.results import Results, ratings_json, read_results
+
+
+@click.command()
+@click.argument("runs", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="RUN...")
+@click.option("--anchor", metavar="NAME", help="Put this entrant at 1500, instead of the mean.")
+@click.option("--stats", is_flag=True, help="Also show why each entrant wins or loses.")
+@json_option
+def command(runs: tuple[Path, ...], anchor: str | None, stats: bool, as_json: bool) -> None:
+    """Rate the games in each RUN, a run folder or a log file. Several are pooled into a league.
+
+    \b
+    Examples:
+      referee ratings runs/demo --stats
+      referee ratings runs/week1 runs/week2 --anchor odds
+    """
+    results = read_results(runs, anchor)
+    if results.repeats:
+        say(f"Passed over {counted(results.repeats, 'game')} that had been counted already.")
+    styles = _styles(results) if stats else None
+    if as_json:
+        echo_json(ratings_json(results) | ({"stats": _stats(results, styles)} if styles else {}))
+        return
+    paragraphs = [*standings_text(results), head_to_head_text(results)]
+    paragraphs += style_text(results, styles) if styles else ["Add --stats to see why."]
+    click.echo("\n\n".join(paragraphs))
+
+
+def _styles(results: Results) -> Styles:
+    pool, styles = Pooled(results.logs), Styles()
+    with progress_bar(results.tally.games) as bar:
+        for log in pool.logs:
+            for number, game in pool.games(log):
+                with log.blaming(number):
+                    styles.add(game)
+                bar.update()
+    return styles
+
+
+def _stats(results: Results, styles: Styles) -> dict[str, object]:
+    stats: dict[str, object] = {}
+    for name in (rating.name for rating in results.ratings):
+        time = results.diagnostics.thinking.get(name)
+        stats[name] = asdict(styles[name]) | {
+            "games_by_seat": results.tally.games_by_seat[name],
+            "wins_by_seat": results.tally.wins_by_seat[name],
+            "seconds_per_move": time.seconds / time.moves if time and time.moves else None,
+        }
+    return stats

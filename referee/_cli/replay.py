@@ -1,0 +1,120 @@
+"""`referee replay`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from referee._cli.differences import show_differences
+from referee._cli.exits import FAILED, say
+from referee._cli.narration import narrate
+from referee._cli.output import table
+from referee._errors import RefereeError, suggest
+from referee._game.records import faults_of
+from referee._game.replay import Disagreement
+from referee._text import counted, excerpt, printable
+from referee._tournament.run_folder.diagnostics import Diagnostics
+from referee._tournament.run_folder.fault_pages import command_line
+from referee._tournament.run_folder.log import Log
+from referee._tournament.run_folder.search import Search, place_of
+from referee._tournament.verify import verify
+
+_LISTED = 20
+
+
+@click.command()
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option("--game", type=click.IntRange(1), metavar="N", help="The game on line N of the log.")
+@click.option("--seat", metavar="SEAT", help="Show only what this seat knew: a number or a name.")
+@click.option("--step", is_flag=True, help="Wait for Enter after each move.")
+@click.option("--entrant", metavar="NAME", help="Find the games that this entrant played.")
+@click.option("--lost", is_flag=True, help="Find only the games that --entrant did not win.")
+@click.option("--faults", is_flag=True, help="Find only games with a fault.")
+@click.option("--all", "everything", is_flag=True, help=f"List all finds, not the first {_LISTED}.")
+@click.option("--verify", "verifying", is_flag=True, help="Referee every game again.")
+@click.option("--bot", metavar="BOT", help="Put BOT in --seat and show where it would differ.")
+def command(
+    run: Path,
+    game: int | None,
+    seat: str | None,
+    step: bool,
+    entrant: str | None,
+    lost: bool,
+    faults: bool,
+    everything: bool,
+    verifying: bool,
+    bot: str | None,
+) -> None:
+    """Tell a game from RUN, a run folder or a log file. Without --game, list its games.
+
+    \b
+    Examples:
+      referee replay runs/demo --game 7
+      referee replay runs/demo --entrant mine --lost
+      referee replay runs/demo --bot v2.py --seat mine
+      referee replay runs/demo --verify
+    """
+    if lost and entrant is None:
+        raise click.UsageError("--lost needs --entrant, to say who lost")
+    if game is None and (step or (seat is not None and bot is None)):
+        raise click.UsageError("--seat and --step need --game")
+    log, search = Log(run), Search(entrant, lost, faults)
+    limit = None if everything else _LISTED
+    if verifying:
+        _verify(log, game)
+    elif bot is not None:
+        show_differences(log, bot, game, entrant if seat is None else seat, search, limit)
+    elif game is None:
+        _list(log, search, limit)
+    else:
+        _tell(log, game, seat, step)
+
+
+def _tell(log: Log, number: int, seat: str | None, step: bool) -> None:
+    game = log.game(number)
+    place = None if seat is None else place_of(seat, game)
+    if seat is not None and place is None:
+        raise log.error(number, f'no seat "{excerpt(seat)}"{suggest(seat, game.players)}')
+    with log.blaming(number):
+        for text in narrate(number, game, place, Diagnostics(log.folder).messages(number)):
+            click.echo(text, nl=not (step and sys.stdin.isatty()))  # Enter supplies the newline
+            step = step and bool(sys.stdin.readline())
+
+
+def _list(log: Log, search: Search, limit: int | None) -> None:
+    rows, found = [], 0
+    names: set[str] = set()
+    for number, game in log.games():
+        names.update(game.players)
+        found += (match := search.finds(game))
+        if match and (limit is None or found <= limit):
+            winners = [name for seat, name in enumerate(game.players) if game.ranks[seat] == 1]
+            faults = dict.fromkeys(f"{game.players[f.seat]}: {f.kind}" for f in faults_of(game))
+            columns = (game.players, winners, faults)
+            rows.append([str(number), *map(", ".join, columns), len(game.rounds)])
+    if search.entrant is not None and search.entrant not in names:
+        near = suggest(search.entrant, sorted(names))
+        raise RefereeError(f'"{excerpt(search.entrant)}" played in none of these games{near}')
+    if not rows:
+        click.echo("No games found.")
+        return
+    click.echo(table(["Game", "Players", "Winner", "Faults", "Rounds"], rows, left=[1, 2, 3]))
+    more = f"; --all lists the other {found - len(rows):,}" if found > len(rows) else ""
+    click.echo(f"\n{counted(found, 'game')} found{more}.")
+    click.echo(f"Replay one: {command_line('replay', log.given, '--game', rows[0][0])}")
+
+
+def _verify(log: Log, only: int | None) -> None:
+    checked = 0
+    for number, game in [(only, log.game(only))] if only else log.games():
+        try:
+            verify(game)
+        except Disagreement as error:
+            say(str(log.error(number, str(error))))
+            sys.exit(FAILED)
+        checked += 1
+    if not checked:
+        raise RefereeError(f"{printable(str(log.path))}: the log holds no games")
+    click.echo(
+        f"{counted(checked, 'game')} verified: every move, count and result follows the rules."
+    )

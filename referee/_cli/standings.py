@@ -1,0 +1,127 @@
+"""A run's results as text."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby, pairwise
+
+from referee._cli.output import table
+from referee._game.words import percent
+from referee._ratings.style import Style
+from referee._ratings.table import Rating, is_tied
+from referee._text import counted, printable
+from referee._tournament.config.rules import describe_rules
+from referee._tournament.formats.format import Pairing
+from referee._tournament.lineup import last_words
+from referee._tournament.registry import installed
+from referee._tournament.run_folder.fault_pages import by_kind
+from referee._tournament.run_folder.results import Results, ranked
+
+_WIDEST_GRID = 16
+
+
+def standings_text(results: Results) -> Iterator[str]:
+    """Paragraphs: the ratings, what they cannot tell apart, and the format's own result."""
+    scale = f"{printable(results.anchor)} is" if results.anchor else "the mean is"
+    rules = describe_rules(results.rules, installed())
+    yield f"{counted(results.tally.games, 'game')} under {rules} rules; {scale} 1500 Elo"
+    groups = [list(rows) for _, rows in groupby(ranked(results.ratings), lambda row: row[1].group)]
+    for number, rows in enumerate(groups, 1):
+        if len(groups) > 1:
+            yield f"Group {number} of {len(groups)}. Groups never met: do not compare across them."
+        columns = ["#", "Entrant", "Elo", "95% interval", "Win rate", "Games", "Faults"]
+        yield table([*columns, "Better than next"], [_row(*row) for row in rows], left=[1])
+    if ties := [(a, b) for a, b in pairwise(results.ratings) if is_tied(a)]:
+        named = "; ".join(f"{printable(a.name)} and {printable(b.name)}" for a, b in ties[:4])
+        more = f"; and {len(ties) - 4} more" if len(ties) > 4 else ""
+        yield f"Statistical ties, whose order may be luck: {named}{more}."
+    if standings := results.standings:
+        for title, pairings in standings.rounds.items():
+            yield "\n".join([title, *(f"  {printable(_pairing(p))}" for p in pairings)])
+        words = [
+            i for i, c in enumerate(standings.columns) if c in ("Entrant", "Challenger", "Result")
+        ]
+        yield f"{standings.title}\n{table(standings.columns, standings.rows, words)}"
+    if results.record and results.record.left_out:
+        absent = (f"  {printable(x.name)}: {printable(x.reason)}" for x in results.record.left_out)
+        yield "\n".join(["Left out, because they could not start:", *absent])
+
+
+def faults_text(results: Results) -> Iterator[str]:
+    """A paragraph on who faulted, each with its first fault."""
+    lines = []
+    for rating in filter(lambda rating: rating.faults, results.ratings):
+        lines.append(f"  {printable(rating.name)}: {by_kind(results.tally.faults[rating.name])}")
+        first = next((f for f in results.diagnostics.faults if f.entrant == rating.name), None)
+        if first:
+            lines.append(f"    first in game {first.game}: {printable(first.message)}")
+            lines += [f"    | {line}" for line in last_words(first.message, first.detail, 3)]
+    if lines:
+        yield "\n".join(["Faults", *lines])
+    timeouts = any(kinds["timeout"] for kinds in results.tally.faults.values())
+    if timeouts or any("limits." in fault.message for fault in results.diagnostics.faults):
+        yield "A bot hit a limit, so a rerun may not give the same log."
+
+
+def head_to_head_text(results: Results) -> str:
+    names = [rating.name for rating in results.ratings]
+    if len(names) > _WIDEST_GRID:
+        return "The head-to-head table is too wide to print; it is in the report and in --json."
+    rows = []
+    for place, name in enumerate(names, 1):
+        met = (results.tally.head_to_head(name, rival) for rival in names)
+        rows.append([place, name, *(percent(score / n) if n else "" for score, n in met)])
+    grid = table(["", "Entrant", *map(str, range(1, len(names) + 1))], rows, left=[1])
+    return f"Head to head: how often the row finished above the column\n{grid}"
+
+
+def style_text(results: Results, styles: Mapping[str, Style]) -> Iterator[str]:
+    """Paragraphs on why each entrant wins or loses."""
+    tally, names = results.tally, [rating.name for rating in results.ratings]
+    lost = "Points" if results.rules.points else "Dice lost"
+    rows = []
+    for name in names:
+        style, time = styles[name], results.diagnostics.thinking.get(name)
+        rates = _share(style.bluffs, style.bids), _share(style.calls_right, style.calls)
+        losses = (f"{n:,}" for n in (style.lost_bidding, style.lost_calling, style.lost_otherwise))
+        timed = [time.seconds / time.moves, time.longest] if time and time.moves else []
+        rows.append([name, *rates, *losses, *([f"{1000 * t:.2f}" for t in timed] or ["", ""])])
+    columns = ["Bluffs", "Calls right", f"{lost} bidding", "calling", "otherwise"]
+    yield "Style: a bluff is a bid more likely false than true, from the bidder's seat\n" + table(
+        ["Entrant", *columns, "ms a move", "longest"], rows, left=[0]
+    )
+    seats = sorted({seat for name in names for seat in tally.games_by_seat[name]})
+    rows = [
+        [n, *(_share(tally.wins_by_seat[n][s], tally.games_by_seat[n][s]) for s in seats)]
+        for n in names
+    ]
+    yield "Games won, by seat\n" + table(["Entrant", *map(str, seats)], rows, left=[0])
+    held = sorted({dice for name in names for dice in styles[name].rounds}, reverse=True)
+    rows = [
+        [n, *(_share(styles[n].rounds_lost[d], styles[n].rounds[d]) for d in held)] for n in names
+    ]
+    yield "Rounds lost, by own dice left\n" + table(["Entrant", *map(str, held)], rows, left=[0])
+
+
+def _row(place: int, r: Rating) -> list[object]:
+    better = "" if r.better_than_next is None else percent(min(r.better_than_next, 0.999))
+    return [
+        place,
+        r.name,
+        f"{r.elo:.0f}",
+        f"{r.low:.0f} to {r.high:.0f}",
+        _share(r.wins, r.games),
+        f"{r.games:,}",
+        f"{r.faults:,}",
+        f"(tie) {better}" if is_tied(r) else better,
+    ]
+
+
+def _pairing(pairing: Pairing) -> str:
+    remark = f" ({pairing.remark})" if pairing.remark else ""
+    if not pairing.scores:
+        return pairing.names[0] + remark
+    (a, b), (x, y) = pairing.names, pairing.scores
+    return f"{a} {x:g} – {y:g} {b}{remark}"
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%}" if whole else ""

@@ -1,0 +1,95 @@
+"""`referee tournament`"""
+
+import os
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+from referee._cli.options import json_option, seed_option, workers_option
+from referee._cli.output import echo_json, progress_bar
+from referee._cli.standings import faults_text, standings_text
+from referee._errors import RefereeError
+from referee._library import hold_tournament, seeded
+from referee._text import printable
+from referee._tournament.config.read import read_config
+from referee._tournament.config.settings import Settings
+from referee._tournament.pools.local import has_inline_guests
+from referee._tournament.registry import Registry
+from referee._tournament.run_folder.fault_pages import PAGES, command_line
+from referee._tournament.run_folder.results import ratings_json
+from referee._tournament.run_folder.store import default_folder
+from referee._tournament.runner import Launch
+
+
+@click.command()
+@click.argument("config", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The run folder. Default: a new one under runs/, named for the config.",
+)
+@workers_option
+@click.option("--resume", is_flag=True, help="Play only what the run folder lacks.")
+@seed_option
+@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
+@click.option("--skip-broken", is_flag=True, help="Leave out the entrants that cannot start.")
+@json_option
+def command(config: Path, out: Path | None, seed: int | None, as_json: bool, **how: Any) -> None:
+    """Play the tournament in CONFIG, and write its log, ratings and report to a run folder.
+
+    \b
+    Example:
+      referee tournament tournaments/demo.yaml --out runs/first
+    """
+    if how["cluster"] and how["workers"]:
+        raise click.UsageError("--workers is for this machine; a cluster has its own")
+    registry = Registry()
+    read = seeded(read_config(config, registry), seed)
+    if config.is_file():
+        _fix_hash_seed(read.settings)
+    folder = out or default_folder(read.name, how["resume"])
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def progress(done: int, expected: int) -> None:
+            if not bars:
+                bars.append(stack.enter_context(progress_bar(expected, done)))
+            bars[0].total = expected
+            bars[0].update(done - bars[0].n)
+
+        try:
+            results = hold_tournament(read, Launch(folder=folder, **how), registry, progress)
+        except (KeyboardInterrupt, RefereeError) as error:
+            if bars:
+                again = command_line("tournament", config, "--out", folder, "--resume")
+                again += f" --seed {seed}" if seed is not None else ""
+                error.add_note(f"Finished blocks are kept. To carry on: {again}")
+            raise
+    if as_json:
+        echo_json(ratings_json(results))
+        return
+    faults = results.diagnostics.faults
+    closing = [f"Report: {printable(str(folder / 'report.html'))}"]
+    if faults or (results.record and results.record.left_out):
+        closing.append(f"Each entrant's faults: {printable(str(folder / PAGES))}")
+    game = faults[0].game if faults else 1
+    closing.append(f"Replay a game: {command_line('replay', folder, '--game', game)}")
+    click.echo("\n\n".join([*standings_text(results), *faults_text(results), "\n".join(closing)]))
+
+
+def _fix_hash_seed(settings: Settings) -> None:
+    """Start over with the hash seed of a bot's process, so that inline sets keep the same order."""
+    ours = Path(sys.argv[0]).name == "referee" or sys.orig_argv[1:3] == ["-m", "referee"]
+    fixed = os.environ.get("PYTHONHASHSEED") == "0"
+    if (
+        ours
+        and not fixed
+        and os.name == "posix"
+        and has_inline_guests(settings.isolation, settings.entrants)
+    ):
+        arguments = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, arguments, os.environ | {"PYTHONHASHSEED": "0"})

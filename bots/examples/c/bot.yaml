@@ -1,0 +1,2 @@
+build: cc -O2 -o counter counter.c
+command: ./counter

@@ -1,0 +1,1 @@
+"""Game values and best responses, for one heads-up round."""

@@ -19,6 +19,7 @@ COMMANDS = {
     "exploit": "Measure how far a bot is from perfect play.",
     "list": "Show the installed bots, presets and plugins.",
 }
+OWN_PROCESS = object()  # the context's `obj` when this process is the command and nothing else
 _MODULES = {"list": "listing"}  # a submodule named list would hide the built-in here
 
 
@@ -72,4 +73,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # a terminal that lacks × must not end a run
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    referee(prog_name="referee")
+    referee(prog_name="referee", obj=OWN_PROCESS)

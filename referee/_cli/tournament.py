@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from referee._cli import OWN_PROCESS
 from referee._cli.options import json_option, seed_option, workers_option
 from referee._cli.output import echo_json, progress_bar
 from referee._cli.standings import faults_text, standings_text
@@ -83,7 +84,7 @@ def command(config: Path, out: Path | None, seed: int | None, as_json: bool, **h
 
 def _fix_hash_seed(settings: Settings) -> None:
     """Start over with the hash seed of a bot's process, so that inline sets keep the same order."""
-    ours = Path(sys.argv[0]).name == "referee" or sys.orig_argv[1:3] == ["-m", "referee"]
+    ours = click.get_current_context().obj is OWN_PROCESS
     fixed = os.environ.get("PYTHONHASHSEED") == "0"
     if (
         ours

@@ -33,11 +33,10 @@ class Sample(Struct):
         self.squares += times * distance * (value - self.mean)
 
     def llr(self, mean0: float, mean1: float, prior_variance: float = 0.0) -> float:
-        """The log likelihood ratio of `mean1` to `mean0`, each with its best-fitting variance.
+        """The log likelihood ratio of `mean1` to `mean0`, in the usual normal approximation.
 
         `prior_variance` is added once to the squares, so that a few observations that happen
         to agree do not pass for certainty.
         """
         variance = (self.squares + prior_variance) / self.size
-        misfit0, misfit1 = (self.mean - mean0) ** 2, (self.mean - mean1) ** 2
-        return self.size / 2 * log((variance + misfit0) / (variance + misfit1))
+        return self.size * (mean1 - mean0) * (2 * self.mean - mean0 - mean1) / (2 * variance)

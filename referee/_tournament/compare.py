@@ -17,6 +17,8 @@ from referee._tournament.formats.round_robin import DEFAULT_TABLES, balanced_tab
 Verdict = Literal["better", "not_better", "undecided"]
 
 GAMES_PER_MATCH = 10
+_FEWEST_STEPS = 10  # before which the variance is too rough to decide on
+_PRIOR_STEPS = 2
 _decode_lines = msgspec.json.Decoder(Game).decode_lines
 
 
@@ -85,10 +87,8 @@ class Comparison:
         self.games += 2 * len(pairs)
         self.llr = self._llr(self._lead)
         lower, upper = bounds(self.question.alpha, self.question.beta)
-        if self.llr >= upper:
-            self.verdict = "better"
-        elif self.llr <= lower:
-            self.verdict = "not_better"
+        if self._lead.size >= _FEWEST_STEPS and not lower < self.llr < upper:
+            self.verdict = "better" if self.llr > 0 else "not_better"
         elif self.games + 2 * len(pairs) > self.question.max_games:
             self.verdict = "undecided"
 
@@ -113,8 +113,8 @@ class Comparison:
         return round(self.games * (steps / lead.size - 1))
 
     def _prior(self) -> float:
-        """The variance of one step of independent, even games."""
-        return 0.5 * self._lead.size / self._gaps.size
+        """The squares that a few steps of independent, even games would give."""
+        return _PRIOR_STEPS * 0.5 * self._lead.size / self._gaps.size
 
     def _level(self) -> float:
         """The two sides' mean score, kept off 0 and 1."""

@@ -91,11 +91,10 @@ class Store:
         """A block is whole once each rotation has played as often as the others."""
         block: list[Game] = []
         rotations: Counter[tuple[str, ...]] = Counter()
-        size = expected = 0
-        for number, line in log.lines():
+        size = 0
+        for expected, (number, line) in enumerate(log.lines(), 1):
             if not line.endswith(b"\n"):
                 return
-            expected += 1
             game = log.parse(number, line)
             if (
                 number != expected

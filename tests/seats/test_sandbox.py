@@ -1,0 +1,196 @@
+"""Each guard is tried against files and a loopback listener that the test itself made."""
+
+import os
+import signal
+import socket
+import subprocess
+
+import pytest
+
+from referee import RefereeError, read_games, run_tournament
+from tests.machine import REFEREE, ROOT, eventually, need, need_sandbox, processes_in
+from tests.runs import bot, fault_kinds, log, tournament
+
+PROBE = """
+import os, socket
+from referee import LIAR
+
+def works(attempt):
+    try:
+        return bool(eval(attempt))
+    except OSError:
+        return False
+
+class Probe:
+    def __init__(self, attempts):
+        self.found = " ".join(name for name, attempt in attempts.items() if works(attempt))
+    def act(self, view):
+        return LIAR if view.bid else view.legal_bids[0], self.found or "nothing"
+"""
+
+
+@pytest.fixture(autouse=True)
+def _sandbox():
+    need_sandbox()
+
+
+def notes(run):
+    return {text for game in read_games(run.folder) for r in game.rounds for _, text in r.notes}
+
+
+def test_a_sandboxed_bot_reaches_nothing_that_a_plain_process_can(write, here):
+    write("class/probe.py", PROBE)
+    write("class/rival.py", bot())
+    write("class/other/bot.py", bot())
+    bystander = subprocess.Popen(["sleep", "60"])
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        attempts = {
+            "config": f"open('{here}/t.yaml').read()",
+            "run": f"os.path.exists('{here}/runs') or os.listdir('{here}/class/other')",
+            "rival": f"open('{here}/class/rival.py').read()",
+            "listing": f"len(os.listdir('{here}/class')) > 1",
+            "house": "__import__('importlib.util').util.find_spec('referee_bots')",
+            "network": f"socket.create_connection({listener.getsockname()})",
+            "signal": f"not os.kill({bystander.pid}, 0)",
+            "self": "open(__file__, 'a')",
+            "environment": "os.environ.get('PYTEST_CURRENT_TEST')",
+        }
+        found = {}
+        for isolation in ("sandbox", "process"):
+            entrants = [
+                {"bot": "class/probe.py", "options": {"attempts": attempts}},
+                "class/rival.py",
+                "class/other",
+            ]
+            write("t.yaml", repr({"bots": entrants, "games": 2, "isolation": isolation}))
+            found[isolation] = notes(run_tournament("t.yaml", workers=1))
+    bystander.kill()
+    bystander.wait()
+    assert found == {"sandbox": {"nothing"}, "process": {" ".join(attempts)}}
+
+
+def test_a_run_folder_inside_a_bots_own_folder_is_masked(write):
+    write("mine/bot.py", PROBE)
+    write("mine/data.txt", "mine")
+    attempts = {"data": "open('data.txt').read()", "run": "os.listdir('out')"}
+    entrant = {"bot": "mine", "options": {"attempts": attempts}}
+    assert notes(tournament(entrant, "odds", isolation="sandbox", out="mine/out")) == {"data"}
+
+
+def test_scratch_space_is_small_private_and_gone_by_the_next_match(write):
+    write("probe.py", PROBE)
+    attempts = {
+        "kept": "os.path.exists('/tmp/note')",
+        "scratch": "open('/tmp/note', 'w').write('x')",
+        "large": "open('/tmp/large', 'wb').write(bytes(20 << 20))",
+        "root": "open('/note', 'w')",
+        "shm": "open('/dev/shm/note', 'w')",
+    }
+    entrant = {"bot": "probe.py", "options": {"attempts": attempts}}
+    assert notes(tournament(entrant, "odds", isolation="sandbox")) == {"scratch"}
+
+
+def test_a_submission_is_never_imported_or_built_outside_the_sandbox(write, cli, here):
+    write("class/a.py", bot(top=f"open('{here}/imported', 'w')"))
+    write("class/b/bot.py", bot())
+    write("class/b/bot.yaml", f"{{build: touch {here}/built, command: 'true'}}")
+    write("t.yaml", "{bots: [{folder: class}, odds, random], games: 2, isolation: sandbox}")
+    cli("check", "t.yaml", status=1)
+    cli("tournament", "t.yaml", "--skip-broken")
+    assert not (here / "imported").exists() and not (here / "built").exists()
+
+
+def test_a_manifest_or_a_link_cannot_bring_a_rival_into_the_sandbox(write, here):
+    write("class/rival.py", "SECRET = 1\n" + bot())
+    write("class/thief/bot.yaml", f"command: [sh, -c, 'cat $0 link >&2', {here}/class/rival.py]")
+    (here / "class/thief/link").symlink_to(here / "class/rival.py")
+    (here / "class/linked.py").symlink_to(here / "class/rival.py")
+    with pytest.raises(RefereeError) as refusal:
+        tournament({"folder": "class"}, isolation="sandbox")
+    said = str(refusal.value)
+    assert "symbolic link" in said and "No such file" in said and "SECRET" not in said
+
+
+def test_a_lone_file_that_needs_a_neighbour_is_told_the_remedy(write):
+    write("a.py", bot(top="import neighbour"))
+    write("neighbour.py", "")
+    with pytest.raises(RefereeError, match="folder of its own"):
+        tournament("a.py", "odds", isolation="sandbox")
+
+
+def test_python_node_c_and_java_play_the_same_games_as_outside(write):
+    for program in ("node", "cc", "javac"):
+        need(program)
+    write("java/bot.yaml", "{build: javac Bot.java, command: java Bot}")
+    write(
+        "java/Bot.java",
+        """
+        public class Bot {
+            public static void main(String[] args) {
+                var lines = new java.util.Scanner(System.in);
+                lines.nextLine();
+                System.out.println("{\\"type\\":\\"ready\\"}");
+                for (int id = 1; lines.hasNextLine(); id++) {
+                    boolean opening = lines.nextLine().contains("\\"bid\\":null");
+                    String move = opening ? "bid\\",\\"quantity\\":1,\\"face\\":2" : "liar\\"";
+                    System.out.println("{\\"id\\":" + id + ",\\"type\\":\\"" + move + "}");
+                }
+            }
+        }
+        """,
+    )
+    write("numeric.py", bot("numpy.random.rand()", top="import numpy"))
+    examples = ROOT / "bots/examples"
+    bots = [
+        "java",
+        "numeric.py",
+        examples / "c",
+        {"command": ["node", examples / "javascript/odds.js"]},
+        {"command": ["python3", examples / "standalone.py"]},
+    ]
+    config = {"seats": 5, "games": 5, "rules": "perudo", "limits": {"move": 5}}
+    runs = [tournament(*bots, isolation=how, **config) for how in ("sandbox", "process")]
+    assert log(runs[0]) == log(runs[1]) and not fault_kinds(runs[0])
+
+
+def test_faults_in_a_sandbox_are_of_the_same_kinds(write):
+    write(
+        "bad.py",
+        bot(
+            "[lambda: ctypes.string_at(0), lambda: time.sleep(9), lambda: bytes(2 << 30)][view.game]()",
+            top="import ctypes",
+        ),
+    )
+    run = tournament("bad.py", "odds", games=6, isolation="sandbox", limits={"move": 0.4})
+    assert fault_kinds(run) == {"crash": 4, "timeout": 2}
+
+
+@pytest.mark.parametrize("isolation", ["sandbox", "process"])
+@pytest.mark.parametrize("workers", [1, 2])
+def test_no_bot_outlives_a_referee_that_is_killed(write, here, isolation, workers):
+    write("own/bot.py", bot("os.fork() or os.setsid()\nos.chdir('in')\nwhile True: time.sleep(1)"))
+    write("own/in/file", "")
+    write("t.yaml", f"{{bots: [own, odds], isolation: {isolation}, limits: {{move: 99}}}}")
+    referee = subprocess.Popen([*REFEREE, "tournament", "t.yaml", "--workers", str(workers)])
+    try:
+        eventually(lambda: len(processes_in(here / "own/in")) >= 2)
+    finally:
+        referee.send_signal(signal.SIGKILL)
+        referee.wait()
+    assert eventually(lambda: not processes_in(here))
+
+
+def test_without_bubblewrap_the_run_is_refused_with_the_remedy(write, cli, here):
+    write("t.yaml", "{bots: [odds, random], isolation: sandbox}")
+    said = cli("tournament", "t.yaml", status=2, env={"PATH": str(here)}).stderr
+    assert "apt install bubblewrap" in said
+    write("bwrap", "#!/bin/sh\necho 'setting up uid map: Permission denied' >&2; exit 1").chmod(
+        0o755
+    )
+    said = cli("tournament", "t.yaml", status=2, env={"PATH": f"{here}:{os.defpath}"}).stderr
+    assert "Permission denied" in said and "sysctl" in said and not (here / "runs").exists()
+
+
+def test_a_short_seed_is_warned_of(here):
+    with pytest.warns(UserWarning, match="can guess the seed 42"):
+        tournament("odds", "random", isolation="sandbox", seed=42)

@@ -1,0 +1,27 @@
+"""`referee report`"""
+
+from pathlib import Path
+
+import click
+
+from referee._text import printable
+from referee._tournament.run_folder.results import read_results
+from referee._web.report import beside, write_report
+
+
+@click.command()
+@click.argument("run", type=click.Path(path_type=Path))
+def command(run: Path) -> None:
+    """Write the report of RUN, a run folder or a log file, beside its log.
+
+    The report is one HTML file that works offline: ratings, head-to-head results, styles, faults
+    and a replay viewer.
+
+    \b
+    Example:
+      referee report runs/demo
+    """
+    results = read_results([run])
+    path = beside(results.logs[0], "report.html")
+    write_report(results, path)
+    click.echo(f"Report: {printable(str(path))}")

@@ -1,0 +1,56 @@
+"""The geometry of a report's charts."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import ceil, floor
+
+from msgspec import Struct
+
+from referee._ratings.table import Rating
+from referee._ratings.tally import Tally
+from referee._tournament.run_folder.results import ranked
+
+WIDEST_HEAT_MAP = 64
+_STEPS = (5, 10, 25, 50, 100, 200, 500, 1000, 2000, 5000)
+_WIDEST_MARGIN = 1000  # Elo; a few games give intervals that would flatten every other
+
+
+class Board(Struct, frozen=True):
+    """One group's leaderboard, on an Elo axis from its first tick to its last."""
+
+    rows: list[tuple[int, Rating]]
+    ticks: range
+
+    def at(self, elo: float) -> float:
+        """How far along the axis, in percent."""
+        share = (elo - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return round(100 * min(1, max(0, share)), 1)
+
+
+class Cell(Struct, frozen=True):
+    """`shade` runs from -5, always below the rival, to 5, always above."""
+
+    percent: int
+    shade: int
+    games: int
+
+
+def boards(ratings: Sequence[Rating]) -> list[Board]:
+    groups = [list(rows) for _, rows in groupby(ranked(ratings), lambda row: row[1].group)]
+    return [Board(rows, _ticks([rating for _, rating in rows])) for rows in groups]
+
+
+def heat_map(tally: Tally, names: Sequence[str]) -> list[list[Cell | None]]:
+    """How often each name finished above each other. None where they never met."""
+    return [[_cell(*tally.head_to_head(name, rival)) for rival in names] for name in names]
+
+
+def _cell(score: float, games: int) -> Cell | None:
+    return Cell(round(100 * score / games), round(10 * score / games) - 5, games) if games else None
+
+
+def _ticks(ratings: Sequence[Rating]) -> range:
+    low = min(max(r.low, r.elo - _WIDEST_MARGIN) for r in ratings) - 1
+    high = max(min(r.high, r.elo + _WIDEST_MARGIN) for r in ratings) + 1
+    step = next((step for step in _STEPS if high - low <= 6 * step), _STEPS[-1])
+    return range(floor(low / step) * step, ceil(high / step) * step + 1, step)

@@ -1,0 +1,136 @@
+"""One pass over a log, which parses only the few games that a report needs."""
+
+from codecs import BOM_UTF8
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+
+from referee._game.records import FaultMove, Game
+from referee._ratings.style import Styles
+from referee._tournament.run_folder.results import Results
+
+Line = tuple[int, bytes]
+
+_STYLE_GAMES_EACH = 500
+_STYLE_GAMES_LEAST = 1000
+_TABLES = 1200
+_FAULTS_EACH = 3  # games for each entrant and kind of fault
+_SPARE = 32
+_HELD_BYTES = 3_000_000  # for each list of lines: more than a page has room for
+_GOLDEN = 0.6180339887498949
+
+
+class _Seating(Struct):
+    players: list[str]
+
+
+_seating = msgspec.json.Decoder(_Seating).decode
+
+
+class FirstFault(Struct, frozen=True):
+    """Where a fault is, each counted from 1."""
+
+    game: int
+    round: int
+    move: int
+    note: str
+
+
+class _Shelf(list[Line]):
+    """Lines, up to a size."""
+
+    size = 0
+
+    def keep(self, number: int, line: bytes) -> None:
+        if self.size + len(line) <= _HELD_BYTES:
+            self.size += len(line)
+            self.append((number, line))
+
+
+class Selection:
+    """Styles from `sampled` games, and the lines worth showing.
+
+    `needed` has the first fault of each kind by each entrant, then a game of each table.
+    `spare` has more faults, then games from all through the log.
+    """
+
+    def __init__(self, results: Results) -> None:
+        self.styles = Styles()
+        self.sampled = 0
+        self.first_faults: dict[tuple[str, str], FirstFault] = {}
+        tally = results.tally
+        self._log = results.logs[0]
+        self._faults_wanted = Counter(
+            {
+                (name, kind): min(times, _FAULTS_EACH)
+                for name, kinds in tally.faults.items()
+                for kind, times in kinds.items()
+            }
+        )
+        tables = list(tally.tables)
+        self._tables_wanted = {tables[place] for place in spread(len(tables), _TABLES)}
+        self._firsts, self._repeats, self._tables, self._others = (_Shelf() for _ in range(4))
+        each = _STYLE_GAMES_EACH * len(tally.games_by_seat) // min(map(len, tables))
+        self._scan(tally.games + results.repeats, max(each, _STYLE_GAMES_LEAST))
+        self.needed = self._firsts + _scattered(self._tables)
+        self.spare = self._repeats + _scattered(self._others)
+
+    def _scan(self, games: int, sample: int) -> None:
+        styled, spare = set(spread(games, sample)), set(spread(games, _SPARE))
+        marked = styled | spare
+        searching = True
+        for place, (number, line) in enumerate(self._log.lines()):
+            if searching:
+                self._search(number, line)
+                searching = bool(self._faults_wanted or self._tables_wanted)
+            if place in marked:
+                if place in spare:
+                    self._others.keep(number, line)
+                if place in styled:
+                    with self._log.blaming(number):
+                        self.styles.add(self._log.parse(number, line))
+                    self.sampled += 1
+
+    def _search(self, number: int, line: bytes) -> None:
+        if self._faults_wanted and b'"fault"' in line:
+            self._take_faults(number, line, self._log.parse(number, line))
+        if self._tables_wanted:
+            table = tuple(sorted(_seating(line.removeprefix(BOM_UTF8)).players))
+            if table in self._tables_wanted:
+                self._tables_wanted.remove(table)
+                self._tables.keep(number, line)
+
+    def _take_faults(self, number: int, line: bytes, game: Game) -> None:
+        shelf = None
+        for place, round in enumerate(game.rounds, 1):
+            if not (round.moves and isinstance(fault := round.moves[-1], FaultMove)):
+                continue
+            if (key := (game.players[fault.seat], fault.kind)) not in self._faults_wanted:
+                continue
+            self._faults_wanted -= Counter([key])
+            if key not in self.first_faults:
+                note = dict(round.notes).get(len(round.moves) - 1, "")
+                self.first_faults[key] = FirstFault(number, place, len(round.moves), note)
+                shelf = self._firsts
+            elif shelf is None:
+                shelf = self._repeats
+        if shelf is not None:
+            shelf.keep(number, line)
+
+
+def spread(size: int, wanted: int) -> Iterator[int]:
+    """Up to `wanted` places in `range(size)`, one from each equal stretch of it.
+
+    The offset wanders, since a fixed stride can fall in step with the seats or the tables.
+    """
+    wanted = min(size, wanted)
+    for stretch in range(wanted):
+        start, end = stretch * size // wanted, (stretch + 1) * size // wanted
+        yield start + int(stretch * _GOLDEN % 1 * (end - start))
+
+
+def _scattered(lines: list[Line]) -> list[Line]:
+    """The lines in an order that is still spread through the log when it is cut short."""
+    return [lines[i] for i in sorted(range(len(lines)), key=lambda i: i * _GOLDEN % 1)]

@@ -1,0 +1,102 @@
+"""The play page and its routes, served to this machine alone."""
+
+import logging
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Thread
+
+import msgspec
+from flask import Flask, Response, abort, request
+from werkzeug.serving import make_server
+
+from referee._errors import RefereeError
+from referee._tournament.sitting import Sitting
+from referee._web.browser_seat import Answer, BrowserSeat
+from referee._web.pages import render
+from referee._web.report import game_page, rules_values
+
+_LOOPBACK = "127.0.0.1"
+_PARTS = (
+    "base.css",
+    "table.css",
+    "play.css",
+    "dice.js",
+    "table.js",
+    "record.js",
+    "bidding.js",
+    "play.js",
+)
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+@contextmanager
+def serving(sitting: Sitting, person: BrowserSeat, port: int) -> Iterator[str]:
+    """Serve in the background, and give the address. Port 0 is any free one."""
+    try:  # bound here, because werkzeug meets a port in use by exiting
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise RefereeError(f"cannot listen on port {port}: {reason}; try without --port") from None
+    logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
+    with listener:
+        port = listener.getsockname()[1]
+        app = _app(sitting, person, port)
+        server = make_server(_LOOPBACK, port, app, threaded=True, fd=listener.fileno())
+        Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://{_LOOPBACK}:{port}/"
+        finally:
+            server.shutdown()
+
+
+def _app(sitting: Sitting, person: BrowserSeat, port: int) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = 1024
+    hosts = [name if port == 80 else f"{name}:{port}" for name in (_LOOPBACK, "localhost")]
+    page = render("play.html", _PARTS, "'self'", **rules_values(sitting.rules), names=sitting.names)
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        # Host stops a site that points its own name at us; Origin stops one that posts to us.
+        host = request.headers.get("Host")
+        if host not in hosts or request.origin not in (None, f"http://{host}"):
+            abort(403)
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.get("/")
+    def table() -> str:
+        return page
+
+    @app.get("/position")
+    def position() -> Response:
+        return _position_of(person, 200)
+
+    @app.post("/answer")
+    def answer() -> Response:
+        try:
+            given = msgspec.json.decode(request.get_data(), type=Answer)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            abort(400, str(error))
+        return _position_of(person, 200 if person.answer(given) else 409)
+
+    @app.get("/games/<int:number>")
+    def finished_game(number: int) -> str:
+        if not 1 <= number <= len(sitting.games):
+            abort(404)
+        return game_page(number, sitting.games[number - 1], {})
+
+    return app
+
+
+def _position_of(person: BrowserSeat, status: int) -> Response:
+    return Response(msgspec.json.encode(person.position()), status, mimetype="application/json")

@@ -1,0 +1,159 @@
+"""A person who plays by typing."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from referee._cli.narration import ending
+from referee._cli.output import table
+from referee._game.actions import CALZA, Action, Bid, IllegalMove
+from referee._game.ladder import ones_rule, raise_rule
+from referee._game.records import Move, Round
+from referee._game.view import View, default_show
+from referee._game.words import dice_text, parse_action, percent
+from referee._seats.seat import OPTIONAL, Seat, Thinking
+from referee._text import excerpt
+from referee._tournament.sitting import Sitting, addressed, chance_exact
+
+_HELP = """\
+  3 4, 3x4, three fours   bid that at least three dice on the table are 4s
+  liar, dudo              say that the last bid is false{calza}
+  odds                    the chance of the lowest legal bid on each face
+  odds 3 4                the chance of one bid
+  quit                    leave; an unfinished game is not logged"""
+_CALZA_HELP = "\n  calza                   say that the last bid is exact"
+
+
+class Left(Exception):
+    """The person has quit, or their input has ended."""
+
+
+def ask(prompt: str) -> str:
+    click.echo(prompt, nl=False)
+    line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, errors="replace")
+    if not (line and sys.stdin.isatty()):  # nobody's Enter has ended the line
+        click.echo(excerpt(line.strip()))
+    if not line or line.strip().lower() in ("q", "quit", "exit"):
+        raise Left
+    return line.strip().lower()
+
+
+def confirm(question: str, default: bool, yes: Sequence[str] = ()) -> bool:
+    while said := ask(f"{question} [{'Y/n' if default else 'y/N'}] "):
+        if said in ("y", "yes", "n", "no", *yes):
+            return said not in ("n", "no")
+        click.echo("  Answer y or n.")
+    return default
+
+
+class TerminalSeat(Seat):
+    """Tells the table as the person's seat sees it, and asks until the answer is legal."""
+
+    handles = frozenset(OPTIONAL)
+
+    def __init__(self, sitting: Sitting) -> None:
+        self.thinking = Thinking()
+        self._sitting = sitting
+        self._names = [name.ljust(max(map(len, sitting.names))) for name in sitting.names]
+
+    def begin_game(self) -> None:
+        self._round = 1
+        self._told: int | None = None  # how many of the round's moves, once its title has been
+
+    def act(self, view: View) -> Action:
+        self._catch_up(view)
+        while True:
+            said = ask(f"{self._hand(view)} Your {'move' if view.bid else 'opening bid'}> ")
+            if (action := parse_action(said)) is None:
+                click.echo(self._advice(said, view))
+                continue
+            try:
+                self._sitting.check(action, view)
+            except IllegalMove as error:
+                click.echo(f"  Not allowed: {error}.")
+            else:
+                return action
+
+    def calza_offer(self, view: View) -> bool:
+        self._catch_up(view)
+        assert view.bid
+        exact = percent(chance_exact(view, view.bid))
+        question = f"{self._hand(view)} Calza? {view.bid} is exact with chance {exact}"
+        return confirm(question, False, ("calza", "exact"))
+
+    def show(self, view: View) -> int:
+        self._catch_up(view)
+        usual = default_show(view)
+        while True:
+            said = ask(f"{self._hand(view)} Show which die? Enter for a {usual}> ") or str(usual)
+            if said in map(str, view.dice):
+                return int(said)
+            click.echo(f"  Type the face of a die in your cup: {dice_text(view.dice)}.")
+
+    def round_end(self, round: Round) -> None:
+        told = self._sitting.last_round()
+        self._title(told.before.palifico, told.before.counts, told.before.points)
+        for told_move in told.moves[self._told :]:
+            self._tell(told_move.move, told_move.chances[0] if told_move.chances else 0)
+        for line in ending(told, self._sitting.names, reveal=True):
+            click.echo(f"  {addressed(line)}".rstrip())
+        self._round, self._told = self._round + 1, None
+
+    def _catch_up(self, view: View) -> None:
+        self._title(view.palifico, view.counts, view.points)
+        for move in view.moves[self._told :]:
+            self._tell(move, view.chance(move.bid) if move.bid else 0)
+        self._told = len(view.moves)
+
+    def _title(self, palifico: bool, counts: Sequence[int], points: Sequence[int]) -> None:
+        if self._told is not None:
+            return
+        rules = self._sitting.rules
+        seats = zip(self._sitting.names, counts, points if rules.points else counts, strict=True)
+        scores = ", ".join(f"{name} {score}" for name, held, score in seats if held)
+        title = click.style(f"Round {self._round}", bold=True)
+        kind = "Points" if rules.points else "Held"
+        click.echo(f"\n{title}: {sum(counts)} dice in play. {kind}: {scores}.")
+        if palifico:
+            click.echo(f"  Palifico: {ones_rule(rules, True)}.")
+
+    def _tell(self, move: Move, chance: float) -> None:
+        s = "s" if move.seat else ""
+        if move.bid:
+            text = f"{f'bid{s}':<4} {move.bid!s:<5} {percent(chance):>4} likely"
+        elif move.kind:
+            text = f"FAULT ({move.kind})"
+        else:
+            text = f"show{s} a {move.face}" if move.face else f"call{s} {move.type}"
+        click.echo(f"  {self._names[move.seat]}  {text}")
+
+    def _hand(self, view: View) -> str:
+        shown = sorted(sum(view.shown, ()))
+        cup = click.style(dice_text(view.dice), bold=True)
+        return f"[{cup}{f' | shown: {dice_text(shown)}' if shown else ''}]"
+
+    def _advice(self, said: str, view: View) -> str:
+        if said in ("help", "h", "?"):
+            commands = _HELP.format(calza=_CALZA_HELP * (view.rules.calza != "none"))
+            raising = raise_rule(view.rules, view.palifico)
+            return f"{commands}\n  To raise, {raising}.\n  {ones_rule(view.rules, view.palifico)}."
+        if said == "odds":
+            return _odds(view)
+        if said.startswith("odds") and isinstance(bid := parse_action(said[4:]), Bid):
+            legal = "" if bid in view.legal_bids else ", but is not legal now"
+            return f"  {bid} is true with chance {percent(view.chance(bid))}{legal}."
+        examples = [f"{b.quantity} {b.face}" for b in view.legal_bids[:1]]
+        choices = ", ".join([*examples, *map(str, view.legal_calls), "odds"])
+        return f"  That is not a move. Try {choices} or help."
+
+
+def _odds(view: View) -> str:
+    lowest = {bid.face: bid for bid in reversed(view.legal_bids)}
+    rows = [[bid, percent(view.chance(bid))] for _, bid in sorted(lowest.items())]
+    lines = table(["Lowest bid", "Chance"], rows, left=[0]).splitlines() if rows else []
+    if view.bid:
+        lines.append(f"{view.bid} is false with chance {percent(1 - view.chance(view.bid))}.")
+        if CALZA in view.legal_calls:
+            lines.append(f"It is exact with chance {percent(chance_exact(view, view.bid))}.")
+    return "\n".join(f"  {line}" for line in lines)

@@ -137,7 +137,10 @@ def hold_tournament(
     progress: runner.Progress = lambda done, expected: None,
 ) -> Results:
     """Play, write every file of the run folder, and tell the plugins."""
+    from referee._web.report import write_report  # `play` and `rate` need no templates
+
     results = runner.run(config, launch, registry, progress)
+    write_report(results, launch.folder / "report.html")
     run = Run(folder=launch.folder, ratings=results.ratings)
     registry.notify("referee_tournament_finished", run=run)
     return results

@@ -27,6 +27,7 @@ _LISTED = 20
 @click.option("--game", type=click.IntRange(1), metavar="N", help="The game on line N of the log.")
 @click.option("--seat", metavar="SEAT", help="Show only what this seat knew: a number or a name.")
 @click.option("--step", is_flag=True, help="Wait for Enter after each move.")
+@click.option("--html", is_flag=True, help="Write the game as a page, beside the log.")
 @click.option("--entrant", metavar="NAME", help="Find the games that this entrant played.")
 @click.option("--lost", is_flag=True, help="Find only the games that --entrant did not win.")
 @click.option("--faults", is_flag=True, help="Find only games with a fault.")
@@ -38,6 +39,7 @@ def command(
     game: int | None,
     seat: str | None,
     step: bool,
+    html: bool,
     entrant: str | None,
     lost: bool,
     faults: bool,
@@ -50,6 +52,7 @@ def command(
     \b
     Examples:
       referee replay runs/demo --game 7
+      referee replay runs/demo --game 7 --html
       referee replay runs/demo --entrant mine --lost
       referee replay runs/demo --bot v2.py --seat mine
       referee replay runs/demo --verify
@@ -58,6 +61,10 @@ def command(
         raise click.UsageError("--lost needs --entrant, to say who lost")
     if game is None and (step or (seat is not None and bot is None)):
         raise click.UsageError("--seat and --step need --game")
+    if html and (game is None or step or verifying or seat is not None or bot is not None):
+        raise click.UsageError(
+            "--html needs --game, and takes no --seat, --step, --verify or --bot"
+        )
     log, search = Log(run), Search(entrant, lost, faults)
     limit = None if everything else _LISTED
     if verifying:
@@ -66,6 +73,10 @@ def command(
         show_differences(log, bot, game, entrant if seat is None else seat, search, limit)
     elif game is None:
         _list(log, search, limit)
+    elif html:
+        from referee._web.report import export_game
+
+        click.echo(f"Game {game}: {printable(str(export_game(log, game)))}")
     else:
         _tell(log, game, seat, step)
 

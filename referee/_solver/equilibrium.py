@@ -6,6 +6,7 @@ strategies pin the value down, so the answer never rests on a count of iteration
 
 from collections.abc import Callable
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -44,15 +45,18 @@ def solve(duel: Duel, progress: Callable[[float], object] = lambda margin: None)
         )
     turns = _lay_out(duel)
     opener, second = _Player(duel, 0, turns), _Player(duel, 1, turns)
-    low, high = -1.0, 1.0
+    low, high = -inf, inf
     steps = count(1)
     while (high - low) / 2 > TOLERANCE:
         for _, step in zip(range(_STEPS_PER_CHECK), steps, strict=False):
             opener.learn(second.plan, step)
             second.learn(opener.plan, step)
-        low, high = -second.best_value(opener.average), opener.best_value(second.average)
+        # The bounds wobble as they close, so keep the best of each.
+        high = min(high, opener.best_value(second.average))
+        if (guaranteed := -second.best_value(opener.average)) >= low:
+            low, openings = guaranteed, _openings(duel, opener, turns)
         progress((high - low) / 2)
-    return Solution((high + low) / 2, abs(high - low) / 2, _openings(duel, opener, turns))
+    return Solution((high + low) / 2, abs(high - low) / 2, openings)
 
 
 class _Turns(NamedTuple):

@@ -1,10 +1,12 @@
 """Which bids may follow which: the raise rules, worked out once for each position."""
 
 from functools import cache, lru_cache
+from typing import ClassVar
+from weakref import WeakSet
 
 from referee._game.actions import CALZA, LIAR, Action, Bid, Call, IllegalMove
 from referee._game.records import BidMove
-from referee._game.rules import SEATS, Rules
+from referee._game.rules import SEATS, Rules, ones_are_wild
 from referee._text import counted
 
 # Ten seats with ten 20-sided dice have 10^8 pairs of bids. Past this many, start the cache afresh.
@@ -80,11 +82,13 @@ class Ladder:
     """The bids of one round, lowest first."""
 
     _cached = 0
+    _all: ClassVar["WeakSet[Ladder]"] = WeakSet()
 
     def __init__(self, rules: Rules, dice: int, palifico: bool) -> None:
         self.rules = rules
         self.dice = dice
         self.palifico = palifico
+        self.wild = ones_are_wild(rules, palifico)
         self._ones = "plain" if palifico else rules.ones
         faces = range(2 if self._ones == "joker" else 1, rules.sides + 1)
         every = (_interned(quantity, face) for quantity in range(1, dice + 1) for face in faces)
@@ -92,18 +96,24 @@ class Ladder:
         self._places = {bid: place for place, bid in enumerate(self.bids)}
         self._rungs: dict[Bid, Rung] = {}
         self.opening = Rung(self, None)
+        Ladder._all.add(self)
 
     def rung(self, bid: Bid | None) -> Rung:
         """The position in which `bid`, one of `bids`, stands."""
         if bid is None:
             return self.opening
-        if bid not in self._rungs:
-            self._rungs[bid] = Rung(self, self.bids[self._places[bid]])
+        if (rung := self._rungs.get(bid)) is None:
+            rung = self._rungs[bid] = Rung(self, self.bids[self._places[bid]])
             Ladder._cached += len(self.bids)
             if Ladder._cached > _CACHED_RAISES:
-                Ladder._cached = 0
-                ladder.cache_clear()
-        return self._rungs[bid]
+                Ladder._forget_rungs()
+        return rung
+
+    @staticmethod
+    def _forget_rungs() -> None:
+        Ladder._cached = 0
+        for each in list(Ladder._all):
+            each._rungs, each.opening.raises = {}, {}
 
     def raises_of(self, standing: Bid | None) -> tuple[Bid, ...]:
         """The legal bids after `standing`, lowest first."""

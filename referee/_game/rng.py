@@ -6,50 +6,56 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# A Lehmer generator: the multiplier is a primitive root of the prime 2^61 - 1.
-MODULUS = 2**61 - 1
-MULTIPLIER = 1070922063159934167
+# Two Lehmer generators, each a prime and a primitive root of it. `choice`, which most bots call
+# at every move, has the small one: below 2^30, Python's integer arithmetic is twice as fast.
+LARGE, LARGE_ROOT = 2**61 - 1, 1070922063159934167
+SMALL, SMALL_ROOT = 2**30 - 35, 771645345
 
 
 class Rng(Random):
-    """A `random.Random` that is cheap to seed, since every seat gets a new one each round.
+    """A `random.Random` that is cheap to seed, since every seat's is seeded again each round.
 
     Seeding a Mersenne Twister takes longer than a whole decision should.
     """
 
-    __slots__ = ("_state",)
-    gauss_next = None
+    __slots__ = ("_large", "_small")
 
     def __init__(self, seed: int = 0) -> None:
-        self._state = seed + 1
+        self.restart(seed)
+
+    def restart(self, seed: int) -> None:
+        """Start a seed's stream. Only its low 31 bits count, as only they fit the protocol."""
+        self._large = self._small = (seed & 0x7FFFFFFF) + 1
 
     def seed(self, a: Any = None, version: int = 2) -> None:
-        self._state = Random(a).randrange(1, MODULUS)
-        self.gauss_next = None
+        self.restart(Random(a).getrandbits(31))
 
     def getstate(self) -> tuple[Any, ...]:
-        return self._state, self.gauss_next
+        return self._large, self._small
 
     def setstate(self, state: tuple[Any, ...]) -> None:
-        self._state, self.gauss_next = state
+        self._large, self._small = state
 
     def random(self) -> float:
-        self._state = state = self._state * MULTIPLIER % MODULUS
+        self._large = state = self._large * LARGE_ROOT % LARGE
         return (state >> 8) * 2.0**-53
 
     def getrandbits(self, k: int, /) -> int:
         bits = 0
         for _ in range(0, k, 32):
-            self._state = self._state * MULTIPLIER % MODULUS
-            bits = bits << 32 | self._state & 0xFFFFFFFF
+            self._large = self._large * LARGE_ROOT % LARGE
+            bits = bits << 32 | self._large & 0xFFFFFFFF
         return bits & ((1 << k) - 1)
 
     def choice(self, seq: Sequence[T]) -> T:  # type: ignore[override]
-        self._state = state = self._state * MULTIPLIER % MODULUS
+        self._small = state = self._small * SMALL_ROOT % SMALL or 1  # two seeds would stick at 0
         try:
             return seq[state % len(seq)]
         except ZeroDivisionError:
             raise IndexError("Cannot choose from an empty sequence") from None
+
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        return self.normalvariate(mu, sigma)  # Random's own would carry a value past `restart`
 
 
 def seed_of(rng: Random) -> int:

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from referee._game.ladder import ladder
 from referee._game.rules import Rules
 
 Change = tuple[int, ...]
@@ -15,6 +16,7 @@ class Standing:
         "counts",
         "decided",
         "dice",
+        "ladder",
         "next_seat",
         "nothing_shown",
         "opener",
@@ -41,6 +43,7 @@ class Standing:
         self.points = points
         self.dice = sum(counts)
         self.palifico = palifico
+        self.ladder = ladder(rules, self.dice, palifico)
         self.nothing_shown: tuple[tuple[int, ...], ...] = ((),) * seats
         self.next_seat = [next((s for s in living if s > seat), living[0]) for seat in range(seats)]
         self.opener: int = opener if counts[opener] else self.next_seat[opener]

@@ -5,7 +5,7 @@ from random import Random
 from typing import Final, Literal
 
 from referee._game.actions import CALZA, LIAR, Action, Bid, Call, IllegalMove
-from referee._game.ladder import Rung, ladder
+from referee._game.ladder import Rung
 from referee._game.odds import count
 from referee._game.records import (
     AnyMove,
@@ -17,7 +17,7 @@ from referee._game.records import (
     Round,
     ShowMove,
 )
-from referee._game.rules import Rules, ones_are_wild
+from referee._game.rules import SEATS, Rules
 from referee._game.standing import Standing, opening_standing
 from referee._game.view import View
 
@@ -77,7 +77,7 @@ class GameState:
         self.cups = self._dealt = cups
         self.shown = standing.nothing_shown
         self.moves = ()
-        self.rung = ladder(self.rules, standing.dice, standing.palifico).opening
+        self.rung = standing.ladder.opening
         self.seat = standing.opener
         self.prompt = ACT
 
@@ -109,8 +109,8 @@ class GameState:
 
     def act(self, action: Action, note: str = "") -> None:
         """Play the move of the seat on turn."""
-        if not isinstance(action, Bid):
-            return self._call(action, note)
+        if type(action) is not Bid:  # isinstance is slow to say no
+            return self._call(action, note)  # type: ignore[arg-type]
         self.rung = rung = self.rung.raises.get(action) or self.rung.climb(action)
         self._bidder = seat = self.seat
         if note:
@@ -176,11 +176,11 @@ class GameState:
         if note:
             self._note(note)
         dice = self.cups + self.shown if self.rules.show else self.cups
-        found = count(dice, bid.face, ones_are_wild(self.rules, standing.palifico))
+        found = count(dice, bid.face, standing.ladder.wild)
         surplus = found - bid.quantity
         if call is LIAR:
             outcome = _after_liar(standing, self._bidder, caller, surplus)
-            self._end_round(LiarMove(caller), found, outcome)
+            self._end_round(_LIARS[caller], found, outcome)
         else:
             self._end_round(CalzaMove(caller), found, standing.after_calza(caller, surplus == 0))
 
@@ -203,6 +203,8 @@ class GameState:
         if standing.decided or len(self.rounds) == self.rules.max_rounds:
             self.ranks = standing.ranks
 
+
+_LIARS = [LiarMove(seat) for seat in range(SEATS[-1])]
 
 # Small tables pass through the same few standings again and again.
 _after_liar = lru_cache(maxsize=2048)(Standing.after_liar)

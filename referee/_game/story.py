@@ -9,7 +9,6 @@ from referee._game.odds import count
 from referee._game.records import AnyMove, BidMove, Cup, Game, Round
 from referee._game.replay import positions
 from referee._game.rng import Rng
-from referee._game.rules import ones_are_wild
 from referee._game.standing import Standing, opening_standing
 from referee._game.state import GameState
 
@@ -47,7 +46,6 @@ def tell(game: Game) -> Iterator[ToldRound]:
     before = opening_standing(game.rules, len(game.players))
     for state, move in positions(game):
         if state.prompt is None:
-            ladder = state.rung.ladder
             yield ToldRound(
                 record=game.rounds[len(state.rounds) - 1],
                 before=before,
@@ -56,7 +54,7 @@ def tell(game: Game) -> Iterator[ToldRound]:
                 cups=state.cups,
                 shown=state.shown,
                 bid=state.rung.bid,
-                wild=ones_are_wild(game.rules, ladder.palifico),
+                wild=before.ladder.wild,
                 highest_true=highest_true_bid(state),
             )
             moves, before = [], state.standing
@@ -73,8 +71,7 @@ def tell(game: Game) -> Iterator[ToldRound]:
 
 def is_true(state: GameState, bid: Bid) -> bool:
     """Whether the dice now on the table meet `bid`."""
-    wild = ones_are_wild(state.rules, state.rung.ladder.palifico)
-    return count(state.cups + state.shown, bid.face, wild) >= bid.quantity
+    return count(state.cups + state.shown, bid.face, state.rung.ladder.wild) >= bid.quantity
 
 
 def highest_true_bid(state: GameState) -> Bid | None:

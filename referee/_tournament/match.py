@@ -16,11 +16,13 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
     faults = []
     for seat in seats:
         seat.begin_game()
+    rngs = [Rng() for _ in seats]
     while state.ranks is None:
         round = len(state.rounds)
         cups, seeds = deal.roll(round, state.standing.counts)
         state.deal(cups)
-        rngs = [*map(Rng, seeds)]
+        for rng, seed in zip(rngs, seeds):  # noqa: B905 (the keyword would double the cost)
+            rng.restart(seed)
         try:
             while state.prompt is not None:
                 turn = state.seat

@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
+from operator import getitem, mod
 from struct import Struct
 from typing import TypeVar
 
 from referee._game.records import Cup
-from referee._game.rules import Rules
+from referee._game.rules import SEATS, Rules
 
 T = TypeVar("T")
+Words = tuple[int, ...]
 
 _DEAL = Struct("<IB").pack  # game, rotation
-_ROLL = Struct("<IBB").pack  # round, seat, reroll
-_DIGEST = Struct("<16sII40x").unpack  # dice, the round's seed, the match's seed
-_SEED_MASK = 2**31 - 1
+_ROLL = Struct("<IBB").pack  # round, reroll, group of four seats
+_UNPACK = {seats: Struct("<" + "QII" * seats).unpack_from for seats in SEATS}
 
 
 def derive(*coordinates: object) -> bytes:
@@ -36,46 +37,64 @@ def shuffled(items: Sequence[T], *coordinates: object) -> list[T]:
 class Deal:
     """The dice of one game, for every round and seat, whatever is played."""
 
-    __slots__ = ("_key", "_rounds", "_rules", "_seats", "name")
+    __slots__ = ("_key", "_rounds", "_seats", "_sides", "name")
 
     def __init__(self, key: bytes, rules: Rules, seats: int) -> None:
         self.name = key.hex()
         self._key = key
-        self._rules = rules
-        self._seats = range(seats)
-        self._rounds: dict[int, tuple[list[int], list[int]]] = {}
+        self._sides = rules.sides
+        self._seats = seats
+        self._rounds: dict[int, tuple[Words, Words]] = {}  # the other rotations will ask again
 
     @classmethod
     def of_block(cls, block: bytes, game: int, rotation: int, rules: Rules, seats: int) -> "Deal":
         """The deal of a match's `game`th game. On duplicate dice, `rotation` is always 0."""
         return cls(blake2b(block + _DEAL(game, rotation), digest_size=16).digest(), rules, seats)
 
-    def roll(self, round: int, counts: Sequence[int]) -> tuple[tuple[Cup, ...], list[int]]:
-        """Each seat's cup, and the seed of its bot's generator."""
-        sides = self._rules.sides
-        if round not in self._rounds:  # the other rotations will ask again
-            rolls, seeds = self._rounds[round] = [], []
-            for seat in self._seats:
-                dice, seed, _ = _DIGEST(blake2b(self._key + _ROLL(round, seat, 0)).digest())
-                rolls.append(int.from_bytes(dice, "little"))
-                seeds.append(seed & _SEED_MASK)
-        rolls, seeds = self._rounds[round]
-        cups = [_cup(rolls[s] % sides**held, held, sides) for s, held in enumerate(counts)]
-        return tuple(cups), seeds
+    def roll(self, round: int, counts: tuple[int, ...]) -> tuple[tuple[Cup, ...], Words]:
+        """Each seat's cup, and the seed of its bot's `Rng`."""
+        if round in self._rounds:
+            rolls, seeds = self._rounds[round]
+        else:
+            words = self._words(round, 0)
+            rolls, seeds = self._rounds[round] = words[0::3], words[1::3]
+        sizes, cups = _cups_for(counts, self._sides)
+        return tuple(map(getitem, cups, map(mod, rolls, sizes))), seeds
 
     def reroll(self, round: int, seat: int, reroll: int, held: int) -> Cup:
         """The cup after a seat's `reroll`th show of the round, from 1."""
-        dice = _DIGEST(blake2b(self._key + _ROLL(round, seat, reroll)).digest())[0]
-        sides = self._rules.sides
-        return _cup(int.from_bytes(dice, "little") % sides**held, held, sides)
+        return _cups(held, self._sides)[self._words(round, reroll)[3 * seat] % self._sides**held]
 
     def match_seed(self, seat: int) -> int:
         """The seed of the bot in `seat`, for a match that opens with this deal."""
-        seed: int = _DIGEST(blake2b(self._key + _ROLL(0, seat, 0)).digest())[2]
-        return seed & _SEED_MASK
+        return self._words(0, 0)[3 * seat + 2] % 2**31
+
+    def _words(self, round: int, reroll: int) -> Words:
+        """Three for each seat: its dice, its seed for the round, and its seed for a match."""
+        digest = blake2b(self._key + _ROLL(round, reroll, 0)).digest()
+        for group in range(1, (self._seats + 3) // 4):
+            digest += blake2b(self._key + _ROLL(round, reroll, group)).digest()
+        return _UNPACK[self._seats](digest)
 
 
-@lru_cache(maxsize=10_000)
-def _cup(digits: int, held: int, sides: int) -> Cup:
-    # Prefix before sorting, or short hands come out low.
-    return tuple(sorted(digits // sides**place % sides + 1 for place in range(held)))
+class _Cups(dict[int, Cup]):
+    """The cup for each roll of `held` dice."""
+
+    def __init__(self, held: int, sides: int) -> None:
+        self._held, self._sides = held, sides
+
+    def __missing__(self, digits: int) -> Cup:
+        sides = self._sides
+        # Prefix before sorting, or short hands come out low.
+        cup = tuple(sorted([digits // sides**place % sides + 1 for place in range(self._held)]))
+        if len(self) < 10_000:
+            self[digits] = cup
+        return cup
+
+
+_cups = cache(_Cups)
+
+
+@lru_cache(maxsize=4096)
+def _cups_for(counts: tuple[int, ...], sides: int) -> tuple[list[int], list[_Cups]]:
+    return [sides**held for held in counts], [_cups(held, sides) for held in counts]

@@ -30,13 +30,10 @@ def rated(*blocks, anchor=None):
 def test_the_fit_agrees_with_choix(seats):
     rng = np.random.default_rng(1)
     names, strengths = "abcdef", np.linspace(-1, 1, 6)
-    orders = [
-        sorted(
-            rng.choice(6, seats, replace=False),
-            key=lambda i, s=strengths + rng.gumbel(size=6): -s[i],
-        )
-        for _ in range(20_000)
-    ]
+    orders = []
+    for _ in range(20_000):
+        form = strengths + rng.gumbel(size=6)
+        orders.append(sorted(rng.choice(6, seats, replace=False), key=form.item, reverse=True))
     ours = rated(Counter("".join(names[i] for i in order) for order in orders))
     theirs = choix.ilsr_pairwise(6, [pair for order in orders for pair in combinations(order, 2)])
     assert [ours[name].elo for name in names] == pytest.approx(1500 + ELO * theirs, abs=0.5)

@@ -61,11 +61,6 @@ def test_both_sides_can_meet_a_field_at_a_larger_table(cli):
 
 def test_uneven_delays_and_more_workers_stop_at_the_same_block(write, cli):
     delay = "view.game or view.round or time.sleep(os.urandom(1)[0] / 5000)"
-    write(
-        "slow.py",
-        bot(
-            f"{delay}\nif view.legal_bids and view.chance(view.legal_bids[0]) > 0.5: return view.legal_bids[0]"
-        ),
-    )
+    write("slow.py", bot(delay))
     arguments = ["compare", "odds", "slow.py", "--seed", 3, "--json", "--workers"]
     assert cli(*arguments, 1).stdout == cli(*arguments, 4).stdout

@@ -154,13 +154,8 @@ def test_python_node_c_and_java_play_the_same_games_as_outside(write):
 
 
 def test_faults_in_a_sandbox_are_of_the_same_kinds(write):
-    write(
-        "bad.py",
-        bot(
-            "[lambda: ctypes.string_at(0), lambda: time.sleep(9), lambda: bytes(2 << 30)][view.game]()",
-            top="import ctypes",
-        ),
-    )
+    ways = "lambda: ctypes.string_at(0), lambda: time.sleep(9), lambda: bytes(2 << 30)"
+    write("bad.py", bot(f"[{ways}][view.game]()", top="import ctypes"))
     run = tournament("bad.py", "odds", games=6, isolation="sandbox", limits={"move": 0.4})
     assert fault_kinds(run) == {"crash": 4, "timeout": 2}
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from referee import Rules, read_games
+from referee._game.rng import Rng, seed_of
 from referee._tournament.seeds import Deal, block_key
 from tests.runs import log, tournament
 
@@ -14,10 +15,11 @@ def test_the_published_vectors_hold():
     deal = Deal.of_block(key, 7, 0, Rules(), 2)
     assert key.hex() == "0d7ba2f8f07074e3570df1f3f699f659"
     assert deal.name == "628d289cf0fff948611fba2fecb9a634"
-    assert deal.roll(2, (5, 3))[0] == ((1, 2, 3, 4, 6), (1, 2, 5))
-    assert list(deal.roll(2, (5, 3))[1]) == [2053216769, 1585700522]
-    assert deal.reroll(2, 1, 1, 2) == (2, 4)
-    assert deal.match_seed(1) == 589511918
+    cups, seeds = deal.roll(2, (5, 3))
+    assert cups == ((1, 2, 2, 2, 4), (2, 3, 4))
+    assert [seed_of(Rng(seed)) for seed in seeds] == [1935585064, 141530835]
+    assert deal.reroll(2, 1, 1, 2) == (2, 5)
+    assert deal.match_seed(1) == 985928921
 
 
 def test_the_dice_follow_the_published_derivation_alone(here):
@@ -28,8 +30,8 @@ def test_the_dice_follow_the_published_derivation_alone(here):
     deal = hashlib.blake2b(key + bytes([2, 0, 0, 0, 0]), digest_size=16).digest()
     for number, round in enumerate(game.rounds):
         for seat, cup in enumerate(round.dice):
-            digest = hashlib.blake2b(deal + bytes([number, 0, 0, 0, seat, 0])).digest()
-            roll = int.from_bytes(digest[:16], "little")
+            digest = hashlib.blake2b(deal + bytes([number, 0, 0, 0, 0, 0])).digest()
+            roll = int.from_bytes(digest[16 * seat : 16 * seat + 8], "little")
             assert list(cup) == sorted(roll // 6**k % 6 + 1 for k in range(len(cup)))
 
 

@@ -1,0 +1,193 @@
+"""The speed of the real `referee` command, each figure beside its yardstick from the same run.
+
+Name parts to run only those: `python -m benchmarks.speed inline workers`.
+"""
+
+import compileall
+import json
+import os
+import pickle
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+import referee_bots
+
+import referee
+from benchmarks import floors
+from referee._ratings.tally import Tally
+from referee._tournament.block import Block, BlockPlayer, key_and_seating
+from referee._tournament.config.read import read_config
+from referee._tournament.lineup import Lineup, usable_cores
+from referee._tournament.registry import installed
+from referee._tournament.run_folder.store import Store
+from referee._tournament.seeds import derive
+
+REFEREE = str(Path(sys.executable).with_name("referee"))
+RANDOM_FILE = "def act(view):\n    return view.rng.choice(view.legal_actions)\n"
+CAUTIOUS = Path(__file__).absolute().parents[1] / "bots/examples/cautious.py"
+REPEATS = 3
+
+Rows = Iterator[tuple[str, str]]  # what was measured, and its target
+
+
+def timed(*command: object) -> tuple[float, float]:
+    """Seconds, and peak memory in MB."""
+    started = perf_counter()
+    with subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def tournament(workers: int, *bots: Any, **config: Any) -> tuple[float, float]:
+    shutil.rmtree("run", ignore_errors=True)
+    Path("t.yaml").write_text(json.dumps({"seed": 2**100, "bots": bots} | config))
+    return timed(REFEREE, "tournament", "t.yaml", "--out", "run", "--workers", workers)
+
+
+def twins(bot: str) -> list[dict[str, str]]:
+    return [{"name": name, "bot": bot} for name in "ab"]
+
+
+def decisions() -> int:
+    return sum(len(round.moves) for game in referee.read_games("run") for round in game.rounds)
+
+
+def side_by_side(*measures: Callable[[], float]) -> list[float]:
+    """The median of each, taken in turns so that a drift in the machine's speed hits all alike."""
+    rounds = [[measure() for measure in measures] for _ in range(REPEATS)]
+    return [median(figures) for figures in zip(*rounds, strict=True)]
+
+
+def inline() -> Rows:
+    def rate() -> float:
+        seconds, _ = tournament(1, *twins("random"), rules="basic", games=200_000)
+        return decisions() / seconds
+
+    ours, spiel, bare = side_by_side(rate, floors.open_spiel, floors.bare_loop)
+    yield f"inline: {ours:,.0f} decisions/s, {ours / spiel:.2f}× OpenSpiel's {spiel:,.0f}", "1.5×"
+    yield f"inline: {ours / bare:.2f}× the bare loop's {bare:,.0f}", "none"
+
+
+def process() -> Rows:
+    Path("bot.py").write_text(RANDOM_FILE)
+
+    def rate() -> float:
+        seconds, _ = tournament(
+            1, *twins("bot.py"), rules="basic", games=10_000, games_per_match=50
+        )
+        return decisions() / seconds
+
+    ours, bare = side_by_side(rate, floors.bare_round_trip)
+    yield f"process: {ours:,.0f} decisions/s, {ours / bare:.2f}× a bare trip's {bare:,.0f}", "0.5×"
+
+
+def fork() -> Rows:
+    Path("bot.py").write_text("import numpy\n" + RANDOM_FILE)
+
+    def match() -> float:
+        few, many = (
+            tournament(1, "bot.py", "random", rules="pirates", games=n, games_per_match=1)[0]
+            for n in (100, 1100)
+        )
+        return (many - few) / 1000
+
+    ours, cold = side_by_side(match, lambda: timed(sys.executable, "-c", "import numpy")[0])
+    yield (
+        f"a match with NumPy: {1000 * ours:.1f} ms, {ours / cold:.3f}× {1000 * cold:.0f} ms",
+        "0.1×",
+    )
+
+
+def workers() -> Rows:
+    def seconds(count: int) -> Callable[[], float]:
+        return lambda: tournament(count, *twins("random"), rules="basic", games=300_000)[0]
+
+    one, two = side_by_side(seconds(1), seconds(2))
+    yield f"two workers: {one / two:.2f}× one ({one:.1f} s, {two:.1f} s)", "1.7×"
+
+
+def scale() -> Rows:
+    small, large = (
+        [
+            tournament(usable_cores(), *twins("random"), rules="basic", games=games),
+            timed(REFEREE, "ratings", "run"),
+            timed(REFEREE, "replay", "run", "--verify"),
+        ]
+        for games in (100_000, 1_000_000)
+    )
+    for name, (t0, m0), (t1, m1) in zip(
+        ("tournament", "ratings", "verify"), small, large, strict=True
+    ):
+        time, memory = f"{t1 / t0:.1f}× ({t0:.1f} s, {t1:.1f} s)", f"{m1 / m0:.2f}× ({m0:.0f} MB)"
+        yield f"{name}, ten times the games: time {time}, memory {memory}", "11×, 1.2×"
+    yield f"the report on a million games: {Path('run/report.html').stat().st_size:,} bytes", "5 MB"
+
+
+def size() -> Rows:
+    tournament(1, *twins("odds"), games=2000)
+    yield f"a game in the log: {Path('run/games.jsonl').stat().st_size / 2000:,.0f} bytes", "2 kB"
+
+
+def start() -> Rows:
+    commands = (REFEREE, "--help"), (sys.executable, "-c", "import click")
+    pairs = [[timed(*command)[0] for command in commands] for _ in range(30)]
+    ours, click = map(median, zip(*pairs, strict=True))
+    yield f"--help: {1000 * ours:.0f} ms, {ours / click:.2f}× importing click", "2×"
+
+
+def writer() -> Rows:
+    """What the referee's own process must do for each block, with the playing taken out."""
+    s = read_config({"bots": twins("odds")}, installed()).settings
+    with Lineup(s.entrants, s.rules) as lineup:
+        player = BlockPlayer(lineup.job)
+        blocks = [player.play(Block(n, derive(n), ("a", "b"), 10)) for n in range(100)]
+    batch, tally = pickle.dumps(blocks), Tally()
+    started = perf_counter()
+    with Store(Path("written")) as store:
+        for _ in range(100):
+            for played in pickle.loads(batch):
+                key_and_seating(0, ("a", "b"), tally.next_block)
+                store.append(played.lines)
+                tally.add(tally.next_block, played.outcomes)
+    ceiling = tally.games / (perf_counter() - started)
+    each = 2000 / sum(played.seconds for played in blocks)
+    fed = f"{ceiling / each:.0f} workers of odds bots at {each:,.0f} games/s"
+    yield f"the writer: {ceiling:,.0f} games/s, which feeds {fed}", "none"
+
+
+def classroom() -> Rows:
+    Path("class").mkdir()
+    for number in range(40):
+        shutil.copy(CAUTIOUS, f"class/student{number:02}.py")
+    seconds, _ = tournament(usable_cores(), {"folder": "class"}, isolation="sandbox", games=100)
+    yield f"40 sandboxed bots, 78,000 games: {seconds / 60:.1f} minutes", "minutes"
+
+
+PARTS = [inline, process, fork, workers, size, start, writer, scale, classroom]
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in PARTS}
+    if unknown := set(sys.argv[1:]) - parts.keys():
+        sys.exit(f"no part {unknown.pop()!r}; choose from {', '.join(parts)}")
+    for package in (referee, referee_bots):  # as pip does on installing
+        compileall.compile_dir(package.__path__[0], quiet=1)
+    print(f"Python {platform.python_version()}, {usable_cores()} cores, {platform.machine()}")
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            for figure, target in parts[name]():
+                print(f"{figure}  [target: {target}]", flush=True)
+
+
+if __name__ == "__main__":
+    main()

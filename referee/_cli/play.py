@@ -65,7 +65,7 @@ def command(
 def _in_terminal(sitting: Sitting) -> None:
     rules = describe_rules(sitting.rules, installed())
     click.echo(f"You against {', '.join(sitting.names[1:])}, under {rules} rules.")
-    click.echo(f"{ones_rule(sitting.rules, False)}.")
+    click.echo(click.wrap_text(f"{ones_rule(sitting.rules, False)}."))
     click.echo('Bid with "3 4" or "three fours", or say "liar". Also: odds, help, quit.')
     person = TerminalSeat(sitting)
     with suppress(Left):

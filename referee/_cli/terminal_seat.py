@@ -1,5 +1,6 @@
 """A person who plays by typing."""
 
+import shutil
 import sys
 from collections.abc import Sequence
 
@@ -31,9 +32,12 @@ class Left(Exception):
 
 def ask(prompt: str) -> str:
     click.echo(prompt, nl=False)
-    line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, errors="replace")
-    if not (line and sys.stdin.isatty()):  # nobody's Enter has ended the line
-        click.echo(excerpt(line.strip()))
+    line = ""
+    try:
+        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, errors="replace")
+    finally:
+        if not (line and sys.stdin.isatty()):  # nobody's Enter has ended the line
+            click.echo(excerpt(line.strip()))
     if not line or line.strip().lower() in ("q", "quit", "exit"):
         raise Left
     return line.strip().lower()
@@ -71,7 +75,7 @@ class TerminalSeat(Seat):
             try:
                 self._sitting.check(action, view)
             except IllegalMove as error:
-                click.echo(f"  Not allowed: {error}.")
+                click.echo(_paragraph(f"Not allowed: {error}."))
             else:
                 return action
 
@@ -116,7 +120,7 @@ class TerminalSeat(Seat):
         kind = "Points" if rules.points else "Held"
         click.echo(f"\n{title}: {sum(counts)} dice in play. {kind}: {scores}.")
         if palifico:
-            click.echo(f"  Palifico: {ones_rule(rules, True)}.")
+            click.echo(f"  Palifico! Remember that {ones_rule(rules, True)}.")
 
     def _tell(self, move: Move, chance: float) -> None:
         s = "s" if move.seat else ""
@@ -137,7 +141,8 @@ class TerminalSeat(Seat):
         if said in ("help", "h", "?"):
             commands = _HELP.format(calza=_CALZA_HELP * (view.rules.calza != "none"))
             raising = raise_rule(view.rules, view.palifico)
-            return f"{commands}\n  To raise, {raising}.\n  {ones_rule(view.rules, view.palifico)}."
+            ones = ones_rule(view.rules, view.palifico)
+            return f"{commands}\n{_paragraph(f'To raise, {raising}; {ones}.')}"
         if said == "odds":
             return _odds(view)
         if said.startswith("odds") and isinstance(bid := parse_action(said[4:]), Bid):
@@ -146,6 +151,11 @@ class TerminalSeat(Seat):
         examples = [f"{b.quantity} {b.face}" for b in view.legal_bids[:1]]
         choices = ", ".join([*examples, *map(str, view.legal_calls), "odds"])
         return f"  That is not a move. Try {choices} or help."
+
+
+def _paragraph(text: str) -> str:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    return click.wrap_text(text, width, "  ", "  ")
 
 
 def _odds(view: View) -> str:

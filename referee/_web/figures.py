@@ -8,11 +8,14 @@ from msgspec import Struct
 
 from referee._ratings.table import Rating
 from referee._ratings.tally import Tally
+from referee._tournament.formats.format import Pairing, Standings
 from referee._tournament.run_folder.results import ranked
 
 WIDEST_HEAT_MAP = 64
+_PAIRINGS = 2000
 _STEPS = (5, 10, 25, 50, 100, 200, 500, 1000, 2000, 5000)
 _WIDEST_MARGIN = 1000  # Elo; a few games give intervals that would flatten every other
+_STRAGGLING = 400  # Elo
 
 
 class Board(Struct, frozen=True):
@@ -45,12 +48,28 @@ def heat_map(tally: Tally, names: Sequence[str]) -> list[list[Cell | None]]:
     return [[_cell(*tally.head_to_head(name, rival)) for rival in names] for name in names]
 
 
+def last_rounds(standings: Standings | None) -> list[tuple[str, list[Pairing]]]:
+    """A format's rounds: all of them, unless a long Swiss would swell the page."""
+    rounds = list(standings.rounds.items()) if standings else []
+    return rounds[-(_PAIRINGS // len(rounds[0][1])) :] if rounds else []
+
+
 def _cell(score: float, games: int) -> Cell | None:
     return Cell(round(100 * score / games), round(10 * score / games) - 5, games) if games else None
 
 
 def _ticks(ratings: Sequence[Rating]) -> range:
+    ratings = _without_stragglers(ratings)
     low = min(max(r.low, r.elo - _WIDEST_MARGIN) for r in ratings) - 1
     high = max(min(r.high, r.elo + _WIDEST_MARGIN) for r in ratings) + 1
     step = next((step for step in _STEPS if high - low <= 6 * step), _STEPS[-1])
     return range(floor(low / step) * step, ceil(high / step) * step + 1, step)
+
+
+def _without_stragglers(ratings: Sequence[Rating]) -> Sequence[Rating]:
+    """Less those so far behind that an axis with them on it would crush all the rest."""
+    for place in range(max(3, len(ratings) // 2), len(ratings)):
+        above = ratings[place - 1]
+        if above.low - ratings[place].high > max(_STRAGGLING, ratings[0].high - above.low):
+            return ratings[:place]
+    return ratings

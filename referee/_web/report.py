@@ -17,7 +17,7 @@ from referee._tournament.run_folder.diagnostics import Diagnostics
 from referee._tournament.run_folder.files import write_whole
 from referee._tournament.run_folder.log import LOG, Log
 from referee._tournament.run_folder.results import Results
-from referee._web.figures import WIDEST_HEAT_MAP, boards, heat_map
+from referee._web.figures import WIDEST_HEAT_MAP, boards, heat_map, last_rounds
 from referee._web.pages import render, script_json, without_folders
 from referee._web.rounds import page_game
 from referee._web.selection import FirstFault, Selection
@@ -49,6 +49,7 @@ def write_report(results: Results, path: Path) -> None:
         boards=boards(results.ratings),
         is_tied=is_tied,
         tied=any(map(is_tied, results.ratings)),
+        rounds=last_rounds(results.standings),
         mapped=mapped,
         heat=heat_map(results.tally, mapped),
         selection=selection,

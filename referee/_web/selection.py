@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 import msgspec
 from msgspec import Struct
@@ -14,7 +15,7 @@ from referee._tournament.run_folder.results import Results
 Line = tuple[int, bytes]
 
 _STYLE_GAMES_EACH = 500
-_STYLE_GAMES_LEAST = 1000
+_STYLE_GAMES_LEAST, _STYLE_GAMES_MOST = 1000, 10_000
 _TABLES = 1200
 _FAULTS_EACH = 3  # games for each entrant and kind of fault
 _SPARE = 32
@@ -73,25 +74,28 @@ class Selection:
         self._tables_wanted = {tables[place] for place in spread(len(tables), _TABLES)}
         self._firsts, self._repeats, self._tables, self._others = (_Shelf() for _ in range(4))
         each = _STYLE_GAMES_EACH * len(tally.games_by_seat) // min(map(len, tables))
-        self._scan(tally.games + results.repeats, max(each, _STYLE_GAMES_LEAST))
+        sample = min(max(each, _STYLE_GAMES_LEAST), _STYLE_GAMES_MOST)
+        self._scan(tally.games + results.repeats, sample)
         self.needed = self._firsts + _scattered(self._tables)
         self.spare = self._repeats + _scattered(self._others)
 
     def _scan(self, games: int, sample: int) -> None:
         styled, spare = set(spread(games, sample)), set(spread(games, _SPARE))
-        marked = styled | spare
-        searching = True
-        for place, (number, line) in enumerate(self._log.lines()):
-            if searching:
+        lines, read = self._log.lines(), 0
+        for place in sorted(styled | spare):
+            # Once nothing is sought, the lines between samples are skipped without a look.
+            skipped = 0 if self._faults_wanted or self._tables_wanted else place - read
+            for number, line in islice(lines, skipped, place + 1 - read):
                 self._search(number, line)
-                searching = bool(self._faults_wanted or self._tables_wanted)
-            if place in marked:
-                if place in spare:
-                    self._others.keep(number, line)
-                if place in styled:
-                    with self._log.blaming(number):
-                        self.styles.add(self._log.parse(number, line))
-                    self.sampled += 1
+            read = place + 1
+            if place in spare:
+                self._others.keep(number, line)
+            if place in styled:
+                with self._log.blaming(number):
+                    self.styles.add(self._log.parse(number, line))
+                self.sampled += 1
+        for number, line in islice(lines, games - read):
+            self._search(number, line)
 
     def _search(self, number: int, line: bytes) -> None:
         if self._faults_wanted and b'"fault"' in line:

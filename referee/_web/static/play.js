@@ -1,6 +1,7 @@
 // The play page. It draws the position that the referee sends, and sends back one answer.
 
 const BOT_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 650;
+const ALL_BOTS_MS = 3000;
 
 let position = null;
 
@@ -75,10 +76,12 @@ async function playOut(last, next) {
   const sameRound = last?.game === next.game && last.rounds.length === next.rounds.length;
   if (!last || (!sameRound && round.end)) return;
   const dice = sameRound ? last.rounds.at(-1).dice : round.dice;
-  for (let made = sameRound ? last.rounds.at(-1).moves.length : 0; made < round.moves.length; made++) {
+  const seen = sameRound ? last.rounds.at(-1).moves.length : 0;
+  const pause = Math.min(BOT_MS, ALL_BOTS_MS / (round.moves.length - seen));
+  for (let made = seen; made < round.moves.length; made++) {
     if (round.moves[made].seat === 0) continue;
     drawTable(next, made, dice);
-    await new Promise((resume) => setTimeout(resume, BOT_MS));
+    await new Promise((resume) => setTimeout(resume, pause));
   }
 }
 

@@ -40,6 +40,7 @@ function drawSeat(name, seat, scene) {
   );
   card.classList.toggle("active", scene.turn === seat);
   card.classList.toggle("out", out);
+  card.classList.toggle("rolled", moves.length === 0);
   card.dataset.seat = seat;
   return card;
 }

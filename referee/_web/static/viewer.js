@@ -179,10 +179,14 @@ function startViewer() {
   $("back").onclick = () => go(viewer.step - 1);
   $("forward").onclick = () => go(viewer.step + 1);
   $("play").onclick = playOrPause;
-  $("position").oninput = () => go($("position").value);
+  // Browsers ration changes of address, so a drag makes only one.
+  $("position").oninput = () => show($("position").value);
+  $("position").onchange = () => go($("position").value);
   addEventListener("keydown", onKey);
   $("viewer").hidden = false;
-  openGame(listGames()[0]);
+  const leaders = [...document.querySelectorAll(".board tbody bdi")].slice(0, 2);
+  const ofLeaders = (game) => leaders.every((name) => game.players.includes(name.textContent));
+  openGame(GAMES.find(ofLeaders) ?? GAMES[0]);
   show(0);
 }
 

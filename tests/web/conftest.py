@@ -1,0 +1,57 @@
+import signal
+import subprocess
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.machine import REFEREE, need
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+
+
+# Not for the whole session: Playwright keeps an event loop running in the thread that uses it.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = need("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails its test on a console message, a dialog or an outside request."""
+    context = browser.new_context(reduced_motion="reduce")
+    page, trouble = context.new_page(), []
+
+    def requested(request):
+        if not request.url.startswith(("file:", "data:", "http://127.0.0.1:")):
+            trouble.append(request.url)
+
+    context.on("request", requested)
+    context.on("console", lambda message: trouble.append(message.text))
+    context.on("weberror", lambda failure: trouble.append(failure.error))
+    context.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    yield page
+    context.close()
+    assert trouble == []
+
+
+@pytest.fixture
+def serve(here):
+    """Start `referee play --web`. Gives the process, with its `url`."""
+    servers = []
+
+    def serve(*arguments):
+        command = [*REFEREE, "play", "--web", "--seed", "4", *arguments]
+        server = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
+        servers.append(server)
+        server.url = server.stdout.readline().split()[-1]
+        return server
+
+    yield serve
+    for server in servers:
+        server.send_signal(signal.SIGINT)
+        assert "Traceback" not in server.communicate(timeout=30)[1]
+        assert server.returncode == 130

@@ -1,0 +1,85 @@
+from playwright.sync_api import expect
+
+from referee import read_games
+from tests.web.guests import HOSTILE, TALKER
+
+
+def choices(page):
+    """The buttons that answer the referee, once it is asking."""
+    page.wait_for_selector("#controls[aria-busy=false]")
+    return page.locator(".actions button:visible:enabled").evaluate_all("b => b.map(b => b.id)")
+
+
+def click_to_the_end(page, *preferred):
+    clicked = set()
+    while "again" not in (offered := choices(page)):
+        word = next((word for word in [*preferred, *offered] if word in offered), "showable button")
+        page.click(f"#{word} >> nth=0")
+        clicked.add(word)
+    return clicked
+
+
+def enabled(page, row):
+    return page.locator(f"#{row} :enabled").evaluate_all("chips => chips.map(c => +c.value)")
+
+
+def test_a_whole_game_is_played_by_clicking_then_logged_and_counted_once(page, serve, cli):
+    page.goto(serve("--rules", "{dice: 2}").url)
+    assert choices(page) == ["bid"]
+    expect(page.locator("#rivals bdi")).to_have_text("bluffer")
+    expect(page.locator("#rivals").get_by_label("hidden die")).to_have_count(2)
+    expect(page.locator("#ones")).to_contain_text("1s are wild")
+    assert click_to_the_end(page, "liar") == {"bid", "liar", "next"}
+    [game] = read_games("runs/play")
+    won = game.ranks[0] == 1
+    expect(page.locator(".finish")).to_have_text("You win." if won else "bluffer wins.")
+    expect(page.locator("#history section")).to_have_count(len(game.rounds))
+    assert "1 game verified" in cli("replay", "runs/play", "--verify").stdout
+    page.reload()
+    assert choices(page) == ["again"]
+    record = f"{won:d} won · {not won:d} lost"
+    expect(page.locator("#record")).to_have_text(record)
+    with page.expect_popup() as replay:
+        page.click("#review")
+    expect(replay.value.locator(".seat bdi")).to_have_text(["human", "bluffer"])
+    page.click("#again")
+    assert choices(page) == ["bid"]
+    page.goto(serve().url)
+    expect(page.locator("#record")).to_have_text(record)
+
+
+def test_only_legal_raises_can_be_built_and_a_reload_resumes(page, serve, write):
+    write("bidder.py", "from referee import Bid\ndef act(view): return Bid(5, 3)")
+    page.goto(serve("bidder.py").url)
+    choices(page)
+    assert enabled(page, "faces") == [2, 3, 4, 5, 6]
+    page.dblclick("#bid")
+    assert choices(page) == ["bid", "liar"]
+    page.reload()
+    choices(page)
+    expect(page.locator(".move")).to_have_count(2)
+    expect(page.locator("#own .cup")).to_match_aria_snapshot(
+        "\n".join(f'- img "{face}"' for face in (2, 2, 3, 5, 5))
+    )
+    expect(page.locator(".odds .share")).to_have_text("5%")
+    assert (enabled(page, "quantities"), enabled(page, "faces")) == ([*range(3, 11)], [1, 4, 5, 6])
+    page.click("#faces [value='5']")
+    expect(page.locator("#bid")).to_contain_text("21% likely")
+    page.keyboard.press("ArrowDown")
+    assert enabled(page, "faces") == [1]
+    page.keyboard.press("l")
+    assert choices(page) == ["next"]
+    expect(page.get_by_label("hidden die")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.locator("#centre")).to_contain_text("Round 2")
+
+
+def test_calza_and_show_have_controls_and_names_stay_text_on_a_phone(page, serve, write):
+    write("talker.py", TALKER)
+    talker = f"{{name: '{HOSTILE}', command: python talker.py}}"
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(serve("odds", talker, "--rules", "{dice: 2, calza: any, show: true, points: 1}").url)
+    assert click_to_the_end(page, "calza") >= {"calza", "showable button"}
+    expect(page.locator("#rivals bdi")).to_have_text(["odds", HOSTILE])
+    expect(page.locator("img")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

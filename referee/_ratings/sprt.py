@@ -4,6 +4,8 @@ from math import log, log10
 
 from msgspec import Struct
 
+_CAUTION = 6  # observations; set by the simulations in benchmarks/coverage.py
+
 
 def score_of(elo: float) -> float:
     """The share of games that a lead of `elo` wins."""
@@ -35,8 +37,8 @@ class Sample(Struct):
     def llr(self, mean0: float, mean1: float, prior_variance: float = 0.0) -> float:
         """The log likelihood ratio of `mean1` to `mean0`, in the usual normal approximation.
 
-        `prior_variance` is added once to the squares, so that a few observations that happen
-        to agree do not pass for certainty.
+        A test tends to stop just when its sample happens to scatter little, which would make it
+        err too often. So `prior_variance` is added to the squares, and their divisor is cut.
         """
-        variance = (self.squares + prior_variance) / self.size
+        variance = (self.squares + prior_variance) / max(1, self.size - _CAUTION)
         return self.size * (mean1 - mean0) * (2 * self.mean - mean0 - mean1) / (2 * variance)

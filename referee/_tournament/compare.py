@@ -18,7 +18,6 @@ Verdict = Literal["better", "not_better", "undecided"]
 
 GAMES_PER_MATCH = 10
 _FEWEST_STEPS = 10  # before which the variance is too rough to decide on
-_PRIOR_STEPS = 2
 _decode_lines = msgspec.json.Decoder(Game).decode_lines
 
 
@@ -113,8 +112,8 @@ class Comparison:
         return round(self.games * (steps / lead.size - 1))
 
     def _prior(self) -> float:
-        """The squares that a few steps of independent, even games would give."""
-        return _PRIOR_STEPS * 0.5 * self._lead.size / self._gaps.size
+        """The variance of one step of independent, even games."""
+        return 0.5 * self._lead.size / self._gaps.size
 
     def _level(self) -> float:
         """The two sides' mean score, kept off 0 and 1."""

@@ -1,0 +1,122 @@
+"""`referee new`, `referee check` and `referee.testing`."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from referee import CALZA, LIAR, Bid, RefereeError
+from referee.testing import check_bot, make_view
+from tests.machine import ROOT, need
+from tests.runs import bot
+
+
+@pytest.mark.parametrize(("lang", "tool"), [("javascript", "node"), ("c", "cc")])
+def test_a_new_program_passes_its_checks_and_beats_random(cli, here, lang, tool):
+    need(tool)
+    cli("new", "fresh", "--lang", lang)
+    cli("check", "fresh/bot", "--rules", "{preset: perudo, show: true}", "--seats", 3)
+    config = here / "fresh/tournament.yaml"
+    config.write_text(config.read_text().replace("games: 400", "games: 20"))
+    ratings = json.loads(cli("tournament", config, "--json").stdout)["ratings"]
+    assert ratings[-1]["name"] == "random" and not any(r["faults"] for r in ratings)
+
+
+def test_a_new_python_bot_is_a_package_that_registers_and_passes_its_test(cli, here):
+    cli("new", "my-bot")
+    pip = [
+        "pip",
+        "install",
+        "-q",
+        "--no-build-isolation",
+        "--no-index",
+        "--target=site",
+        "./my-bot",
+    ]
+    for command in (["pytest", "-q", "my-bot"], pip):
+        subprocess.run([sys.executable, "-m", *command], check=True)
+    assert (
+        "my-bot is better"
+        in cli("compare", "my-bot", "random", env={"PYTHONPATH": str(here / "site")}).stdout
+    )
+    assert "never overwritten" in cli("new", "my-bot", status=2).stderr
+    assert "start with a letter" in cli("new", "../up", status=2).stderr
+
+
+def test_a_failed_check_gives_the_position_and_the_remedy(write, cli):
+    write("raiser.py", "def act(view):\n    return view.legal_bids[0]")
+    said = cli("check", "raiser.py", status=1).stdout
+    assert "FAIL  facing the highest bid: crash: IndexError" in said
+    assert "position: holding" in said and "remedy:" in said and "pass  start-up" in said
+    snippet = said.partition("referee.testing.")[2].splitlines()[0]
+    assert eval(snippet).legal_bids == ()
+
+
+@pytest.mark.parametrize(
+    ("body", "flags", "check"),
+    [
+        (
+            "return view.legal_actions[os.urandom(1)[0] % len(view.legal_actions)]",
+            [],
+            "the same moves",
+        ),
+        ("assert not view.palifico", ["--rules", "perudo"], "losing, down to the last die"),
+        ("assert all(view.counts)", ["--seats", 3], "FAIL"),
+        (
+            "if view.bid and view.bid.face == 1: return Bid(view.bid.quantity + 1, 2)",
+            [],
+            "bids on 1s",
+        ),
+        ("while len(view.dice) == 1: pass", ["--limits", "{move: 200ms}"], "timeout"),
+    ],
+)
+def test_a_check_finds_what_only_an_edge_brings_out(write, cli, body, flags, check):
+    write("b.py", bot(body))
+    said = cli("check", "b.py", *flags, status=1).stdout
+    assert any("FAIL" in line and check in line for line in said.splitlines()[1:])
+
+
+def test_a_folder_or_a_config_is_checked_entrant_by_entrant(write, cli):
+    write("class/good.py", bot())
+    write("class/bad.py", "import nothing_at_all")
+    write("t.yaml", "bots: [{folder: class}, odds]")
+    assert "1 of 2 bots passed. Failed: bad." in cli("check", "class", status=1).stdout
+    report = json.loads(cli("check", "t.yaml", "--json", status=1).stdout)["bots"]
+    assert {entry["name"]: entry["passed"] for entry in report} == {
+        "bad": False,
+        "good": True,
+        "odds": True,
+    }
+
+
+@pytest.mark.parametrize("rules", ["perudo", "bluff", {"show": True, "ones": "joker", "sides": 12}])
+def test_the_example_bots_pass_under_varied_rules(rules):
+    for tool in ("node", "cc"):
+        need(tool)
+    examples = ROOT / "bots/examples"
+    commands = [["node", examples / "javascript/odds.js"], ["python", examples / "standalone.py"]]
+    for example in [examples / "cautious.py", examples / "c", *({"command": c} for c in commands)]:
+        assert check_bot(example, rules=rules, seats=3) is None
+
+
+def test_check_bot_raises_with_the_report():
+    with pytest.raises(AssertionError, match="nobody can call liar before the first bid"):
+        check_bot(lambda view: LIAR)
+
+
+def test_make_view_builds_a_position_from_a_few_arguments():
+    view = make_view(
+        [6, 1, 3], bid=(4, 6), earlier=[(2, 2)], counts=[2, 3, 0, 4], seat=1, rules="perudo"
+    )
+    assert (view.dice, view.bid, view.legal_bids[0]) == ((1, 3, 6), Bid(4, 6), Bid(2, 1))
+    assert [move.seat for move in view.moves] == [3, 0] and view.legal_calls == (LIAR, CALZA)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"bid": (11, 2)}, {"counts": [2, 5]}, {"seat": 2}, {"bid": (2, 2), "earlier": [(3, 3)]}],
+)
+def test_make_view_refuses_a_position_that_cannot_be(wrong):
+    with pytest.raises(RefereeError):
+        make_view([1, 2, 3, 4, 5], **wrong)

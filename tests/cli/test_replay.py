@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+from tests.runs import bot, tournament
+
+GAME = {
+    "format": 1,
+    "block": 0,
+    "players": ["a", "b"],
+    "rules": {"points": 1},
+    "rounds": [
+        {
+            "dice": [[1, 2, 4, 4, 6], [2, 3, 3, 5, 6]],
+            "moves": [["bid", 0, 4, 4], ["bid", 1, 4, 6], ["liar", 0]],
+            "count": 3,
+            "change": [0, 1],
+            "notes": [[0, "three of them"]],
+        }
+    ],
+    "ranks": [1, 2],
+}
+
+
+@pytest.fixture
+def told(write, cli):
+    write("g.jsonl", json.dumps(GAME))
+    return lambda *flags, **how: " ".join(
+        cli("replay", "g.jsonl", "--game", 1, *flags, **how).stdout.split()
+    )
+
+
+def test_a_game_is_told_with_cups_chances_truth_and_losses(told):
+    assert told().endswith(
+        'Round 1 a 1 2 4 4 6 b 2 3 3 5 6 a bids 4×4 87% false "three of them" '
+        "b bids 4×6 21% false a calls liar The count of 6s is 3 (1s are wild), so 4×6 is false. "
+        "The highest true bid was 3×6. b takes 1 point and has 1. a wins."
+    )
+
+
+def test_one_seat_is_shown_only_what_it_knew(told):
+    before_reveal = told("--seat", "b").partition("calls liar")[0]
+    assert before_reveal.endswith("a ? ? ? ? ? b 2 3 3 5 6 a bids 4×4 5% b bids 4×6 21% a ")
+    assert told("--seat", 1) == told("--seat", "b")
+
+
+def test_stepping_tells_the_same_game(told):
+    assert told("--step", input="\n\n") == told()
+
+
+def test_games_are_found_by_entrant_loss_and_fault(write, cli):
+    write("flaky.py", bot("assert view.game != 1"))
+    tournament("flaky.py", "odds", "random", games=6)
+
+    def found(*flags):
+        lines = cli("replay", "run0", *flags).stdout.splitlines()[2:-3]
+        return [int(line.split()[0]) for line in lines]
+
+    assert found("--entrant", "flaky") == list(range(1, 13))
+    assert found("--faults") == [2, 5, 8, 11]
+    assert found("--entrant", "odds", "--lost") == []
+    assert "AssertionError" in cli("replay", "run0", "--game", 2).stdout
+    assert 'did you mean "flaky"' in cli("replay", "run0", "--entrant", "flakey", status=2).stderr
+    assert "the log has 18 games" in cli("replay", "run0", "--game", 19, status=2).stderr
+
+
+def test_a_bot_in_its_own_seat_never_differs_and_another_bot_does(here, cli):
+    tournament("reader", "bluffer", "odds", seats=3, games=12, rules={"calza": "any", "show": True})
+    for name in ("reader", "bluffer"):
+        assert "differently in 0 of" in cli("replay", "run0", "--bot", name).stdout
+    said = cli("replay", "run0", "--bot", "random", "--seat", "odds", "--game", 3).stdout
+    assert "holding" in said and "differently in 0 of" not in said
+
+
+def test_names_and_notes_stay_text_in_terminal_csv_and_file_names(write, cli, here):
+    write("b.py", r"def act(view): return view.legal_actions[-1], '\x1b[2Jnote'")
+    names = ["\x1b]0;title\x07", "=1+1", "../../up", "a;@b", "UP", "up"]
+    write("t.yaml", json.dumps({"bots": [{"name": n, "bot": "b.py"} for n in names], "games": 2}))
+    said = [
+        cli(*command).stdout
+        for command in (
+            ["tournament", "t.yaml"],
+            ["ratings", "runs/t", "--stats"],
+            ["replay", "runs/t", "--game", 1],
+        )
+    ]
+    assert all(r"\x1b]0;title\x07" in text and "\x07" not in text for text in said)
+    assert r"\x1b[2Jnote" in said[2]
+    sheet = (here / "runs/t/ratings.csv").read_bytes()
+    assert sheet.startswith(b"\xef\xbb\xbfrank,name,") and b",'=1+1," in sheet and b"a;'@b" in sheet
+    assert len({path.name.lower() for path in here.glob("runs/t/diagnostics/entrants/*")}) == 6

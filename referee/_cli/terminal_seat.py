@@ -34,7 +34,8 @@ def ask(prompt: str) -> str:
     click.echo(prompt, nl=False)
     line = ""
     try:
-        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, errors="replace")
+        if sys.stdin:  # None when it was closed before we started
+            line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, errors="replace")
     finally:
         if not (line and sys.stdin.isatty()):  # nobody's Enter has ended the line
             click.echo(excerpt(line.strip()))

@@ -70,6 +70,6 @@ def _without_stragglers(ratings: Sequence[Rating]) -> Sequence[Rating]:
     """Less those so far behind that an axis with them on it would crush all the rest."""
     for place in range(max(3, len(ratings) // 2), len(ratings)):
         above = ratings[place - 1]
-        if above.low - ratings[place].high > max(_STRAGGLING, ratings[0].high - above.low):
+        if above.elo - ratings[place].elo > max(_STRAGGLING, (ratings[0].elo - above.elo) / 2):
             return ratings[:place]
     return ratings

@@ -12,6 +12,7 @@ function offerBids(bids, diceInPlay) {
   fill($("faces"), upTo(SIDES).map((f) => chip(f, drawDie(f), () => chooseFace(f))));
   builder.bids = bids;
   choose(bids[0]);
+  if (bids[0]) scrollToChip($("quantities").children[bids[0][0] - 1]);
 }
 
 function chooseQuantity(quantity) {

@@ -21,6 +21,11 @@ function fill(element, ...children) {
   return element;
 }
 
+/** Scroll a box of chips, and never the page, to the one that is chosen. */
+function scrollToChip(chip) {
+  chip.parentNode.scrollTop = chip.offsetTop - chip.offsetHeight;
+}
+
 function shape(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);

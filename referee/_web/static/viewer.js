@@ -70,6 +70,7 @@ function draw() {
   );
   $("moves").scrollTop = $("moves").scrollHeight;
   [...$("rounds").children].forEach((chip, place) => chip.setAttribute("aria-current", place === r));
+  scrollToChip($("rounds").children[r]);
   $("seat").value = seat ?? "";
   $("position").value = step;
   $("position").setAttribute("aria-valuetext", `Round ${r + 1}, move ${made}`);

@@ -42,8 +42,10 @@ def test_the_examples_run_as_printed(page, checkout, write):
             write("game.jsonl", json.dumps(json.loads(text)))
             run(["referee", "replay", "game.jsonl", "--verify"])
         elif language == "console":
+            folder = "."
             for line in re.findall(r"^\$ (.*)", text, re.MULTILINE):
-                run(line, status=int("exit status 1" in line), shell=True)
+                run(line, status=int("exit status 1" in line), shell=True, cwd=folder)
+                folder = line[3:] if line.startswith("cd ") else folder
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,8 +11,10 @@ from referee._game.records import Cup
 
 def count(cups: Iterable[Cup], face: int, wild: bool) -> int:
     """How many of these dice count towards a bid on `face`."""
-    dice: Cup = sum(cups, ())
-    return dice.count(face) + dice.count(1) if wild and face != 1 else dice.count(face)
+    found = 0
+    for cup in cups:
+        found += cup.count(face) + cup.count(1) if wild and face != 1 else cup.count(face)
+    return found
 
 
 def chance(bid: Bid, seen: Cup, unseen: int, sides: int, wild: bool) -> float:

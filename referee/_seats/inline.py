@@ -28,6 +28,7 @@ class HouseSeat(Seat):
             raise Fault("crash", str(error)) from None
         self.handles = self._bot.handles
         self.thinking = Thinking()
+        self.note = ""
         self._games = 0
 
     def begin_game(self) -> None:

@@ -17,20 +17,21 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
     for seat in seats:
         seat.begin_game()
     rngs = [Rng() for _ in seats]
+    acts = [seat.act for seat in seats]
+    places = range(len(seats))
     while state.ranks is None:
         round = len(state.rounds)
         cups, seeds = deal.roll(round, state.standing.counts)
         state.deal(cups)
-        for rng, seed in zip(rngs, seeds):  # noqa: B905 (the keyword would double the cost)
-            rng.restart(seed)
+        for place in places:
+            rngs[place].restart(seeds[place])
         try:
-            while state.prompt is not None:
+            while prompt := state.prompt:
                 turn = state.seat
-                seat = seats[turn]
-                if state.prompt is ACT:
-                    state.act(seat.act(state.view(turn, rngs[turn])), seat.note)
+                if prompt is ACT:
+                    state.act(acts[turn](state.view(turn, rngs[turn])), seats[turn].note)
                 else:
-                    _ask_optional(state, deal, seat, rngs[turn])
+                    _ask_optional(state, deal, seats[turn], rngs[turn])
         except IllegalMove as error:
             faults.append((round, turn, Fault("illegal", str(error))))
             state.fault("illegal", str(error))

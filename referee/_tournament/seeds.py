@@ -72,29 +72,33 @@ class Deal:
     def _words(self, round: int, reroll: int) -> Words:
         """Three for each seat: its dice, its seed for the round, and its seed for a match."""
         digest = blake2b(self._key + _ROLL(round, reroll, 0)).digest()
-        for group in range(1, (self._seats + 3) // 4):
-            digest += blake2b(self._key + _ROLL(round, reroll, group)).digest()
+        while len(digest) < 16 * self._seats:
+            digest += blake2b(self._key + _ROLL(round, reroll, len(digest) // 64)).digest()
         return _UNPACK[self._seats](digest)
 
 
-class _Cups(dict[int, Cup]):
+class _Cups:
     """The cup for each roll of `held` dice."""
 
     def __init__(self, held: int, sides: int) -> None:
         self._held, self._sides = held, sides
 
-    def __missing__(self, digits: int) -> Cup:
+    def __getitem__(self, digits: int) -> Cup:
         sides = self._sides
         # Prefix before sorting, or short hands come out low.
-        cup = tuple(sorted([digits // sides**place % sides + 1 for place in range(self._held)]))
-        if len(self) < 10_000:
-            self[digits] = cup
-        return cup
+        return tuple(sorted([digits // sides**place % sides + 1 for place in range(self._held)]))
 
 
-_cups = cache(_Cups)
+@cache
+def _cups(held: int, sides: int) -> _Cups | list[Cup]:
+    """As a table where that is small, with equal cups shared so that it stays in the cache."""
+    cups = _Cups(held, sides)
+    if sides**held > 10_000:
+        return cups
+    shared: dict[Cup, Cup] = {}
+    return [shared.setdefault(cup := cups[digits], cup) for digits in range(sides**held)]
 
 
 @lru_cache(maxsize=4096)
-def _cups_for(counts: tuple[int, ...], sides: int) -> tuple[list[int], list[_Cups]]:
+def _cups_for(counts: tuple[int, ...], sides: int) -> tuple[list[int], list[_Cups | list[Cup]]]:
     return [sides**held for held in counts], [_cups(held, sides) for held in counts]

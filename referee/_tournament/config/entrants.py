@@ -116,4 +116,5 @@ def _may_be_a_bot(path: Path) -> bool:
 
 def _as_name(text: str) -> str:
     # Composed, because macOS stores an accent in a file name as a character of its own.
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip() or "?"
+    composed = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return " ".join(composed.split()) or "?"

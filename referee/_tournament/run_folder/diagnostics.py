@@ -1,6 +1,7 @@
 """What the log leaves out because it differs between runs: messages, stderr and timings."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -83,7 +84,8 @@ def file_name(entrant: str) -> str:
     """A file name for an entrant that is safe, and its own even where case is ignored."""
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,40}", entrant):
         return f"{entrant}.txt"
-    readable = re.sub(r"\W+", "_", entrant)[:40].strip("_") or "entrant"
+    unaccented = unicodedata.normalize("NFKD", entrant).encode("ascii", "ignore").decode()
+    readable = re.sub(r"\W+", "_", unaccented)[:40].strip("_") or "entrant"
     return f"{readable}.{derive(entrant).hex()[:8]}.txt"
 
 

@@ -154,7 +154,7 @@ def _unreadable(line: bytes, error: Exception) -> str:
     except (ValueError, msgspec.DecodeError, RecursionError):
         if b"\0" in line[:8] or isinstance(error, UnicodeDecodeError):
             return "this is not UTF-8 text; save the log as UTF-8"
-        if line.startswith(b'{"format"') and not line.endswith(b"\n"):
+        if line.startswith(b'{"format"') and not re.search(b"[\r\n]", line):
             return "the last line is cut short; if its run was stopped, finish it with --resume"
         return "this is not a whole JSON object; a log has one game on each line"
     if isinstance(value, dict) and value.get("format", FORMAT) != FORMAT:

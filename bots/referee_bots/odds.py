@@ -33,9 +33,10 @@ def by_the_odds(view: View, threshold: float) -> Bid | Call:
     safety = 1 - standing
     if view.legal_bids and standing >= threshold:
         best = likeliest(view, cheapest_raises(view.legal_bids))
+        chance = view.chance(best)
         # A raise that cannot be true is worse than a call that might be right.
-        if view.chance(best) > 0 or standing == 1:
-            action, safety = best, view.chance(best)
+        if chance > 0 or standing == 1:
+            action, safety = best, chance
     if view.bid and CALZA in view.legal_calls and chance_exact(view, view.bid) > max(safety, 0.4):
         return CALZA
     return action

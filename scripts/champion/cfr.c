@@ -127,7 +127,8 @@ void spread(Round *r, float slip) {
             int c = r->children[n->first_edge + e];
             add(belief(r, c, seat), flow, moved, width);
             add(belief(r, c, !seat), onward, theirs, r->width[!seat]);
-            add(belief(r, c, NAIVE), hero ? onward : flow, hero ? naive : habitual, r->width[NAIVE]);
+            if (hero) add(belief(r, c, NAIVE), onward, naive, r->width[NAIVE]);
+            else add(belief(r, c, NAIVE), flow, habitual, width);
             r->nodes[c].flow += onward;
             r->nodes[c].own_reach[seat] += onward * n->own_reach[seat] * taken;
             r->nodes[c].own_reach[!seat] += onward * n->own_reach[!seat];

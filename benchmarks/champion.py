@@ -13,16 +13,16 @@ from math import factorial, prod
 from statistics import fmean
 
 from msgspec.structs import replace
+from tabulate import tabulate
+
+from referee import LIAR, Bid, Call, Round, Rules, View, play
+from referee._game.ladder import ladder
 from referee_bots.bluffer import Bluffer
 from referee_bots.champion import Champion
 from referee_bots.champion.book import hands
 from referee_bots.counting import backing, cheapest_raises, ones_are_wild
 from referee_bots.odds import Odds, by_the_odds
 from referee_bots.reader import Reader
-from tabulate import tabulate
-
-from referee import LIAR, Bid, Call, Round, Rules, View, play
-from referee._game.ladder import ladder
 
 ONES = ("double", "plain", "wild", "joker")
 

@@ -19,17 +19,16 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
-import referee_bots
-
 import referee
+import referee_bots
 from benchmarks import floors
 from referee._ratings.tally import Tally
-from referee._tournament.block import Block, BlockPlayer, key_and_seating
+from referee._tournament.block import Block, BlockPlayer
 from referee._tournament.config.read import read_config
 from referee._tournament.lineup import Lineup, usable_cores
 from referee._tournament.registry import installed
 from referee._tournament.run_folder.store import Store
-from referee._tournament.seeds import derive
+from referee._tournament.seeds import derive, key_and_seating
 
 REFEREE = str(Path(sys.executable).with_name("referee"))
 RANDOM_FILE = "def act(view):\n    return view.rng.choice(view.legal_actions)\n"

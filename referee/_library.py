@@ -16,30 +16,32 @@ from referee._game.records import Game
 from referee._game.rules import SEATS, Rules
 from referee._game.state import GameState
 from referee._ratings.table import Rating, rating_table
-from referee._ratings.tally import Tally
-from referee._seats.entrant import Entrant, Limits
-from referee._seats.inline import InlineSeat
-from referee._seats.seat import Fault, Seat, Start
+from referee._seats.entrant import Limits
+from referee._seats.seat import Fault, Start
 from referee._seats.stage import Stage
 from referee._tournament import runner
 from referee._tournament.block import record
-from referee._tournament.config.entrants import entrant_from_argument, numbered, read_entrants
-from referee._tournament.config.nodes import read_value
-from referee._tournament.config.read import MAX_SEED, Config, read_config
+from referee._tournament.config.entrants import entrant_for, numbered
+from referee._tournament.config.read import Config, checked_seed, read_config, seeded
 from referee._tournament.config.rules import as_rules
 from referee._tournament.match import play_game
 from referee._tournament.registry import Registry, installed
-from referee._tournament.run_folder.log import Log, unlike_rules
+from referee._tournament.run_folder.fault_pages import PAGES
+from referee._tournament.run_folder.log import Log
+from referee._tournament.run_folder.pooled import Pooled
 from referee._tournament.run_folder.results import Results, read_results
 from referee._tournament.run_folder.store import default_folder
 from referee._tournament.seeds import Deal, derive
 
 
 class Run(Struct, frozen=True, kw_only=True):
-    """A finished tournament: its folder, and its ratings, best first."""
+    """A finished tournament: its folder, and its ratings, best first. It can stand for its path."""
 
     folder: Path
     ratings: list[Rating]
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
 
 def play(
@@ -56,9 +58,9 @@ def play(
     if isinstance(bots, str) or len(bots) not in SEATS:
         raise RefereeError(f"a game needs a list of {SEATS[0]} to {SEATS[-1]} bots")
     chosen = as_rules(rules)
-    key = derive("play", secrets.randbits(128) if seed is None else _seed(seed))
+    key = derive("play", secrets.randbits(128) if seed is None else checked_seed(seed))
     deal, state = Deal(key, chosen, len(bots)), GameState(chosen, len(bots))
-    entrants = [entrant_for(bot) for bot in bots]
+    entrants = [entrant_for(bot, installed()) for bot in bots]
     names = numbered(
         entrant.name if entrant else getattr(bot, "__name__", type(bot).__name__)
         for bot, entrant in zip(bots, entrants, strict=True)
@@ -70,7 +72,7 @@ def play(
             start = Start(chosen, place, len(bots), 1, deal.match_seed(place), {})
             try:
                 entrant = entrant and stage.build(replace(entrant, name=names[place]))
-                seats.append(started_seat(stage, entrant or bot, start))
+                seats.append(stage.started_seat(entrant or bot, start))
             except Fault as fault:
                 raise RefereeError(f"{names[place]} cannot start: {fault.message}") from fault
             stack.callback(seats[-1].close)
@@ -100,7 +102,12 @@ def run_tournament(
     launch = runner.Launch(
         folder=folder, workers=workers, cluster=cluster, resume=resume, skip_broken=skip_broken
     )
-    return Run(folder=folder, ratings=hold_tournament(read, launch, registry).ratings)
+    ratings = hold_tournament(read, launch, registry).ratings
+    if faulty := ", ".join(
+        f"{rating.name} ({rating.faults})" for rating in ratings if rating.faults
+    ):
+        warnings.warn(f"faults by {faulty}: see {folder / PAGES}", stacklevel=2)
+    return Run(folder=folder, ratings=ratings)
 
 
 def read_games(run: str | os.PathLike[str]) -> Iterator[Game]:
@@ -109,25 +116,12 @@ def read_games(run: str | os.PathLike[str]) -> Iterator[Game]:
 
 
 def rate(*runs: str | os.PathLike[str] | Iterable[Game], anchor: str | None = None) -> list[Rating]:
-    """Ratings, best first, from run folders and log files, or else from iterables of games."""
+    """Ratings, best first, from any mix of runs, log files and iterables of games."""
     paths = [run for run in runs if isinstance(run, str | os.PathLike)]
     if paths and len(paths) == len(runs):
         return read_results(paths, anchor).ratings
-    tally, rules = Tally(), []
-
-    def alike(games: Iterable[Game]) -> Iterator[Game]:
-        for game in games:
-            if not isinstance(game, Game):
-                raise RefereeError("rate takes paths as separate arguments, or iterables of games")
-            if game.rules not in rules:
-                rules.append(game.rules)
-            if len(rules) > 1:
-                raise RefereeError(unlike_rules(game.rules, rules[0]))
-            yield game
-
-    for run in runs:
-        tally.add_games(alike(read_games(run) if isinstance(run, str | os.PathLike) else run))
-    return rating_table(tally, anchor)
+    sources = [Log(run) if isinstance(run, str | os.PathLike) else run for run in runs]
+    return rating_table(Pooled(sources).tally(), anchor)
 
 
 def hold_tournament(
@@ -144,32 +138,3 @@ def hold_tournament(
     run = Run(folder=launch.folder, ratings=results.ratings)
     registry.notify("referee_tournament_finished", run=run)
     return results
-
-
-def seeded(config: Config, seed: int | None) -> Config:
-    """The config with its seed overridden, if there is one to override it with."""
-    if seed is None:
-        return config
-    return replace(config, settings=replace(config.settings, seed=_seed(seed)))
-
-
-def entrant_for(bot: object) -> Entrant | None:
-    """The entrant that a library caller names. None for a bot that is already in hand."""
-    if isinstance(bot, str | os.PathLike):
-        return entrant_from_argument(os.fspath(bot), installed())
-    if isinstance(bot, Mapping):
-        return read_entrants(read_value(bot, "bot"), Path.cwd(), installed())[0]
-    return None
-
-
-def started_seat(stage: Stage, bot: object, start: Start) -> Seat:
-    """A running seat for an entrant, or for a bot that is already in hand."""
-    if isinstance(bot, Entrant):
-        return stage.started_seat(bot, replace(start, options=bot.options))
-    seat = InlineSeat(bot, start)
-    seat.start()
-    return seat
-
-
-def _seed(seed: int) -> int:
-    return read_value(seed, "seed").whole(0, MAX_SEED)

@@ -10,12 +10,12 @@ from referee._game.records import BidMove
 from referee._game.rng import Rng
 from referee._game.rules import SEATS, Rules
 from referee._game.view import View
-from referee._library import entrant_for, started_seat
 from referee._seats.entrant import Limits
 from referee._seats.seat import Fault, Seat, Start
 from referee._seats.stage import Stage
 from referee._tournament.check import GAMES, run_checks, start_up_failure
 from referee._tournament.check_report import verdict_lines
+from referee._tournament.config.entrants import entrant_for
 from referee._tournament.config.rules import as_rules
 from referee._tournament.registry import installed
 
@@ -33,6 +33,8 @@ def make_view(
     palifico: bool = False,
     shown: Sequence[Sequence[int]] | None = None,
     points: Sequence[int] | None = None,
+    game: int = 0,
+    round: int = 0,
     seed: int = 0,
 ) -> View:
     """The view of a seat on turn that holds `dice` and faces `bid`, made after the `earlier` ones.
@@ -47,8 +49,10 @@ def make_view(
         raise RefereeError(f"seat {seat} is not at a table with the counts {list(held)}")
     if held[seat] != len(dice) + own_shown or sum(count > 0 for count in held) < 2:
         raise RefereeError(f"the counts {list(held)} do not give seat {seat} its dice and a rival")
-    if not all(1 <= die <= chosen.sides for die in dice):
+    if not all(die in range(1, chosen.sides + 1) for die in dice):
         raise RefereeError(f"{list(dice)} are not all faces from 1 to {chosen.sides}")
+    if points and len(points) != len(held):
+        raise RefereeError(f"{list(points)} are not the points of {len(held)} seats")
     bids = [b if isinstance(b, Bid) else Bid(*b) for b in (*earlier, *([bid] if bid else []))]
     rounds_ladder = ladder(chosen, sum(held), palifico)
     # The first bid need not be a legal opening, so that one can face 3×1 without a history.
@@ -62,8 +66,8 @@ def make_view(
     return View(
         rules=chosen,
         seat=seat,
-        game=0,
-        round=0,
+        game=game,
+        round=round,
         dice=tuple(sorted(dice)),
         counts=held,
         shown=on_table,
@@ -89,11 +93,11 @@ def check_bot(
     __tracebackhide__ = True
     if seats not in SEATS:
         raise RefereeError(f"seats must be from {SEATS[0]} to {SEATS[-1]}, not {seats}")
-    chosen, entrant = as_rules(rules), entrant_for(bot)
+    chosen, entrant = as_rules(rules), entrant_for(bot, installed())
     with Stage("process", Limits()) as stage:
 
         def seating(place: int) -> Seat:
-            return started_seat(stage, entrant or bot, Start(chosen, place, seats, GAMES, 0, {}))
+            return stage.started_seat(entrant or bot, Start(chosen, place, seats, GAMES, 0, {}))
 
         try:
             entrant = entrant and stage.build(entrant)

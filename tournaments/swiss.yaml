@@ -1,6 +1,6 @@
 # Three rounds, each pairing entrants on like scores. With seven, one has a bye each round.
 format: swiss
-rounds: 3
+swiss_rounds: 3
 seed: 2
 games: 100
 bots:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from referee._text import counted, printable
 from referee._tournament.check import GAMES, Verdict, run_checks, start_up_failure
 from referee._tournament.check_report import verdict_lines
 from referee._tournament.config.bots import MANIFEST
-from referee._tournament.config.entrants import submissions
+from referee._tournament.config.entrants import by_path, submissions
 from referee._tournament.config.read import read_config
 from referee._tournament.config.settings import Settings
 from referee._tournament.lineup import Lineup
@@ -77,13 +78,22 @@ def _settings(argument: str) -> Settings:
         argument = str(path.parent)
     elif path.suffix.lower() in (".yaml", ".yml") and (os.path.exists(path) or " " not in argument):
         return read_config(argument, installed()).settings
-    elif os.path.isdir(path) and not any((path / name).exists() for name in ("bot.py", MANIFEST)):
-        return Settings(entrants=tuple(submissions(path, "")))
+    elif _is_class_folder(argument):
+        entrants = submissions(path, "")
+        taken = Counter(entrant.name for entrant in entrants)
+        return Settings(entrants=tuple(by_path(e) if taken[e.name] > 1 else e for e in entrants))
     return Settings(entrants=tuple(options.entrants_from([argument])))
 
 
+def _is_class_folder(argument: str) -> bool:
+    if not os.path.isdir(argument) or any(bot.name == argument for bot in installed().bots):
+        return False
+    one_bots = ("bot.py", MANIFEST, "tournament.yaml")  # the last is what `referee new` writes
+    return not any(Path(argument, name).exists() for name in one_bots)
+
+
 def _checked(s: Settings) -> Iterator[tuple[Entrant, list[Verdict]]]:
-    with Lineup(s.entrants, s.rules, s.seats, s.isolation, s.limits, [os.getcwd()]) as lineup:
+    with Lineup(s.entrants, s.rules, s.seats, s.isolation, s.limits) as lineup:
         for entrant in s.entrants:
             if entrant.name in lineup.broken:
                 yield entrant, [start_up_failure(lineup.broken[entrant.name])]

@@ -11,13 +11,14 @@ import click
 
 from referee._cli import options
 from referee._cli.exits import FAILED, say
+from referee._cli.interpreter import fix_hash_seed
 from referee._cli.output import echo_json, progress_bar
 from referee._errors import RefereeError
 from referee._game.rules import Rules
 from referee._seats.entrant import Isolation, Limits
 from referee._text import counted, printable
 from referee._tournament.compare import Comparison, Question
-from referee._tournament.lineup import Lineup
+from referee._tournament.lineup import Lineup, warn_if_guessable
 from referee._tournament.pools.local import local_pool
 
 _RISK = click.FloatRange(0.0001, 0.25)
@@ -48,7 +49,7 @@ _RISK = click.FloatRange(0.0001, 0.25)
     help="Risk of missing a lead of --margin.",
 )
 @click.option(
-    "--max-games", type=click.IntRange(20), default=20_000, show_default=True, help="Give up here."
+    "--max-games", type=click.IntRange(200), default=20_000, show_default=True, help="Give up here."
 )
 @click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Keep the games here.")
 @options.seed_option
@@ -86,8 +87,10 @@ def command(
     if log and log.exists():
         raise RefereeError(f"{printable(str(log))} exists already, and is never overwritten")
     entrants = options.entrants_from([new, old, *field])
+    fix_hash_seed(isolation, entrants)
     names = [entrant.name for entrant in entrants]
     seed = secrets.randbits(128 if isolation == "sandbox" else 32) if seed is None else seed
+    warn_if_guessable(seed, isolation)
     question = Question(new=names[0], old=names[1], field=tuple(names[2:]), seed=seed, **test)
     comparison = Comparison(question)
     faults: Counter[str] = Counter()

@@ -5,6 +5,7 @@ from itertools import chain, groupby
 
 import click
 
+from referee._cli.interpreter import fix_hash_seed
 from referee._cli.options import entrants_from
 from referee._cli.output import table
 from referee._errors import RefereeError
@@ -31,6 +32,7 @@ def show_differences(
     game = first[0][1]
     # Under the run's own isolation, so that an appeal does not let a student's bot out.
     settings = read_record(log.folder).settings if log.folder else Settings(entrants=())
+    fix_hash_seed(settings.isolation, [entrant])
     asked = differing = 0
     rows: list[list[object]] = []
     with Lineup(
@@ -53,7 +55,11 @@ def show_differences(
             table(["Game", "Round", "Position", "Logged", entrant.name], rows, [2, 3, 4]) + "\n"
         )
     more = f"; --all lists the other {differing - len(rows):,}" if differing > len(rows) else ""
-    where = f"seat {seat}" if seat.isdigit() else f"the seat of {printable(seat)}"
+    where = (
+        f"seat {seat}, whoever sat there (--entrant NAME picks one)"
+        if seat.isdigit()
+        else f"the seat of {printable(seat)}"
+    )
     click.echo(
         f"In {where}, {printable(entrant.name)} would have moved differently in {differing:,} of "
         f"{counted(asked, 'position')}{more}."

@@ -6,6 +6,7 @@ import click
 
 from referee._cli import options
 from referee._cli.exits import say
+from referee._cli.interpreter import fix_hash_seed
 from referee._cli.terminal_seat import Left, TerminalSeat, confirm
 from referee._game.ladder import ones_rule
 from referee._game.rules import SEATS, Rules
@@ -52,6 +53,7 @@ def command(
     if len(bots) >= SEATS[-1]:
         raise click.UsageError(f"the table has room for you and {SEATS[-1] - 1} bots")
     entrants = options.entrants_from(bots or ["bluffer"])
+    fix_hash_seed(isolation, entrants)
     with sit_down(entrants, rules, seed, isolation, limits) as sitting:
         try:
             _in_browser(sitting, port or 0) if web else _in_terminal(sitting)

@@ -11,7 +11,7 @@ from referee._cli.output import echo_json, progress_bar
 from referee._cli.standings import head_to_head_text, standings_text, style_text
 from referee._ratings.style import Styles
 from referee._text import counted
-from referee._tournament.run_folder.log import Pooled
+from referee._tournament.run_folder.pooled import Pooled
 from referee._tournament.run_folder.results import Results, ratings_json, read_results
 
 
@@ -43,7 +43,7 @@ def command(runs: tuple[Path, ...], anchor: str | None, stats: bool, as_json: bo
 def _styles(results: Results) -> Styles:
     pool, styles = Pooled(results.logs), Styles()
     with progress_bar(results.tally.games) as bar:
-        for log in pool.logs:
+        for log in results.logs:
             for number, game in pool.games(log):
                 with log.blaming(number):
                     styles.add(game)

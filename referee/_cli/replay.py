@@ -13,9 +13,11 @@ from referee._errors import RefereeError, suggest
 from referee._game.records import faults_of
 from referee._game.replay import Disagreement
 from referee._text import counted, excerpt, printable
+from referee._tournament.run_folder.audit import Audit
 from referee._tournament.run_folder.diagnostics import Diagnostics
 from referee._tournament.run_folder.fault_pages import command_line
 from referee._tournament.run_folder.log import Log
+from referee._tournament.run_folder.record import read_record
 from referee._tournament.run_folder.search import Search, place_of
 from referee._tournament.verify import verify
 
@@ -65,6 +67,10 @@ def command(
         raise click.UsageError(
             "--html needs --game, and takes no --seat, --step, --verify or --bot"
         )
+    if game is not None and bot is None and (lost or faults or (entrant and seat)):
+        raise click.UsageError(
+            "--game takes no --lost or --faults, and one of --seat and --entrant"
+        )
     log, search = Log(run), Search(entrant, lost, faults)
     limit = None if everything else _LISTED
     if verifying:
@@ -78,7 +84,7 @@ def command(
 
         click.echo(f"Game {game}: {printable(str(export_game(log, game)))}")
     else:
-        _tell(log, game, seat, step)
+        _tell(log, game, entrant if seat is None else seat, step)
 
 
 def _tell(log: Log, number: int, seat: str | None, step: bool) -> None:
@@ -104,7 +110,9 @@ def _list(log: Log, search: Search, limit: int | None) -> None:
             columns = (game.players, winners, faults)
             rows.append([str(number), *map(", ".join, columns), len(game.rounds)])
     if search.entrant is not None and search.entrant not in names:
-        near = suggest(search.entrant, sorted(names))
+        absent = read_record(log.folder).left_out if log.folder else []
+        reasons = [f"; it was left out: {x.reason}" for x in absent if x.name == search.entrant]
+        near = "".join(reasons) or suggest(search.entrant, sorted(names))
         raise RefereeError(f'"{excerpt(search.entrant)}" played in none of these games{near}')
     if not rows:
         click.echo("No games found.")
@@ -117,15 +125,23 @@ def _list(log: Log, search: Search, limit: int | None) -> None:
 
 def _verify(log: Log, only: int | None) -> None:
     checked = 0
+    audit = Audit(read_record(log.folder)) if log.folder and not only else None
     for number, game in [(only, log.game(only))] if only else log.games():
         try:
             verify(game)
+            if audit:
+                audit.check(game)
         except Disagreement as error:
             say(str(log.error(number, str(error))))
             sys.exit(FAILED)
         checked += 1
     if not checked:
         raise RefereeError(f"{printable(str(log.path))}: the log holds no games")
+    if audit and (gap := audit.missing()):
+        finished = log.path.with_name("ratings.json").exists()
+        say(f"{log.path}: {gap}" if finished else "The run is not finished.")
+        if finished:
+            sys.exit(FAILED)
     click.echo(
         f"{counted(checked, 'game')} verified: every move, count and result follows the rules."
     )

@@ -1,23 +1,19 @@
 """`referee tournament`"""
 
-import os
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
-from referee._cli import OWN_PROCESS
+from referee._cli.interpreter import fix_hash_seed
 from referee._cli.options import json_option, seed_option, workers_option
 from referee._cli.output import echo_json, progress_bar
 from referee._cli.standings import faults_text, standings_text
 from referee._errors import RefereeError
-from referee._library import hold_tournament, seeded
+from referee._library import hold_tournament
 from referee._text import printable
-from referee._tournament.config.read import read_config
-from referee._tournament.config.settings import Settings
-from referee._tournament.pools.local import has_inline_guests
+from referee._tournament.config.read import read_config, seeded
 from referee._tournament.registry import Registry
 from referee._tournament.run_folder.fault_pages import PAGES, command_line
 from referee._tournament.run_folder.results import ratings_json
@@ -51,7 +47,7 @@ def command(config: Path, out: Path | None, seed: int | None, as_json: bool, **h
     registry = Registry()
     read = seeded(read_config(config, registry), seed)
     if config.is_file():
-        _fix_hash_seed(read.settings)
+        fix_hash_seed(read.settings.isolation, read.settings.entrants)
     folder = out or default_folder(read.name, how["resume"])
     bars: list[Any] = []
     with ExitStack() as stack:
@@ -80,17 +76,3 @@ def command(config: Path, out: Path | None, seed: int | None, as_json: bool, **h
     game = faults[0].game if faults else 1
     closing.append(f"Replay a game: {command_line('replay', folder, '--game', game)}")
     click.echo("\n\n".join([*standings_text(results), *faults_text(results), "\n".join(closing)]))
-
-
-def _fix_hash_seed(settings: Settings) -> None:
-    """Start over with the hash seed of a bot's process, so that inline sets keep the same order."""
-    ours = click.get_current_context().obj is OWN_PROCESS
-    fixed = os.environ.get("PYTHONHASHSEED") == "0"
-    if (
-        ours
-        and not fixed
-        and os.name == "posix"
-        and has_inline_guests(settings.isolation, settings.entrants)
-    ):
-        arguments = [sys.executable, *sys.orig_argv[1:]]
-        os.execve(sys.executable, arguments, os.environ | {"PYTHONHASHSEED": "0"})

@@ -21,6 +21,7 @@ class Bot(Struct, frozen=True, kw_only=True, omit_defaults=True):
     house: bool = False
     installed: bool = False  # found on the Python path, so a cluster's workers have their own
     submitted: bool = False  # from a `folder`: not written by whoever wrote the config
+    stray: bool = False  # a file in a `folder` that looks handed in, but is no bot
     problem: str = ""  # why it cannot start, where that is plain without running it
 
 

@@ -72,11 +72,10 @@ def _report(fault: Fault, write_to: int) -> None:
     os.write(write_to, msgspec.json.encode(reply) + b"\n")
 
 
-def main() -> NoReturn:
-    """Host the bot given as JSON in the first argument, on stdin and stdout."""
-    bot = msgspec.json.decode(sys.argv[1], type=Bot)
+def main(**fields: Any) -> NoReturn:
+    """Host the `Bot` with these fields, on stdin and stdout."""
     # Move the protocol aside before any of the bot runs, so that print and input cannot touch it.
     read_from, write_to = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    serve(import_bot(bot), read_from, write_to)
+    serve(import_bot(Bot(**fields)), read_from, write_to)

@@ -9,7 +9,7 @@ from referee._seats.entrant import Limits, size_text
 from referee._seats.guarded import GuardedSeat
 from referee._seats.posix.child import Child, Closed, Late, Launcher, TooLong
 from referee._seats.python_bot import Answer
-from referee._seats.seat import OPTIONAL, Fault, Start
+from referee._seats.seat import Fault, Start
 
 _TO_EXIT = 0.25  # seconds
 _FLUSH = "; if it did write a reply, it must flush stdout after each line"
@@ -39,7 +39,7 @@ class ProcessSeat(GuardedSeat):
         self._id, self._gone = 0, False
         self._child = self._launcher.spawn(self._limits)
         reply = self._exchange("start", protocol.start_line(self._match), self._limits.startup)
-        self.handles = protocol.read_ready(reply).intersection(OPTIONAL)
+        self.handles = protocol.read_ready(reply)
 
     def _ask(self, prompt: str, view: View) -> tuple[Answer, str]:
         self._id += 1

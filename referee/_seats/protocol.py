@@ -180,7 +180,11 @@ def read_answer(prompt: str, id: int, line: bytes) -> tuple[Answer, str]:
     """The answer in a bot's line, and its note."""
     reply = _read_reply(prompt, id, line)
     if reply.id != id:
-        why = "has no id" if reply.id is None else "answers another prompt"
+        why = (
+            "has no id (and round_end takes no reply)"
+            if reply.id is None
+            else "answers another prompt"
+        )
         raise malformed(prompt, id, line, why)
     note = reply.note[:NOTE_LENGTH] if reply.note else ""
     kind, quantity, face = reply.type, reply.quantity, reply.face

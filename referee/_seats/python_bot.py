@@ -3,12 +3,13 @@
 import operator
 from collections.abc import Callable, Mapping
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from referee._game.actions import Action, Bid, Call
 from referee._game.records import NOTE_LENGTH
 from referee._game.view import View
-from referee._seats.seat import OPTIONAL, Fault
+from referee._seats.seat import Fault
 from referee._text import excerpt
 
 Answer = Action | bool | int
@@ -28,20 +29,25 @@ class PythonBot:
         if isinstance(loaded, type) or not hasattr(loaded, "act"):
             _check_options(loaded, options)
         instance = loaded(**options) if isinstance(loaded, type) else loaded
+        owner: Any = instance
         if hasattr(instance, "act"):
-            act, find = instance.act, partial(getattr, instance)
+            act = instance.act
         else:
             act = partial(instance, **options) if options else instance
             # A function named act stands for its module, whose other functions are its methods.
             named_act = getattr(instance, "__name__", "") == "act"
-            find = partial(dict.get, getattr(instance, "__globals__", {}) if named_act else {})
+            owner = SimpleNamespace(**getattr(instance, "__globals__", {}) if named_act else {})
         if not callable(act):
             raise Fault("crash", f"{_shown(loaded)} is no function and has no act method")
-        self.policy: Callable[[View], Any] | None = find("policy", None)
-        self.methods: dict[str, Callable[[Any], Any]] = {"act": act} | {
-            name: method for name in OPTIONAL if (method := find(f"on_{name}", None))
+        self.policy: Callable[[View], Any] | None = getattr(owner, "policy", None)
+        # Misspelt ones too, which are never called, so that `check` can point them out.
+        self.methods: dict[str, Callable[[Any], Any]] = {
+            name.removeprefix("on_"): method
+            for name in dir(owner)
+            if name.startswith("on_") and callable(method := getattr(owner, name))
         }
-        self.handles = frozenset(self.methods) - {"act"}
+        self.handles = frozenset(self.methods)
+        self.methods["act"] = act
 
     def answer(self, prompt: str, view: View) -> tuple[Answer, str]:
         """Ask the bot, and return its answer in our own types, with its note."""
@@ -67,7 +73,9 @@ def describe_crash(error: BaseException) -> Fault:
     detail = "".join(traceback.format_exception(type(error), error, frames))
     said = "".join(traceback.format_exception_only(error)).strip().splitlines()
     message = excerpt(said[-1] if isinstance(error, SyntaxError) else said[0], 300)
-    if isinstance(error, SyntaxError):
+    if "null bytes" in message or (isinstance(error, SyntaxError) and "decode" in message):
+        message += "; save the file as UTF-8"
+    elif isinstance(error, SyntaxError):
         message += f" (line {error.lineno})"
     elif isinstance(error, SystemExit):
         message = f"called sys.exit({_shown(error.code)})"

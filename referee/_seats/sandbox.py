@@ -85,7 +85,8 @@ def confine(
         *(word for name, value in env.items() for word in ("--setenv", name, value)),
         *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", bot.cwd),
         # Set inside, where it counts this sandbox's threads and not all of the user's.
-        *("/usr/bin/prlimit", f"--nproc={_MAX_THREADS}", "--nofile=256", "--"),
+        *("/usr/bin/prlimit", f"--nproc={_MAX_THREADS}", "--nofile=256"),
+        *(f"--fsize={BUILD_SCRATCH_SIZE}", "--"),
         *command,
     ]
 

@@ -1,15 +1,16 @@
 """Where an isolation level is turned into a way of running each entrant."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from referee._errors import RefereeError
 from referee._seats import sandbox
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 BUILD_SECONDS = 120
 _BUILD_MEMORY = 2 * 2**30
 _LAUNCHERS_KEPT = 64
-_HOST = "from referee._seats.host import main; main()"
+_HOST = "from referee._seats.host import main; main"
 
 # One thread each: the cores are shared out among workers, and thread pools eat the memory limit.
 REPEATABLE_ENV = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -66,20 +67,23 @@ class Stage:
 
         return ProcessSeat(launcher, start, self._limits, strikes, hosted=not bot.command)
 
-    def started_seat(self, entrant: Entrant, start: Start) -> Seat:
-        """A seat whose bot is running. Raises the `Fault` of one that cannot start."""
+    def started_seat(self, entrant: object, start: Start) -> Seat:
+        """A running seat for an entrant with its own options, or for a bot already in hand.
+
+        Raises the `Fault` of one that cannot start.
+        """
+        if not isinstance(entrant, Entrant):
+            inline = InlineSeat(entrant, start)
+            inline.start()
+            return inline
         if entrant.bot.problem:
             raise Fault("crash", entrant.bot.problem)
-        seat = self.seat(entrant, start)
+        seat = self.seat(entrant, replace(start, options=entrant.options))
         try:
             if isinstance(seat, GuardedSeat):
                 seat.start()
         except Fault as fault:
-            if self._isolation == "sandbox" and "ModuleNotFoundError" in fault.message:
-                fault.message += (
-                    "; a sandboxed file cannot see its neighbours, so a bot of several files "
-                    "needs a folder of its own, with a bot.py"
-                )
+            fault.message += self._missing_module_hint(entrant.bot, fault.message)
             raise
         except BaseException:
             seat.close(gently=False)
@@ -122,7 +126,18 @@ class Stage:
         for name in list(self._launchers):
             self.release(name)
         while self._builds:
-            self._builds.pop().cleanup()
+            with suppress(OSError, RecursionError):  # a build can leave what cannot be removed
+                self._builds.pop().cleanup()
+
+    def _missing_module_hint(self, bot: Bot, message: str) -> str:
+        if not (missing := re.search(r"No module named '(\w+)", message)):
+            return ""
+        if self._isolation == "sandbox" and any(Path(bot.search).glob(f"{missing[1]}*")):
+            return (
+                "; a sandboxed file cannot see its neighbours, so a bot of several files "
+                "needs a folder of its own, with a bot.py"
+            )
+        return "; it is neither installed beside referee nor among the bot's files"
 
     def _hidden_among(self, folder: str, names: list[str]) -> list[str]:
         return [name for name in names if os.path.join(folder, name) in self._hidden]
@@ -137,14 +152,19 @@ class Stage:
         plan: dict[str, Any] = {"memory": memory or self._limits.memory}
         # Java sizes its heap by the machine, which can be past the limit before main runs.
         env = REPEATABLE_ENV | {"JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={plan['memory']}"}
+        cwd = bot.cwd
         if self._isolation == "sandbox":
-            hosted = (sys.executable, "-P", "-c", _HOST, msgspec.json.encode(bot).decode())
-            command = bot.command or hosted
-            plan["command"] = sandbox.confine(command, bot, self._hidden, env, building)
+            hosted = (sys.executable, "-P", "-c", f"{_HOST}(**{asdict(bot)!a})")
+            plan["command"] = sandbox.confine(
+                bot.command or hosted, bot, self._hidden, env, building
+            )
+            # Bubblewrap's own environment can be read from inside. And the launcher is outside,
+            # where a relative PYTHONPATH must not lead it into the bot's folder.
+            plan["env"], cwd = {}, "/"
         elif bot.command:
             plan["command"] = bot.command
         else:
-            plan["bot"] = msgspec.to_builtins(bot)
+            plan["bot"] = asdict(bot)
         # A bot that forgets to flush should fail on every machine, not only on the instructor's.
         inherited = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
-        return Launcher(plan, bot.cwd, inherited | env)
+        return Launcher(plan, cwd, inherited | env)

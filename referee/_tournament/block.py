@@ -1,7 +1,6 @@
 """Playing one block: a match for each rotation of the seats, on the same deals."""
 
 from collections import Counter
-from collections.abc import Iterable
 from time import perf_counter
 
 import msgspec
@@ -16,7 +15,7 @@ from referee._seats.guarded import STRIKES
 from referee._seats.seat import Seat, Start, Thinking
 from referee._seats.stage import Stage
 from referee._tournament.match import play_game
-from referee._tournament.seeds import Deal, block_key, shuffled
+from referee._tournament.seeds import Deal
 
 DETAIL_LENGTH = 4000  # characters of traceback or stderr kept with one fault
 
@@ -65,15 +64,6 @@ class Played(Struct):
     thinking: dict[str, Thinking] = {}
     stderr: dict[str, str] = {}
     seconds: float = 0.0
-
-
-def key_and_seating(seed: int, table: Iterable[str], index: int) -> tuple[bytes, tuple[str, ...]]:
-    """The key of a table's block, and who sits where in its first match."""
-    seating = tuple(table)
-    key = block_key(seed, seating, index)
-    if len(seating) > 2:  # rotation alone would have each entrant always follow the same one
-        seating = tuple(shuffled(sorted(seating), "seating", key.hex()))
-    return key, seating
 
 
 class BlockPlayer:

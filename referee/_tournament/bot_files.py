@@ -12,6 +12,7 @@ from referee._seats.seat import Fault
 MAX_FILES = 20_000
 MAX_BYTES = 2**30
 _MAX_SOURCE = 2**20
+_CLUTTER = {"__pycache__", ".git", ".venv", ".DS_Store", ".pytest_cache", ".ruff_cache"}
 
 
 def fingerprint(bot: Bot, private: Collection[str], neighbours: bool) -> dict[str, str]:
@@ -48,8 +49,7 @@ def _files(root: Path, private: Collection[str]) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(root):
 
         def kept(name: str, folder: str = folder) -> bool:
-            skipped = name.startswith(".") or name == "__pycache__"
-            return not skipped and os.path.join(folder, name) not in private
+            return name not in _CLUTTER and os.path.join(folder, name) not in private
 
         subfolders[:] = sorted(filter(kept, subfolders))
         paths = (Path(folder, name) for name in sorted(filter(kept, names)))

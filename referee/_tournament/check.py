@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from referee._errors import suggest
 from referee._game.actions import LIAR, Action
 from referee._game.records import Round
 from referee._game.rules import Rules
@@ -17,7 +18,8 @@ from referee._game.state import GameState
 from referee._game.story import is_true
 from referee._game.view import View, default_show
 from referee._seats.entrant import Limits
-from referee._seats.seat import Fault, Seat, Thinking
+from referee._seats.seat import OPTIONAL, Fault, Seat, Thinking
+from referee._text import excerpt
 from referee._tournament.match import play_game
 from referee._tournament.seeds import Deal, derive
 
@@ -29,7 +31,7 @@ GAMES = 4  # in each trial, unless the bot is slow
 _ENOUGH = 2.0  # seconds of one trial
 
 _REMEDIES = {
-    "illegal": "choose from the legal moves in the view; with no legal bid left, call liar",
+    "illegal": "choose only from what the view offers",
     "malformed": "answer in the form that the message gives",
     "timeout": "look for a loop that never ends in this position, or think less for each move",
     "crash": "run the bot on this position and mend the error",
@@ -73,11 +75,12 @@ def run_checks(seating: Seating, rules: Rules, seats: int, limits: Limits) -> It
     """Each check's verdict, as it is reached."""
     started = perf_counter()
     try:
-        seating(0).close()
+        (seat := seating(0)).close()
     except Fault as fault:
         yield start_up_failure(fault)
         return
     yield Verdict("start-up", True, f"{perf_counter() - started:.2f} s of {limits.startup:g} s")
+    yield _optional(seat.handles)
     thinking = Thinking()
     trials = [_Trial(name, n % seats, rules, seats) for n, name in enumerate(_TRIALS)]
     for trial in trials:
@@ -169,6 +172,14 @@ class _Trial(Seat):
         self.answers.append((view, None))
         self.answers[-1] = view, (answer := ask(view))
         return answer
+
+
+def _optional(handles: frozenset[str]) -> Verdict:
+    name = "optional messages"
+    if unknown := sorted(handles.difference(OPTIONAL)):
+        message = f'"{excerpt(unknown[0])}" is never sent{suggest(unknown[0], OPTIONAL)}'
+        return Verdict(name, False, message, remedy="rename it; in Python, on_ names are reserved")
+    return Verdict(name, True, ", ".join(sorted(handles)) or "none handled")
 
 
 def _timing(thinking: Thinking, limits: Limits) -> Verdict:

@@ -33,6 +33,8 @@ def _make_view(view: View, registry: Registry) -> str:
     optional = {
         "bid": view.bid and (view.bid.quantity, view.bid.face),
         "seat": view.seat,
+        "game": view.game,
+        "round": view.round,
         "palifico": view.palifico,
         "shown": any(view.shown) and [list(dice) for dice in view.shown],
         "rules": (rules := describe_rules(view.rules, registry)) != "standard" and rules,

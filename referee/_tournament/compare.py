@@ -11,8 +11,9 @@ from referee._game.records import Game
 from referee._ratings.fit import t_quantile
 from referee._ratings.sprt import Sample, bounds, elo_of, score_of
 from referee._ratings.table import SURE
-from referee._tournament.block import Block, Played, key_and_seating
+from referee._tournament.block import Block, Played
 from referee._tournament.formats.round_robin import DEFAULT_TABLES, balanced_tables
+from referee._tournament.seeds import key_and_seating
 
 Verdict = Literal["better", "not_better", "undecided"]
 
@@ -43,11 +44,9 @@ class Question(Struct, frozen=True, kw_only=True):
                 yield Block(index, key, (self.new, self.old), GAMES_PER_MATCH, self.duplicate)
         tables = islice(balanced_tables(self.field, self.seats - 1, self.seed), DEFAULT_TABLES)
         for index, rivals in enumerate(cycle(tables)):
-            key, seating = key_and_seating(self.seed, ("", *rivals), index)
             for side, name in enumerate((self.new, self.old)):
-                yield Block(
-                    2 * index + side, key, tuple(s or name for s in seating), GAMES_PER_MATCH
-                )
+                key, seating = key_and_seating(self.seed, (name, *rivals), index, name)
+                yield Block(2 * index + side, key, seating, GAMES_PER_MATCH)
 
 
 class Comparison:

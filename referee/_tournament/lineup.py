@@ -1,8 +1,10 @@
 """Before game 1: build every entrant, and see that it starts."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Self
 
 from referee._errors import RefereeError
@@ -10,7 +12,7 @@ from referee._game.rules import Rules
 from referee._seats.entrant import Entrant, Isolation, Limits
 from referee._seats.seat import Fault, Start
 from referee._seats.stage import Stage
-from referee._text import counted, printable, printable_lines
+from referee._text import counted, excerpt, printable, printable_lines
 from referee._tournament.block import Job
 
 
@@ -21,7 +23,7 @@ def usable_cores() -> int:
 class Lineup:
     """`job` has the entrants that are ready, and `broken` the rest. Builds last until `close`.
 
-    `private` are paths that no sandbox may show, besides the entrants' own.
+    No sandbox shows `private`, besides the entrants' own and the working directory.
     """
 
     def __init__(
@@ -33,7 +35,11 @@ class Lineup:
         limits: Limits = Limits(),  # noqa: B008 (frozen)
         private: Iterable[str] = (),
     ) -> None:
-        hidden = (*private, *(path for entrant in entrants for path in entrant.bot.own))
+        hidden = (
+            os.getcwd(),
+            *private,
+            *(path for entrant in entrants for path in entrant.bot.own),
+        )
         self.job = Job(rules, isolation, limits, {}, hidden)
         self.broken: dict[str, Fault] = {}
         self.stage = Stage(isolation, limits, hidden)
@@ -76,14 +82,34 @@ class Lineup:
         stage = Stage(job.isolation, job.limits, job.hidden)
         self._stages.append(stage)
         try:
-            entrant = stage.build(entrant)
-            start = Start(job.rules, 0, self._seats, 1, 0, entrant.options)
-            stage.started_seat(entrant, start).close()
+            with blaming_entrant():
+                entrant = stage.build(entrant)
+                start = Start(job.rules, 0, self._seats, 1, 0, entrant.options)
+                stage.started_seat(entrant, start).close()
         except Fault as fault:
             return fault
         finally:
             stage.release(entrant.name)
         return entrant
+
+
+@contextmanager
+def blaming_entrant() -> Iterator[None]:
+    """What one entrant's files make go wrong, such as folders without end, is its own fault."""
+    try:
+        yield
+    except (OSError, ValueError, RecursionError) as error:
+        said = excerpt(f"{type(error).__name__}: {error}", 200)
+        raise Fault("crash", f"its files or command cannot be used ({said})") from None
+
+
+def warn_if_guessable(seed: int, isolation: Isolation) -> None:
+    if isolation == "sandbox" and seed < 2**64:
+        warnings.warn(
+            f"a bot can guess the seed {seed} from its own dice, and then knows its "
+            "rivals'; for a run that counts, leave the seed out",
+            stacklevel=1,
+        )
 
 
 def cannot_start(broken: Mapping[str, Fault], entrants: Mapping[str, Entrant]) -> str:

@@ -1,8 +1,6 @@
 """A tournament from start to finish: line up, schedule, play, commit, rate."""
 
 import os
-import secrets
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import count
@@ -15,15 +13,12 @@ from msgspec.structs import replace
 from referee._errors import RefereeError
 from referee._game.records import Game
 from referee._ratings.tally import Tally
-from referee._seats.entrant import Entrant
-from referee._seats.seat import Fault
-from referee._text import printable
-from referee._tournament.block import Block, Job, key_and_seating
-from referee._tournament.bot_files import fingerprint
-from referee._tournament.config.read import Config, check_playable
+from referee._tournament.admission import fingerprinted, leave_out, with_seed
+from referee._tournament.block import Block, Job
+from referee._tournament.config.read import Config
 from referee._tournament.config.settings import Settings
 from referee._tournament.formats import FORMATS
-from referee._tournament.formats.format import Fixture
+from referee._tournament.formats.format import Fixture, Format
 from referee._tournament.lineup import Lineup
 from referee._tournament.pools.local import local_pool
 from referee._tournament.pools.pool import Pool
@@ -33,9 +28,7 @@ from referee._tournament.run_folder.fault_pages import write_fault_pages
 from referee._tournament.run_folder.files import json_text, write_whole
 from referee._tournament.run_folder.log import RECORD, Log
 from referee._tournament.run_folder.record import (
-    LeftOut,
-    Record,
-    differences,
+    carried_on,
     make_record,
     read_record,
 )
@@ -43,9 +36,6 @@ from referee._tournament.run_folder.results import Results, results_from, write_
 from referee._tournament.run_folder.store import RESULTS, Store, refuse_if_used
 
 Progress = Callable[[int, int], None]  # games in the log, and games expected
-Files = dict[str, dict[str, str]]  # each entrant's fingerprint
-
-_GUESSABLE = 2**64
 
 
 class Launch(Struct, frozen=True, kw_only=True):
@@ -70,17 +60,15 @@ def run(config: Config, launch: Launch, registry: Registry, progress: Progress) 
         store = stack.enter_context(Store(folder)) if resuming else None
         old = read_record(folder) if resuming else None
         private = (*config.private, os.path.abspath(folder))
-        settings, files = _fingerprinted(_seeded(config.settings, old), private)
+        settings, files = fingerprinted(with_seed(config.settings, old), private)
         s = settings
         lineup = stack.enter_context(
             Lineup(s.entrants, s.rules, s.seats, s.isolation, s.limits, private)
         )
-        settings, left_out = _leave_out(settings, lineup, old, launch.skip_broken)
+        settings, left_out = leave_out(settings, lineup, files, old, launch.skip_broken)
         record = make_record(settings, files, left_out)
-        if old and (reasons := list(differences(old, record))):
-            raise RefereeError(
-                f"{printable(str(folder))} cannot be resumed with this config: {'; '.join(reasons)}"
-            )
+        if old:
+            record = carried_on(old, record, folder)
         if store is None:
             store = stack.enter_context(Store(folder))
             refuse_if_used(folder)  # again, now that no one else can start here
@@ -100,45 +88,6 @@ def run(config: Config, launch: Launch, registry: Registry, progress: Progress) 
         write_ratings(results, folder)
         write_fault_pages(results, folder, lineup.broken)
         return results
-
-
-def _seeded(settings: Settings, old: Record | None) -> Settings:
-    if settings.seed is None:
-        return replace(settings, seed=old.seed if old else secrets.randbits(128))
-    if settings.isolation == "sandbox" and settings.seed < _GUESSABLE:
-        warnings.warn(
-            f"a bot can guess the seed {settings.seed} from its own dice, and then knows its "
-            "rivals'; for a run that counts, leave the seed out",
-            stacklevel=1,
-        )
-    return settings
-
-
-def _fingerprinted(settings: Settings, private: tuple[str, ...]) -> tuple[Settings, Files]:
-    files: Files = {}
-    entrants: list[Entrant] = []
-    for entrant in settings.entrants:
-        try:
-            files[entrant.name] = fingerprint(entrant.bot, private, settings.isolation != "sandbox")
-            entrants.append(entrant)
-        except Fault as fault:
-            entrants.append(replace(entrant, bot=replace(entrant.bot, problem=fault.message)))
-    return replace(settings, entrants=tuple(entrants)), files
-
-
-def _leave_out(
-    settings: Settings, lineup: Lineup, old: Record | None, skip_broken: bool
-) -> tuple[Settings, list[LeftOut]]:
-    excused = {absent.name for absent in old.left_out} if old else set()
-    if not skip_broken and lineup.broken.keys() - excused:
-        lineup.require_all("\nMend them, or leave them out with --skip-broken.")
-    ready = tuple(entrant for entrant in settings.entrants if entrant.name not in lineup.broken)
-    settings = replace(settings, entrants=ready)
-    try:
-        check_playable(settings)
-    except RefereeError as error:
-        lineup.require_all(f"\nWithout them, {error}.")
-    return settings, [LeftOut(name, printable(f.message)) for name, f in lineup.broken.items()]
 
 
 def _unbuilt(job: Job, settings: Settings) -> Job:
@@ -164,7 +113,7 @@ def _play(
         (folder / name).unlink(missing_ok=True)
     try:
         for phase in schedule.phases():
-            for played in pool.play(_missing(phase, settings, tally)):
+            for played in pool.play(_missing(phase, schedule)):
                 diagnostics.add(played, tally.games, settings.limits.stderr)
                 store.append(played.lines)
                 tally.add(played.number, played.outcomes)
@@ -179,12 +128,12 @@ def _play(
             diagnostics.save()
 
 
-def _missing(fixtures: Iterable[Fixture], settings: Settings, tally: Tally) -> Iterator[Block]:
+def _missing(fixtures: Iterable[Fixture], schedule: Format) -> Iterator[Block]:
     """The blocks that the log lacks, or holds only the start of since `games` was raised."""
-    assert settings.seed is not None
+    tally = schedule.tally
     numbers = count(tally.next_block)
     for fixture in fixtures:
         number, games = tally.block(fixture.table, fixture.index) or (next(numbers), 0)
-        if (logged := games // settings.seats) < fixture.games:
-            key, seating = key_and_seating(settings.seed, fixture.table, fixture.index)
+        if (logged := games // len(fixture.table)) < fixture.games:
+            key, seating = schedule.key_and_seating(fixture.table, fixture.index)
             yield Block(number, key, seating, fixture.games, fixture.duplicate, logged)

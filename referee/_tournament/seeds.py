@@ -34,6 +34,20 @@ def shuffled(items: Sequence[T], *coordinates: object) -> list[T]:
     return [items[i] for i in sorted(range(len(items)), key=lambda i: derive(*coordinates, i))]
 
 
+def key_and_seating(
+    seed: int, table: Sequence[str], index: int, challenger: str | None = None
+) -> tuple[bytes, tuple[str, ...]]:
+    """The key of a table's block, and who sits where in its first match.
+
+    A `challenger` goes unnamed, so that every challenger gets the same dice in the same seats.
+    """
+    seating = ["" if name == challenger else name for name in table]
+    key = block_key(seed, seating, index)
+    if len(seating) > 2:  # rotation alone would have each entrant always follow the same one
+        seating = shuffled(sorted(seating), "seating", key.hex())
+    return key, tuple(name or challenger or "" for name in seating)
+
+
 class Deal:
     """The dice of one game, for every round and seat, whatever is played."""
 

@@ -98,8 +98,7 @@ def sit_down(
     """Start the bots and open a fresh log, which is removed again if no game is finished."""
     names = numbered([_PERSON, _YOU, *(bot.name for bot in bots)])[2:]
     bots = [replace(bot, name=name) for bot, name in zip(bots, names, strict=True)]
-    runs = str(Path("runs").absolute())
-    with Lineup(bots, rules, len(bots) + 1, isolation, limits, [runs]) as lineup:
+    with Lineup(bots, rules, len(bots) + 1, isolation, limits) as lineup:
         lineup.require_all()
         folder = default_folder("play", resume=False)
         log = folder.absolute() / LOG

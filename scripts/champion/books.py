@@ -8,9 +8,9 @@ from statistics import fmean
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from msgspec import msgpack
-from referee_bots.champion.book import SHELF, page_name
 
 from referee import Rules
+from referee_bots.champion.book import SHELF, page_name
 from scripts.champion.page import best_response, rounded
 from scripts.champion.position import Position
 from scripts.champion.solver import solve

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from referee_bots.champion.book import OPENING
 
+from referee_bots.champion.book import OPENING
 from scripts.champion.position import CODES, LANES, Floats, Position
 
 Memory = bytes  # the seat on turn, then the latest bids; OPENING stands before the first

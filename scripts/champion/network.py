@@ -12,6 +12,8 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+
+from referee import Bid, Call, Round, Rules, View, play
 from referee_bots.bluffer import Bluffer
 from referee_bots.champion.book import SHELF
 from referee_bots.champion.judgement import INPUTS, UNIT, Judgement, Network
@@ -19,8 +21,6 @@ from referee_bots.counting import backing, ones_are_wild
 from referee_bots.odds import Odds
 from referee_bots.reader import Reader
 from referee_bots.reading import Reputations
-
-from referee import Bid, Call, Round, Rules, View, play
 
 GENERATIONS = 5
 ROWS = 70_000  # of new experience a generation

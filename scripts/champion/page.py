@@ -1,8 +1,8 @@
 """Rounds a solved strategy to whole numbers, and measures what a best response wins from it."""
 
 import numpy as np
-from referee_bots.champion.book import ABSENT, CALL, MIXED, Page
 
+from referee_bots.champion.book import ABSENT, CALL, MIXED, Page
 from scripts.champion.graph import Graph, kernel
 from scripts.champion.position import Floats
 

@@ -4,13 +4,13 @@ from math import factorial, prod
 
 import numpy as np
 from numpy.typing import NDArray
-from referee_bots.champion.book import FACES, OPENING, code, hands
-from referee_bots.champion.habits import TYPICAL, habits, holdings
 
 from referee import Bid, Rules
 from referee._game.ladder import ladder
 from referee._game.odds import at_least
 from referee._game.rules import ones_are_wild
+from referee_bots.champion.book import FACES, OPENING, code, hands
+from referee_bots.champion.habits import TYPICAL, habits, holdings
 
 Floats = NDArray[np.float32]
 

@@ -120,3 +120,16 @@ def test_make_view_builds_a_position_from_a_few_arguments():
 def test_make_view_refuses_a_position_that_cannot_be(wrong):
     with pytest.raises(RefereeError):
         make_view([1, 2, 3, 4, 5], **wrong)
+
+
+def test_what_new_writes_can_be_handed_in_as_it_is(cli, here):
+    need("cc")
+    cli("new", "one")
+    cli("new", "two", "--lang", "c")
+    assert cli("check", "one").stdout.startswith("one: pass")
+    assert "2 of 2 bots passed" in cli("check", ".").stdout
+
+
+def test_a_misspelt_optional_method_is_pointed_out(write, cli):
+    write("b.py", bot(top="def on_round_ended(round): pass"))
+    assert 'did you mean "round_end"' in cli("check", "b.py", status=1).stdout

@@ -4,16 +4,16 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
+
+from referee import LIAR, Rules, play
+from referee._game.ladder import ladder
+from referee.testing import make_view
 from referee_bots.champion import Champion
 from referee_bots.champion.book import SHELF
 from referee_bots.champion.habits import TYPICAL
 from referee_bots.champion.judgement import shipped
 from referee_bots.champion.naive_rival import NaiveRival
 from referee_bots.odds import Odds
-
-from referee import LIAR, Rules, play
-from referee._game.ladder import ladder
-from referee.testing import make_view
 from scripts.champion import books, network
 from tests.game.strategies import ONES
 from tests.machine import need

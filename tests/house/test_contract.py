@@ -6,13 +6,13 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+from referee import CALZA, LIAR, Bid, Rules, play
+from referee.testing import make_view
 from referee_bots.bluffer import Bluffer
 from referee_bots.champion import Champion
 from referee_bots.odds import Odds
 from referee_bots.reader import Reader
-
-from referee import CALZA, LIAR, Bid, Rules, play
-from referee.testing import make_view
 from tests.game.strategies import seat_counts, seeded, valid_rules
 
 THINKERS = (Odds, Bluffer, Reader, Champion)

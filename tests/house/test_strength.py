@@ -3,15 +3,15 @@
 from statistics import fmean
 
 import pytest
+
+from referee import Bid, play
+from referee.testing import make_view
 from referee_bots import uniform
 from referee_bots.bluffer import Bluffer
 from referee_bots.champion import Champion
 from referee_bots.odds import Odds
 from referee_bots.reader import Reader
 from referee_bots.reading import Reading, Reputations
-
-from referee import Bid, play
-from referee.testing import make_view
 from tests.runs import tournament
 
 

@@ -91,6 +91,8 @@ def test_pooling_never_counts_a_game_twice(here, cli):
     shutil.copytree(long.folder, "copy")
     (here / "twice.jsonl").write_bytes(log(long) * 2)
     assert rate(short.folder, long.folder, "copy", "copy") == long.ratings == rate("twice.jsonl")
+    (here / "twice.jsonl").write_bytes(log(short) * 2)
+    assert rate("twice.jsonl") == short.ratings
     assert "Passed over 20 games" in cli("ratings", "run0", "run1").stderr
 
 
@@ -122,3 +124,9 @@ def test_style_counts_what_each_bot_did(write, cli):
     assert (doubter["calls"], doubter["calls_right"], doubter["lost_calling"]) == (10, 10, 0)
     assert wild["rounds_lost"] == dict.fromkeys("54321", 2)
     assert doubter["wins_by_seat"] == {"0": 1, "1": 1} and doubter["seconds_per_move"] > 0
+
+
+def test_pooling_warns_where_one_name_was_two_bots(here):
+    runs = [tournament({"bot": "odds", "options": {"threshold": t}}, "random") for t in (0.1, 0.9)]
+    with pytest.warns(UserWarning, match="differ by run: odds$"):
+        rate(*runs)

@@ -47,10 +47,22 @@ def test_identical_bots_are_recognised_quickly(cli, field):
 
 
 def test_at_the_cap_it_is_undecided_and_the_log_holds_the_games(cli):
-    arguments = ["odds", "bluffer", "--max-games", 40, "--seed", 1, "--log", "g.jsonl", "--json"]
+    arguments = [
+        "odds",
+        "bluffer",
+        "--margin",
+        2,
+        "--max-games",
+        200,
+        "--seed",
+        1,
+        "--log",
+        "g.jsonl",
+        "--json",
+    ]
     result = json.loads(cli("compare", *arguments, status=1).stdout)
-    assert (result["verdict"], result["games"]) == ("undecided", 40)
-    assert "40 games verified" in cli("replay", "g.jsonl", "--verify").stdout
+    assert (result["verdict"], result["games"]) == ("undecided", 200)
+    assert "200 games verified" in cli("replay", "g.jsonl", "--verify").stdout
 
 
 def test_both_sides_can_meet_a_field_at_a_larger_table(cli):

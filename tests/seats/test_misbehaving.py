@@ -170,6 +170,7 @@ def test_more_workers_than_cores_cause_no_timeouts(write):
     [
         ("def act(view)\n    pass", "SyntaxError: expected ':' (line 1)"),
         ("import no_such_module", "No module named 'no_such_module'"),
+        ("x\0 \0=\0", "save the file as UTF-8"),
         ("while True: pass", "limits.startup"),
         ("import os; os._exit(4)", "exited with status 4"),
         ("def play(view): pass", "no function act(view)"),

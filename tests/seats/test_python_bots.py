@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from referee import LIAR, Bid, RefereeError, play, read_games
+from referee import LIAR, Bid, RefereeError, play, rate, read_games
 from tests.runs import bot, fault_kinds, log, rating, tournament
 
 EVERYTHING = """
@@ -158,3 +158,22 @@ referee.play(["b.py", "odds"])
 print([name for name in sys.modules if "posix." in name or name == "resource"])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_file_opened_at_import_is_read_from_the_same_place_in_every_match(write):
+    write("table.txt", "0123456789" * 99)
+    write(
+        "b.py",
+        bot(
+            "return view.legal_actions[0], T.read(1).decode()", top="T = open('table.txt', 'rb', 0)"
+        ),
+    )
+    runs = [tournament("b.py", "odds", isolation=how) for how in ("process", "none")]
+    assert log(runs[0]) == log(runs[1])
+
+
+def test_a_library_run_warns_of_faults_and_can_stand_for_its_folder(write):
+    write("b.py", bot("1 / 0"))
+    with pytest.warns(UserWarning, match=r"faults by b \(4\)"):
+        run = tournament("b.py", "odds")
+    assert rate(run, read_games(run)) == run.ratings

@@ -53,7 +53,7 @@ def test_a_sandboxed_bot_reaches_nothing_that_a_plain_process_can(write, here):
             "network": f"socket.create_connection({listener.getsockname()})",
             "signal": f"not os.kill({bystander.pid}, 0)",
             "self": "open(__file__, 'a')",
-            "environment": "os.environ.get('PYTEST_CURRENT_TEST')",
+            "environment": "'PYTEST' in open(f'/proc/{os.getppid()}/environ').read()",
         }
         found = {}
         for isolation in ("sandbox", "process"):
@@ -96,7 +96,8 @@ def test_a_submission_is_never_imported_or_built_outside_the_sandbox(write, cli,
     write("class/b/bot.yaml", f"{{build: touch {here}/built, command: 'true'}}")
     write("t.yaml", "{bots: [{folder: class}, odds, random], games: 2, isolation: sandbox}")
     cli("check", "t.yaml", status=1)
-    cli("tournament", "t.yaml", "--skip-broken")
+    write("class/sitecustomize.py", f"open('{here}/imported', 'w')")
+    cli("tournament", "t.yaml", "--skip-broken", env={"PYTHONPATH": ":"})
     assert not (here / "imported").exists() and not (here / "built").exists()
 
 
@@ -189,3 +190,24 @@ def test_without_bubblewrap_the_run_is_refused_with_the_remedy(write, cli, here)
 def test_a_short_seed_is_warned_of(here):
     with pytest.warns(UserWarning, match="can guess the seed 42"):
         tournament("odds", "random", isolation="sandbox", seed=42)
+
+
+def test_a_bot_that_drains_its_own_pipe_does_not_stop_the_run(write):
+    drain = """
+def drain(pipe=os.open('/proc/self/fd/2', os.O_RDONLY | os.O_NONBLOCK)):
+    for _ in range(300):
+        os.write(2, b'x')
+        try: os.read(pipe, 99)
+        except OSError: pass"""
+    write("b.py", bot("drain()", top=drain))
+    assert not fault_kinds(tournament("b.py", "odds", isolation="sandbox"))
+
+
+def test_what_one_submission_makes_go_wrong_is_its_own_fault(write, here):
+    write("class/long/bot.yaml", f"command: [cat, {'x' * 140_000}]")
+    (here / os.fsdecode(b"class/Zo\xeb.py")).write_text(bot())
+    config = {"isolation": "sandbox", "skip_broken": True, "out": "out"}
+    for _ in range(2):
+        run = tournament({"folder": "class"}, "odds", resume=True, **config)
+        assert {rating.name for rating in run.ratings} == {"odds", "Zo?"}
+    assert "too long" in (run.folder / "ratings.csv").read_text()

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -86,7 +88,7 @@ def test_anchors_and_merges_work(read):
         ("rules: perduo", 'did you mean "perudo"?'),
         ("rules: {calza: yes}", "choose from none, turn, any"),
         ("rules: {raises: one_step}", "no meaning"),
-        ("rounds: 3", "no meaning in the round_robin format"),
+        ("swiss_rounds: 3", "no meaning in the round_robin format"),
         ("anchor: odd", 'did you mean "odds"?'),
         ("seed: !!python/object/apply:os.getpid []", "tags"),
     ],
@@ -148,13 +150,18 @@ def test_every_entrant_that_cannot_start_is_listed_with_the_near_name(write, cli
 def test_a_folder_enters_each_submission_and_passes_over_clutter(write):
     for name in ("b.py", "a/bot.py", "Zoe\u0308.py", "__MACOSX/._b.py", ".hidden.py", "_shared.py"):
         write(f"class/{name}", bot())
-    write("class/nested/nested/bot.py", bot())
-    write("class/late.zip", "")
-    with pytest.warns(UserWarning, match="not entered.*late.zip"):
-        run = tournament({"folder": "class"}, skip_broken=True)
-    assert sorted(r.name for r in run.ratings) == ["Zoë", "a", "b"]
-    assert "left out: its folder has no bot.py" in (run.folder / "ratings.csv").read_text()
-    assert "nested/bot.py" in (run.folder / "diagnostics/entrants/nested.txt").read_text()
+    for name in ("nested/nested/bot.py", "misnamed/main.py", "odds.py", "two/a.py", "two/b.py"):
+        write(f"class/{name}", bot())
+    for name in ("late.zip", "README.md", "test_b.py"):
+        write(f"class/{name}", "")
+    with pytest.warns(UserWarning, match="not entered: README.md, _shared.py, test_b.py"):
+        run = tournament({"folder": "class"}, "odds", skip_broken=True, games=2)
+    entered = ["Zoë", "a", "b", "class/odds.py", "misnamed", "nested", "odds"]
+    assert sorted(rating.name for rating in run.ratings) == entered
+    with (run.folder / "ratings.csv").open(encoding="utf-8-sig") as sheet:
+        late, two = list(csv.DictReader(sheet))[-2:]
+    assert (late["name"], late["status"][:9]) == ("late.zip", "left out:")
+    assert "a.py, b.py" in (run.folder / "diagnostics/entrants" / two["page"]).read_text()
 
 
 WORDS = [*KEYS, "odds", "name", "bot", "command", "folder", "options", "move", "dice", "preset"]

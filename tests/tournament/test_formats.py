@@ -9,7 +9,7 @@ from referee._ratings.tally import Tally
 from referee._seats.entrant import Bot, Entrant
 from referee._tournament.config.settings import Settings
 from referee._tournament.formats import FORMATS
-from tests.runs import tournament
+from tests.runs import rating, tournament
 
 
 def schedule(format, entrants, **settings):
@@ -37,7 +37,7 @@ def test_a_swiss_has_no_needless_rematch_and_fair_byes(entrants, rounds):
 
     for seed in range(4):
         rng = random.Random(seed)
-        plan = schedule("swiss", entrants, rounds=rounds)
+        plan = schedule("swiss", entrants, swiss_rounds=rounds)
         result = decided(plan, lambda _: rng.choice([(1, 2), (2, 1), (1, 1)]))  # noqa: B023
         met = set()
         for pairings in result.rounds.values():
@@ -81,6 +81,8 @@ def test_in_a_gauntlet_only_the_challengers_meet_the_field(write):
     run = tournament({"folder": "class"}, "odds", "random", format="gauntlet")
     tables = {tuple(sorted(game.players)) for game in read_games(run.folder)}
     assert tables == {("a", "odds"), ("a", "random"), ("b", "odds"), ("b", "random")}
+    assert rating(run, "a").elo == rating(run, "b").elo
+    assert len({game.deal for game in read_games(run)}) == 4  # the challengers share them
 
 
 @pytest.mark.parametrize(("entrants", "seats", "tables"), [(20, 6, None), (7, 3, 14), (40, 4, 130)])

@@ -134,6 +134,7 @@ def test_resuming_plays_only_what_is_missing(write, here):
         ({"seed": 6}, "the seed was"),
         ({"games": 2}, "can only be raised"),
         ({"limits": {"move": 2}}, "limits.move was 1.0"),
+        ({"bots": ["odds", "mine.py"]}, "another order"),
         ({"bots": ["mine.py", "random"]}, "odds was an entrant"),
         ({"bots": ["mine.py", {"bot": "odds", "options": {"threshold": 0.1}}]}, "had the options"),
         ("mine.py", r"mine has been edited \(mine.py\)"),
@@ -180,3 +181,16 @@ def test_a_fresh_seed_is_recorded_and_used_again(write, cli, here):
     assert (here / "runs/t/games.jsonl").read_bytes() == (
         here / "runs/t-2/games.jsonl"
     ).read_bytes()
+
+
+def test_a_bots_own_notes_are_no_edit_but_its_hidden_data_is(write):
+    write("mine/bot.py", bot("open('debug.log', 'a').write('.')"))
+    write("mine/.data/weights", "1")
+    for games in (2, 4, 6):
+        assert (
+            tournament("mine", "odds", games=games, out="out", resume=True).ratings[0].games
+            == games
+        )
+    write("mine/.data/weights", "2")
+    with pytest.raises(RefereeError, match="has been edited"):
+        tournament("mine", "odds", games=6, out="out", resume=True)

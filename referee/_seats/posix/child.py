@@ -31,6 +31,14 @@ class TooLong(Exception):
     """A line went past the limit."""
 
 
+def _read(pipe: int) -> bytes | None:
+    """What is in the pipe, or None once it is closed."""
+    try:
+        return os.read(pipe, _CHUNK) or None
+    except BlockingIOError:  # even just after a poll, since a bot can drain its own pipe
+        return b""
+
+
 class Launcher:
     """A handle on a `launcher` process, which is started again if it is ever lost."""
 
@@ -124,7 +132,7 @@ class Child:
                 raise Late
             for pipe, _ in events:
                 if pipe == self._stdout:
-                    if not (data := os.read(pipe, _CHUNK)):
+                    if (data := _read(pipe)) is None:
                         raise Closed
                     self.unread += data
                 elif pipe == self._stdin:
@@ -153,8 +161,7 @@ class Child:
             if not report.endswith(b"\n"):  # it died, or is stuck, importing the bot
                 code = self._launcher.close(min(patience, 0.2))
                 ending = "killed" if code is None else str(code)
-            with suppress(BlockingIOError):
-                self.stderr = (self.stderr + os.read(self._stderr, _CHUNK))[-self._limits.stderr :]
+            self.stderr = (self.stderr + (_read(self._stderr) or b""))[-self._limits.stderr :]
         finally:
             os.close(self._stdout)
             os.close(self._stderr)
@@ -175,7 +182,7 @@ class Child:
                 self._poll.unregister(self._stdin)
 
     def _keep(self, pipe: int) -> None:
-        if data := os.read(pipe, _CHUNK):
+        if (data := _read(pipe)) is not None:
             self.stderr = (self.stderr + data)[-self._limits.stderr :]
         else:
             self._poll.unregister(pipe)

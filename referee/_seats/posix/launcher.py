@@ -33,6 +33,7 @@ def main() -> None:
     family.adopt_orphans()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     loaded = _NOT_YET
+    offsets: dict[int, int] = {}
     exits, on_exit = os.pipe()
     os.set_blocking(on_exit, False)
     with suppress(OSError):  # the referee is gone
@@ -42,6 +43,9 @@ def main() -> None:
             pipes = request[1]
             if "bot" in plan and loaded is _NOT_YET:
                 loaded = _import_bot(plan, stderr=pipes[2])
+                offsets = _file_offsets()
+            for descriptor, offset in offsets.items():
+                os.lseek(descriptor, offset, os.SEEK_SET)
             signal.signal(signal.SIGCHLD, lambda *_: None)
             signal.set_wakeup_fd(on_exit, warn_on_full_buffer=False)
             control.sendall(SPAWNED)
@@ -58,8 +62,6 @@ def main() -> None:
 
 
 def _import_bot(plan: dict[str, Any], stderr: int) -> Any:
-    import msgspec
-
     from referee._seats import host
     from referee._seats.entrant import Bot
 
@@ -67,7 +69,7 @@ def _import_bot(plan: dict[str, Any], stderr: int) -> Any:
     _limit_memory(plan["memory"])
     os.dup2(stderr, 1)
     os.dup2(stderr, 2)
-    loaded = host.import_bot(msgspec.convert(plan["bot"], Bot))
+    loaded = host.import_bot(Bot(**plan["bot"]))
     if "numpy" in sys.modules:
         import numpy.random  # noqa: F401 (NumPy loads it lazily, which each fork would pay for)
     sys.stderr.flush()
@@ -76,6 +78,15 @@ def _import_bot(plan: dict[str, Any], stderr: int) -> Any:
     family.die_with_parent(False)
     gc.freeze()  # or each fork's collector touches, and so copies, every imported object
     return loaded
+
+
+def _file_offsets() -> dict[int, int]:
+    """Where the import left each open file. Forks share these, so one match would move the next."""
+    offsets = {}
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        with suppress(OSError):  # a pipe, a socket, or the listing's own
+            offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
+    return offsets
 
 
 def _become_bot(
@@ -97,7 +108,7 @@ def _become_bot(
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these; programs do not
             signal.signal(number, signal.SIG_DFL)
         _limit_memory(plan["memory"])
-        os.execvp(plan["command"][0], plan["command"])
+        os.execvpe(plan["command"][0], plan["command"], plan.get("env", os.environ))
     except OSError as error:
         os.write(2, f"cannot run {plan['command'][0]}: {error.strerror}\n".encode())
     finally:

@@ -67,8 +67,8 @@ def file_bot(path: Path, attr: str, base: Path) -> Bot:
     )
 
 
-def folder_bot(folder: Path) -> Bot:
-    """A folder with a manifest or a `bot.py`."""
+def folder_bot(folder: Path, depth: int = 3) -> Bot:
+    """A folder with a manifest or a `bot.py`, or else with only one thing that could be a bot."""
     if not os.path.isdir(folder):
         return Bot(problem=_missing(folder))
     manifest, script = folder / MANIFEST, folder / "bot.py"
@@ -81,13 +81,23 @@ def folder_bot(folder: Path) -> Bot:
             return _manifest_bot(read_file(manifest, "the manifest"), folder)
         except RefereeError as error:
             return Bot(problem=str(error).replace(str(manifest), f"{folder.name}/{MANIFEST}"))
-    if os.path.isfile(script):
-        return file_bot(script, "", folder.parent)
-    found = sorted(
-        str(p.relative_to(folder)) for glob in ("*.*", "*/bot.*") for p in folder.glob(glob)
-    )
-    holds = f"; it holds {excerpt(', '.join(found), 120)}" if found else ""
+    inside = sorted(p for p in folder.glob("[!._]*") if not p.is_symlink())
+    scripts = [p for p in inside if p.suffix == ".py" and p.is_file() and not is_scaffolding(p)]
+    subfolders = [path for path in inside if path.is_dir()]
+    if script in scripts or len(scripts) == 1:
+        file, home = str(script if script in scripts else scripts[0]), str(folder)
+        return Bot(file=file, cwd=home, own=(home,), search=home)
+    if depth and not scripts and len(subfolders) == 1:  # as unpacking an archive leaves it
+        return folder_bot(subfolders[0], depth - 1)
+    holds = f"; it holds {excerpt(', '.join(p.name for p in inside), 120)}" if inside else ""
     return Bot(problem=f"its folder has no bot.py and no {MANIFEST}{holds}")
+
+
+def is_scaffolding(script: Path) -> bool:
+    """Whether a Python file is a bot's test or set-up."""
+    return script.name in ("setup.py", "conftest.py") or (
+        script.name.startswith("test_") and script.with_name(script.name[5:]).exists()
+    )
 
 
 def command_bot(words: Sequence[str], base: Path) -> tuple[str, Bot]:

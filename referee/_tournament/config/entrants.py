@@ -1,9 +1,10 @@
 """The items of `bots`, and the same things as command-line arguments."""
 
 import os
+import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,15 +16,17 @@ from referee._tournament.config.bots import (
     command_bot,
     file_bot,
     folder_bot,
+    is_scaffolding,
     located,
     named_bot,
     read_command,
 )
-from referee._tournament.config.nodes import Node, read_text
+from referee._tournament.config.nodes import Node, read_text, read_value
 from referee._tournament.registry import Registry
 
 MAX_ENTRANTS = 500
 MAX_NAME = 100
+_HANDED_IN = re.compile(r"\.(zip|rar|7z|tar|tgz|gz|ipynb|py\.\w+|js|c|cpp|java|rs)$", re.IGNORECASE)
 
 
 def read_entrants(node: Node, base: Path, registry: Registry) -> list[Entrant]:
@@ -77,24 +80,38 @@ def submissions(folder: Path, origin: str) -> list[Entrant]:
             f"{where}cannot read {printable(str(folder))}: {error.strerror}"
         ) from None
     entrants, passed_over = [], []
-    for path in filter(_may_be_a_bot, paths):
-        if path.is_symlink():
-            bot = Bot(problem="it is a symbolic link, which could lead to a rival; copy it in")
-        elif path.is_dir():
-            bot = folder_bot(path)
-        elif path.suffix.lower() == ".py":
-            bot = file_bot(path, "", folder)
+    for path in paths:
+        if path.name.startswith((".", "~", "__")) or path.name in ("Thumbs.db", "desktop.ini"):
+            continue
+        if bot := _submitted_bot(path):
+            name = _as_name(path.name if path.is_dir() or bot.stray else path.stem)
+            own = bot.own or (() if path.is_symlink() else (str(path),))
+            bot = replace(bot, submitted=True, own=own, cwd=bot.cwd or str(folder))
+            entrants.append(Entrant(name, bot, origin=origin))
         else:
             passed_over.append(path.name)
-            continue
-        name = _as_name(path.name if path.is_dir() else path.stem)
-        entrants.append(Entrant(name, replace(bot, submitted=True), origin=origin))
     if passed_over:
         names = excerpt(", ".join(passed_over), 400)
-        warnings.warn(f"{where}not entered, being no .py file or folder: {names}", stacklevel=1)
+        warnings.warn(f"{where}not entered: {names}", stacklevel=1)
     if not entrants:
         raise RefereeError(f"{where}{printable(str(folder))} holds no .py file and no subfolder")
     return entrants
+
+
+def by_path(entrant: Entrant) -> Entrant:
+    """A submission under a longer name, for when its own is taken."""
+    return replace(
+        entrant, name=_as_name("/".join(Path(*entrant.bot.own[:1] or [entrant.name]).parts[-2:]))
+    )
+
+
+def entrant_for(bot: object, registry: Registry) -> Entrant | None:
+    """The entrant that a library caller names. None for a bot that is already in hand."""
+    if isinstance(bot, str | os.PathLike):
+        return entrant_from_argument(os.fspath(bot), registry)
+    if isinstance(bot, Mapping):
+        return read_entrants(read_value(bot, "bot"), Path.cwd(), registry)[0]
+    return None
 
 
 def numbered(names: Iterable[str]) -> list[str]:
@@ -106,12 +123,21 @@ def numbered(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def _may_be_a_bot(path: Path) -> bool:
-    if path.name.startswith((".", "_", "~")) or path.name in ("Thumbs.db", "desktop.ini"):
-        return False
-    ours = ("run.json", "*/run.json", "pyvenv.cfg")  # run folders and virtual environments
-    has_bot = any(path.glob("bot.*"))
-    return has_bot or not any(any(path.glob(pattern)) for pattern in ours)
+def _submitted_bot(path: Path) -> Bot | None:
+    """None for what is plainly no submission."""
+    if path.name.startswith("_"):
+        return None
+    if path.is_symlink():
+        return Bot(problem="it is a symbolic link, which could lead to a rival; copy it in")
+    if path.is_dir():
+        bot = folder_bot(path)
+        ours = ("run.json", "*/run.json", "pyvenv.cfg")  # run folders and virtual environments
+        return None if bot.problem and any(any(path.glob(name)) for name in ours) else bot
+    if path.suffix.lower() == ".py":
+        return None if is_scaffolding(path) else file_bot(path, "", path.parent)
+    if _HANDED_IN.search(path.name):
+        return Bot(problem="it is neither a .py file nor a folder", stray=True)
+    return None
 
 
 def _as_name(text: str) -> str:

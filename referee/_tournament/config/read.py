@@ -1,23 +1,25 @@
 """A whole config, checked key by key."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._errors import RefereeError, suggest
 from referee._game.rules import SEATS
 from referee._seats.entrant import Entrant, Isolation, Limits
 from referee._text import excerpt
-from referee._tournament.config.entrants import MAX_ENTRANTS, read_entrants
+from referee._tournament.config.entrants import MAX_ENTRANTS, by_path, read_entrants
 from referee._tournament.config.nodes import Node, read_file, read_value
 from referee._tournament.config.rules import read_rules
 from referee._tournament.config.settings import Settings
 from referee._tournament.formats import FORMATS
 from referee._tournament.formats.format import Unplayable
-from referee._tournament.formats.matching import MAX_ROUNDS
+from referee._tournament.formats.matching import MAX_SWISS_ROUNDS
 from referee._tournament.registry import Registry
 
 MAX_SEED = 2**256
@@ -43,7 +45,7 @@ _KEYS: dict[str, Callable[[Node], Any]] = {
     "games": lambda node: node.whole(1, 10**9),
     "games_per_match": lambda node: node.whole(1, 10_000),
     "format": lambda node: node.choice(FORMATS),
-    "rounds": lambda node: node.whole(1, MAX_ROUNDS),
+    "swiss_rounds": lambda node: node.whole(1, MAX_SWISS_ROUNDS),
     "tables": lambda node: node.whole(1, 100_000),
     "duplicate": Node.boolean,
     "isolation": lambda node: node.choice(get_args(Isolation)),
@@ -77,9 +79,10 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Re
     if "bots" not in keys:
         raise root.error('"bots" is missing; list the entrants, as in "bots: [odds, mine.py]"')
     items = _items(keys["bots"], base, registry)
+    first = items[:1] if values.get("format") == "gauntlet" else []
     settings = Settings(
         entrants=tuple(entrant for item in items for entrant in item),
-        challengers=tuple(entrant.name for entrant in items[0]) if items else (),
+        challengers=tuple(entrant.name for item in first for entrant in item),
         **values,
     )
     try:
@@ -87,6 +90,17 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Re
     except Unplayable as error:
         raise keys.get(error.key, keys["bots"]).error(str(error)) from None
     return Config(settings, name, private)
+
+
+def seeded(config: Config, seed: int | None) -> Config:
+    """The config with its seed overridden, if there is one to override it with."""
+    if seed is None:
+        return config
+    return replace(config, settings=replace(config.settings, seed=checked_seed(seed)))
+
+
+def checked_seed(seed: int) -> int:
+    return read_value(seed, "seed").whole(0, MAX_SEED)
 
 
 def check_playable(settings: Settings) -> None:
@@ -102,14 +116,18 @@ def check_playable(settings: Settings) -> None:
 
 def _items(node: Node, base: Path, registry: Registry) -> list[list[Entrant]]:
     items: list[list[Entrant]] = []
-    names: set[str] = set()
     for item in node.items():
         items.append(read_entrants(item, base, registry))
-        for entrant in items[-1]:
-            if entrant.name in names:
-                remedy = "rename one file" if entrant.bot.submitted else 'give one a "name"'
-                raise item.error(f'two entrants are named "{excerpt(entrant.name)}"; {remedy}')
-            names.add(entrant.name)
-        if len(names) > MAX_ENTRANTS:
-            raise RefereeError(f"{item.where}: more than the limit of {MAX_ENTRANTS} entrants")
+        if sum(map(len, items)) > MAX_ENTRANTS:
+            raise item.error(f"more than the limit of {MAX_ENTRANTS} entrants")
+    # A student who names a file odds.py must not stop the class.
+    taken = Counter(entrant.name for item in items for entrant in item)
+    items = [[by_path(e) if taken[e.name] > 1 and e.bot.submitted else e for e in i] for i in items]
+    names: set[str] = set()
+    for entrant in (entrant for item in items for entrant in item):
+        if entrant.name in names:
+            remedy = "rename one" if entrant.bot.submitted else 'give one a "name"'
+            name = excerpt(entrant.name)
+            raise RefereeError(f'{entrant.origin}: two entrants are named "{name}"; {remedy}')
+        names.add(entrant.name)
     return items

@@ -15,7 +15,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     games: int = 200
     games_per_match: int = 10
     format: str = "round_robin"
-    rounds: int | None = None
+    swiss_rounds: int | None = None
     tables: int | None = None
     duplicate: bool = True
     isolation: Isolation = "process"

@@ -9,6 +9,7 @@ from msgspec import Struct
 from referee._errors import RefereeError
 from referee._ratings.tally import Tally
 from referee._tournament.config.settings import Settings
+from referee._tournament.seeds import key_and_seating
 
 Table = tuple[str, ...]
 
@@ -64,7 +65,7 @@ class Format(ABC):
     @classmethod
     def check(cls, settings: Settings) -> None:
         """Raise `Unplayable` for settings that this format cannot play."""
-        for key in ("rounds", "tables"):
+        for key in ("swiss_rounds", "tables"):
             if getattr(settings, key) is not None and key not in cls.keys:
                 raise Unplayable(f'"{key}" has no meaning in the {settings.format} format', key)
         if cls.heads_up_only and settings.seats != 2:
@@ -87,6 +88,12 @@ class Format(ABC):
         if old.games != self.settings.games or old.names != self.settings.names:
             return "its pairings depend on the games and entrants that it started with"
         return ""
+
+    def key_and_seating(self, table: Table, index: int) -> tuple[bytes, Table]:
+        """The key of a table's block, and who sits where in its first match."""
+        assert self.settings.seed is not None
+        challenger = next((name for name in table if name in self.settings.challengers), None)
+        return key_and_seating(self.settings.seed, table, index, challenger)
 
     def fixtures(self, table: Table, indexes: Iterable[int], first: int = 0) -> Iterator[Fixture]:
         """Some blocks of a meeting that starts at the table's `first` block."""

@@ -6,14 +6,14 @@ from itertools import combinations
 from referee._tournament.seeds import derive
 
 _PRIME = 2**61 - 1
-MAX_ROUNDS = 50
+MAX_SWISS_ROUNDS = 50
 
 
 def most_pairs(names: Sequence[str], may_pair: Callable[[str, str], bool]) -> int:
-    """How many disjoint allowed pairs there can be, if each name bars at most MAX_ROUNDS."""
+    """The most disjoint allowed pairs, where no name bars more than MAX_SWISS_ROUNDS others."""
     size = len(names)
     # Dirac: where everyone may pair with half the others, all can be paired.
-    if size > 2 * (MAX_ROUNDS + 1):
+    if size > 2 * (MAX_SWISS_ROUNDS + 1):
         return size // 2
     allowed = [(i, j) for i, j in combinations(range(size), 2) if may_pair(names[i], names[j])]
     ends = [end for pair in allowed for end in pair]

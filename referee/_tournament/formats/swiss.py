@@ -12,20 +12,22 @@ from referee._tournament.formats.matching import most_pairs
 class Swiss(Format):
     """A meeting is worth a point, half each if drawn. So is a bye."""
 
-    keys = ("rounds",)
+    keys = ("swiss_rounds",)
     heads_up_only = True
 
     def __init__(self, settings: Settings, tally: Tally) -> None:
         super().__init__(settings, tally)
-        self._rounds = settings.rounds or (len(settings.entrants) - 1).bit_length()
+        self._rounds = settings.swiss_rounds or (len(settings.entrants) - 1).bit_length()
         self._played: list[list[Pairing]] = []
 
     @classmethod
     def check(cls, settings: Settings) -> None:
         super().check(settings)
         entrants = len(settings.entrants)
-        if (settings.rounds or 0) > (most := entrants - 1 + entrants % 2):
-            raise Unplayable(f"{entrants} entrants have all met after {most} rounds", "rounds")
+        if (settings.swiss_rounds or 0) > (most := entrants - 1 + entrants % 2):
+            raise Unplayable(
+                f"{entrants} entrants have all met after {most} rounds", "swiss_rounds"
+            )
 
     def expected_games(self) -> int:
         return self._rounds * (len(self.settings.entrants) // 2) * self.games_per_table

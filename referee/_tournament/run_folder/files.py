@@ -15,7 +15,7 @@ def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
     draft = path.with_name(f".{path.name}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(text.encode(encoding, errors="replace"))
+        draft.write_bytes(text.encode(encoding, errors="backslashreplace"))
         os.replace(draft, path)
     except OSError as error:
         raise cannot_write(path, error) from None

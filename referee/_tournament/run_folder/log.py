@@ -3,10 +3,9 @@
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
@@ -14,7 +13,7 @@ import msgspec
 from referee._errors import RefereeError
 from referee._game.records import FORMAT, Game, faults_of
 from referee._game.replay import Disagreement
-from referee._game.rules import SEATS, Rules
+from referee._game.rules import SEATS
 from referee._seats.entrant import size_text
 from referee._text import counted, excerpt, printable
 
@@ -85,54 +84,6 @@ class Log:
 
     def error(self, number: int, message: str) -> RefereeError:
         return RefereeError(f"{printable(str(self.path))}:{number}: {message}")
-
-
-class Pooled:
-    """Several logs under one set of rules, in which a game that appears twice counts once."""
-
-    def __init__(self, logs: Sequence[Log]) -> None:
-        self.logs = logs
-        self.rules: Rules | None = None
-        self.repeats = 0
-        # One run in order has no repeats, so it is read without keeping a mark of each game.
-        self._seen: set[bytes] | None = set() if len(logs) > 1 else None
-
-    def games(self, log: Log) -> Iterator[tuple[int, Game]]:
-        """The games of one of the logs that are new."""
-        block = 0
-        for number, game in log.games():
-            if game.rules != self.rules:
-                self._adopt_rules(game.rules, log, number)
-            if self._seen is None and game.block < block:
-                earlier = zip(range(number - 1), log.games(), strict=False)
-                self._seen = {_mark(n, seen) for _, (n, seen) in earlier if n < number}
-            block = game.block
-            if self._seen is not None:
-                if (mark := _mark(number, game)) in self._seen:
-                    self.repeats += 1
-                    continue
-                self._seen.add(mark)
-            yield number, game
-
-    def _adopt_rules(self, rules: Rules, log: Log, number: int) -> None:
-        if self.rules is not None:
-            raise log.error(number, unlike_rules(rules, self.rules))
-        self.rules = rules
-
-
-def unlike_rules(rules: Rules, earlier: Rules) -> str:
-    differences = ", ".join(
-        f"{field} is {getattr(rules, field)}, not {getattr(earlier, field)}"
-        for field in Rules.__struct_fields__
-        if getattr(rules, field) != getattr(earlier, field)
-    )
-    return f"games under unlike rules cannot be rated together: here {differences}"
-
-
-def _mark(number: int, game: Game) -> bytes:
-    # Short games on different deals can be alike by chance, so the deal is part of what a game is.
-    identity = msgspec.msgpack.encode((game.deal or number, game.players, game.rounds))
-    return blake2b(identity, digest_size=12).digest()
 
 
 @lru_cache(maxsize=4096)

@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._errors import RefereeError, suggest
 from referee._ratings.tally import Tally
@@ -45,6 +46,7 @@ class RecordedBot(Struct, frozen=True):
 class LeftOut(Struct, frozen=True):
     name: str
     reason: str
+    files: dict[str, str]
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -65,7 +67,7 @@ class Record(Struct, frozen=True, kw_only=True):
 def make_record(
     settings: Settings, files: Mapping[str, dict[str, str]], left_out: list[LeftOut]
 ) -> Record:
-    config = msgspec.to_builtins(settings)
+    config = msgspec.to_builtins(replace(settings, entrants=()))
     del config["entrants"]
     return Record(
         seed=config.pop("seed"),
@@ -90,7 +92,19 @@ def read_record(folder: Path) -> Record:
     return record
 
 
-def differences(old: Record, new: Record) -> Iterator[str]:
+def carried_on(old: Record, new: Record, folder: Path) -> Record:
+    """The record once `new` carries `old` on. Raises if it is some other tournament."""
+    if reasons := "; ".join(_differences(old, new)):
+        raise RefereeError(
+            f"{printable(str(folder))} cannot be resumed with this config: {reasons}\n"
+            "Undo that, or start a new run. A changed bot can join the old one under a new name."
+        )
+    # The first fingerprints stand, or files that a bot has written since would be held against it.
+    first = {bot.name: bot for bot in old.bots}
+    return replace(new, bots=[first.get(bot.name, bot) for bot in new.bots])
+
+
+def _differences(old: Record, new: Record) -> Iterator[str]:
     """Each reason why `new` is not `old` carried on."""
     was, now = old.settings, new.settings
     if old.seed != new.seed:
@@ -104,13 +118,20 @@ def differences(old: Record, new: Record) -> Iterator[str]:
     schedules = [FORMATS[s.format](s, Tally()) for s in (was, now)]
     if schedules[1].games_per_table < schedules[0].games_per_table:
         yield f"games was {was.games}, and can only be raised"
-    elif was.rounds != now.rounds and schedules[1].expected_games() < schedules[0].expected_games():
+    elif (
+        was.swiss_rounds != now.swiss_rounds
+        and schedules[1].expected_games() < schedules[0].expected_games()
+    ):
         yield "it had more rounds"
     bots = {bot.name: bot for bot in new.bots}
     for bot in old.bots:
         if change := _change(bot, bots.get(bot.name)):
             yield f"{printable(bot.name)} {change}"
-    if reason := schedules[1].why_not_grown_from(was):
+    if set(was.names) - set(now.names):
+        return
+    if [name for name in now.names if name in was.names] != was.names:
+        yield "its entrants were in another order"
+    elif reason := schedules[1].why_not_grown_from(was):
         yield reason
 
 
@@ -131,7 +152,6 @@ def _shown(value: object) -> str:
 
 
 def _recorded(entrant: Entrant, files: dict[str, str]) -> RecordedBot:
-    files = {printable(path): digest for path, digest in files.items()}
     return RecordedBot(entrant.name, printable(_source(entrant.bot)), entrant.options, files)
 
 

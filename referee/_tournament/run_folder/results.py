@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,10 @@ from referee._ratings.tally import Tally
 from referee._text import printable
 from referee._tournament.formats import FORMATS
 from referee._tournament.formats.format import Standings
-from referee._tournament.run_folder.diagnostics import Diagnostics
+from referee._tournament.run_folder.diagnostics import Diagnostics, file_name
 from referee._tournament.run_folder.files import json_text, write_whole
-from referee._tournament.run_folder.log import Log, Pooled
+from referee._tournament.run_folder.log import Log
+from referee._tournament.run_folder.pooled import Pooled
 from referee._tournament.run_folder.record import Record, read_record
 
 
@@ -68,14 +70,23 @@ def results_from(
 
 def read_results(runs: Sequence[str | os.PathLike[str]], anchor: str | None = None) -> Results:
     """The results of one run, or of several pooled into a league."""
-    pool, tally = Pooled([Log(run) for run in runs]), Tally()
-    for log in pool.logs:
-        tally.add_games(game for _, game in pool.games(log))
+    logs = [Log(run) for run in runs]
+    pool = Pooled(logs)
+    tally = pool.tally()
     if pool.rules is None:
-        raise RefereeError(f"{printable(str(pool.logs[0].path))}: the log holds no games")
-    folder = pool.logs[0].folder if len(runs) == 1 else None
-    record = read_record(folder) if folder else None
-    return results_from(pool.logs, pool.rules, tally, record, anchor, pool.repeats)
+        raise RefereeError(f"{printable(str(logs[0].path))}: the log holds no games")
+    records = [read_record(log.folder) for log in logs if log.folder]
+    _warn_of_namesakes(records)
+    record = records[0] if len(logs) == 1 and records else None
+    return results_from(logs, pool.rules, tally, record, anchor, pool.repeats)
+
+
+def _warn_of_namesakes(records: Sequence[Record]) -> None:
+    first = {bot.name: bot for record in reversed(records) for bot in record.bots}
+    unlike = {bot.name for record in records for bot in record.bots if bot != first[bot.name]}
+    if unlike:
+        names = printable(", ".join(sorted(unlike)))
+        warnings.warn(f"rated as one, though code or options differ by run: {names}", stacklevel=1)
 
 
 def ratings_json(results: Results) -> dict[str, Any]:
@@ -85,11 +96,12 @@ def ratings_json(results: Results) -> dict[str, Any]:
     for name, rival in met:
         score, games = results.tally.head_to_head(name, rival)
         head_to_head[name][rival] = {"score": score, "games": games}
+    left_out = results.record.left_out if results.record else []
     return {
         "format": 1,
         "ratings": results.ratings,
         "head_to_head": head_to_head,
-        "left_out": results.record.left_out if results.record else [],
+        "left_out": [{"name": absent.name, "reason": absent.reason} for absent in left_out],
     }
 
 
@@ -98,14 +110,16 @@ def write_ratings(results: Results, folder: Path) -> None:
     text = io.StringIO()
     sheet = csv.writer(text)
     sheet.writerow(
-        ["rank", "name", "elo", "low", "high", "games", "wins", "faults", "group", "status"]
+        ["rank", "name", "elo", "low", "high", "games", "wins", "faults", "group", "status", "page"]
     )
     for rank, r in ranked(results.ratings):
         figures = round(r.elo), round(r.low), round(r.high), r.games, r.wins, r.faults, r.group
-        sheet.writerow([rank, _cell(r.name), *figures, "played"])
+        sheet.writerow([rank, _cell(r.name), *figures, "played", file_name(r.name)])
     for absent in results.record.left_out if results.record else ():
         reason = f"left out: {printable(absent.reason)}"
-        sheet.writerow(["", _cell(absent.name), "", "", "", 0, 0, 0, "", reason])
+        sheet.writerow(
+            ["", _cell(absent.name), "", "", "", 0, 0, 0, "", reason, file_name(absent.name)]
+        )
     # Excel reads UTF-8 only after a byte-order mark. Whole numbers survive any decimal separator.
     write_whole(folder / "ratings.csv", text.getvalue(), "utf-8-sig")
 

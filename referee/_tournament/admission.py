@@ -1,0 +1,58 @@
+"""From a config to the record of who will play: the seed, fingerprints, and who is left out."""
+
+import secrets
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from referee._errors import RefereeError
+from referee._seats.entrant import Entrant
+from referee._seats.seat import Fault
+from referee._text import printable
+from referee._tournament.bot_files import fingerprint
+from referee._tournament.config.read import check_playable
+from referee._tournament.config.settings import Settings
+from referee._tournament.lineup import Lineup, blaming_entrant, warn_if_guessable
+from referee._tournament.run_folder.record import LeftOut, Record
+
+Files = dict[str, dict[str, str]]  # each entrant's fingerprint
+
+
+def with_seed(settings: Settings, old: Record | None) -> Settings:
+    if settings.seed is None:
+        return replace(settings, seed=old.seed if old else secrets.randbits(128))
+    warn_if_guessable(settings.seed, settings.isolation)
+    return settings
+
+
+def fingerprinted(settings: Settings, private: Collection[str]) -> tuple[Settings, Files]:
+    """The fingerprints, and the settings with a `problem` on each entrant that has none."""
+    files: Files = {name: {} for name in settings.names}
+    entrants: list[Entrant] = []
+    for entrant in settings.entrants:
+        try:
+            with blaming_entrant():
+                neighbours = settings.isolation != "sandbox"
+                files[entrant.name] = fingerprint(entrant.bot, private, neighbours)
+            entrants.append(entrant)
+        except Fault as fault:
+            entrants.append(replace(entrant, bot=replace(entrant.bot, problem=fault.message)))
+    return replace(settings, entrants=tuple(entrants)), files
+
+
+def leave_out(
+    settings: Settings, lineup: Lineup, files: Files, old: Record | None, skip_broken: bool
+) -> tuple[Settings, list[LeftOut]]:
+    """The settings without the entrants that cannot start, if they may be left out."""
+    excused = {absent.name for absent in old.left_out} if old else set()
+    excused |= {entrant.name for entrant in settings.entrants if entrant.bot.stray}
+    if not skip_broken and lineup.broken.keys() - excused:
+        lineup.require_all("\nMend them, or leave them out with --skip-broken.")
+    ready = tuple(entrant for entrant in settings.entrants if entrant.name not in lineup.broken)
+    settings = replace(settings, entrants=ready)
+    try:
+        check_playable(settings)
+    except RefereeError as error:
+        lineup.require_all(f"\nWithout them, {error}.")
+    broken = lineup.broken.items()
+    return settings, [LeftOut(name, printable(f.message), files[name]) for name, f in broken]

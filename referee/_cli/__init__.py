@@ -1,5 +1,6 @@
 """The `referee` command. Each subcommand is a module, imported only when it is run."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -73,4 +74,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # a terminal that lacks × must not end a run
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # a block is thousands of tuples, and none is in a cycle
     referee(prog_name="referee", obj=OWN_PROCESS)

@@ -10,7 +10,7 @@ from referee._game.records import Cup, Move
 from referee._game.rules import Rules, ones_are_wild
 
 
-class View(Struct, frozen=True):
+class View(Struct, frozen=True, gc=False):
     """A seat's knowledge. Nothing in it leads to the game, the seed or another cup."""
 
     rules: Rules

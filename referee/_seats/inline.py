@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from copy import deepcopy
+from functools import cache
 from time import perf_counter
 from typing import Any, ClassVar
 
@@ -17,13 +18,15 @@ from referee._seats.loader import load
 from referee._seats.python_bot import Answer, PythonBot, describe_crash
 from referee._seats.seat import Fault, Seat, Start, Thinking
 
+_load_once = cache(load)
+
 
 class HouseSeat(Seat):
     """One of our own bots, called directly."""
 
     def __init__(self, bot: Bot, start: Start) -> None:
         try:
-            self._bot = PythonBot(load(bot), start.options)
+            self._bot = PythonBot(_load_once(bot), start.options)
         except (ValueError, TypeError) as error:
             raise Fault("crash", str(error)) from None
         self.handles = self._bot.handles

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Callable, Mapping
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 from referee._game.actions import Action, Bid, Call
@@ -29,22 +28,23 @@ class PythonBot:
         if isinstance(loaded, type) or not hasattr(loaded, "act"):
             _check_options(loaded, options)
         instance = loaded(**options) if isinstance(loaded, type) else loaded
-        owner: Any = instance
+        names: Any
         if hasattr(instance, "act"):
-            act = instance.act
+            act, names, find = instance.act, dir(instance), partial(getattr, instance)
         else:
             act = partial(instance, **options) if options else instance
             # A function named act stands for its module, whose other functions are its methods.
             named_act = getattr(instance, "__name__", "") == "act"
-            owner = SimpleNamespace(**getattr(instance, "__globals__", {}) if named_act else {})
+            names = getattr(instance, "__globals__", {}) if named_act else {}
+            find = partial(dict.get, names)
         if not callable(act):
             raise Fault("crash", f"{_shown(loaded)} is no function and has no act method")
-        self.policy: Callable[[View], Any] | None = getattr(owner, "policy", None)
+        self.policy: Callable[[View], Any] | None = find("policy", None)
         # Misspelt ones too, which are never called, so that `check` can point them out.
         self.methods: dict[str, Callable[[Any], Any]] = {
             name.removeprefix("on_"): method
-            for name in dir(owner)
-            if name.startswith("on_") and callable(method := getattr(owner, name))
+            for name in names
+            if name[:3] == "on_" and callable(method := find(name, None))
         }
         self.handles = frozenset(self.methods)
         self.methods["act"] = act

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
-from operator import getitem, mod
 from struct import Struct
 from typing import TypeVar
 
@@ -58,7 +57,7 @@ class Deal:
         self._key = key
         self._sides = rules.sides
         self._seats = seats
-        self._rounds: dict[int, tuple[Words, Words]] = {}  # the other rotations will ask again
+        self._rounds: dict[int, Words] = {}  # the other rotations will ask again
 
     @classmethod
     def of_block(cls, block: bytes, game: int, rotation: int, rules: Rules, seats: int) -> "Deal":
@@ -67,13 +66,12 @@ class Deal:
 
     def roll(self, round: int, counts: tuple[int, ...]) -> tuple[tuple[Cup, ...], Words]:
         """Each seat's cup, and the seed of its bot's `Rng`."""
-        if round in self._rounds:
-            rolls, seeds = self._rounds[round]
-        else:
-            words = self._words(round, 0)
-            rolls, seeds = self._rounds[round] = words[0::3], words[1::3]
-        sizes, cups = _cups_for(counts, self._sides)
-        return tuple(map(getitem, cups, map(mod, rolls, sizes))), seeds
+        if (words := self._rounds.get(round)) is None:
+            words = self._rounds[round] = self._words(round, 0)
+        cups: tuple[Cup, ...] = ()
+        for word, rolls, cup_of in _cups_for(counts, self._sides):
+            cups += (cup_of[words[word] % rolls],)
+        return cups, words[1::3]
 
     def reroll(self, round: int, seat: int, reroll: int, held: int) -> Cup:
         """The cup after a seat's `reroll`th show of the round, from 1."""
@@ -114,5 +112,5 @@ def _cups(held: int, sides: int) -> _Cups | list[Cup]:
 
 
 @lru_cache(maxsize=4096)
-def _cups_for(counts: tuple[int, ...], sides: int) -> tuple[list[int], list[_Cups | list[Cup]]]:
-    return [sides**held for held in counts], [_cups(held, sides) for held in counts]
+def _cups_for(counts: tuple[int, ...], sides: int) -> list[tuple[int, int, _Cups | list[Cup]]]:
+    return [(3 * seat, sides**held, _cups(held, sides)) for seat, held in enumerate(counts)]

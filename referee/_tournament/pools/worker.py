@@ -4,6 +4,7 @@ Not `multiprocessing`: that runs the user's main script again, leaves workers be
 referee is killed, and cannot be used inside a Dask worker.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -92,6 +93,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # an inline bot must not touch the pipes
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(50_000)  # as the command does
     inbox: SimpleQueue[Any] = SimpleQueue()
     with suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()

@@ -190,7 +190,7 @@ class _Table(AECEnv):  # type: ignore[misc]
         """There is nothing to release, but PettingZoo wants `close` wherever there is `render`."""
 
     def _roll(self) -> None:
-        cups, _ = self._deal.roll(len(self._game.rounds), self._game.standing.counts)
+        cups, _ = self._deal.roll(self._game.round, self._game.standing.counts)
         self._game.deal(cups)
 
     def _play(self, answer: Bid | Call | bool | int) -> None:

@@ -38,12 +38,14 @@ class GameState:
         "_bidder",
         "_dealt",
         "_notes",
+        "_only_turns",
         "_rerolls",
         "cups",
         "moves",
         "number",
         "prompt",
         "ranks",
+        "round",
         "rounds",
         "rules",
         "rung",
@@ -66,9 +68,11 @@ class GameState:
         self.standing = standing or opening_standing(rules, seats)
         self.seat = self.standing.opener
         self.prompt: Prompt | None = None
+        self.round = 0  # how many are over
         self.rounds: list[Round] = []
         self.ranks: tuple[int, ...] | None = None
         self._notes: tuple[tuple[int, str], ...] = ()
+        self._only_turns = not rules.show and rules.calza != "any"
         self._rerolls: dict[int, ShowMove] = {}
 
     def deal(self, cups: tuple[Cup, ...]) -> None:
@@ -93,7 +97,7 @@ class GameState:
             self.rules,
             seat,
             self.number,
-            len(self.rounds),
+            self.round,
             self.cups[seat],
             standing.counts,
             self.shown,
@@ -116,12 +120,12 @@ class GameState:
         if note:
             self._note(note)
         self.moves += rung.moves[seat]
-        if self.rules.show and self.cups[seat]:
-            self.prompt = SHOW
-        elif self.rules.calza == "any":
-            self._offer_after(self.standing.next_seat[seat])
-        else:
+        if self._only_turns:
             self.seat = self.standing.next_seat[seat]
+        elif self.rules.show and self.cups[seat]:
+            self.prompt = SHOW
+        else:
+            self._offer_after(self.standing.next_seat[seat])
         return None
 
     def show(self, face: int, rerolled: Cup, note: str = "") -> None:
@@ -200,7 +204,8 @@ class GameState:
         self._notes = ()
         self.standing = standing
         self.prompt = None
-        if standing.decided or len(self.rounds) == self.rules.max_rounds:
+        self.round += 1
+        if standing.decided or self.round == self.rules.max_rounds:
             self.ranks = standing.ranks
 
 

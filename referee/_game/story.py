@@ -47,7 +47,7 @@ def tell(game: Game) -> Iterator[ToldRound]:
     for state, move in positions(game):
         if state.prompt is None:
             yield ToldRound(
-                record=game.rounds[len(state.rounds) - 1],
+                record=game.rounds[state.round - 1],
                 before=before,
                 after=state.standing,
                 moves=moves,
@@ -59,7 +59,7 @@ def tell(game: Game) -> Iterator[ToldRound]:
             )
             moves, before = [], state.standing
         elif move is not None:
-            note = dict(game.rounds[len(state.rounds)].notes).get(len(moves), "")
+            note = dict(game.rounds[state.round].notes).get(len(moves), "")
             chances: tuple[float, ...] = ()
             true = None
             if isinstance(move, BidMove):

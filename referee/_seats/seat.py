@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
 from referee._game.actions import Action
 from referee._game.records import FaultKind, Round
+from referee._game.rng import Rng
 from referee._game.rules import Rules
 from referee._game.view import View
 
@@ -64,6 +66,11 @@ class Seat(ABC):
     note = ""
     stderr = ""  # the end of it, once the seat is closed
     thinking: Thinking
+
+    @cached_property
+    def rng(self) -> Rng:
+        """The generator in this seat's views, which the match loop restarts each round."""
+        return Rng()
 
     def begin_game(self) -> None:  # noqa: B027
         """A new game of the match starts."""

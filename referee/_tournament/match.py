@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from random import Random
 
 from referee._game.actions import IllegalMove
-from referee._game.rng import Rng
 from referee._game.state import ACT, SHOW, GameState
 from referee._game.view import default_show
 from referee._seats.seat import Fault, Seat
@@ -16,11 +15,11 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
     faults = []
     for seat in seats:
         seat.begin_game()
-    rngs = [Rng() for _ in seats]
+    rngs = [seat.rng for seat in seats]
     acts = [seat.act for seat in seats]
     places = range(len(seats))
     while state.ranks is None:
-        round = len(state.rounds)
+        round = state.round
         cups, seeds = deal.roll(round, state.standing.counts)
         state.deal(cups)
         for place in places:
@@ -50,7 +49,7 @@ def _ask_optional(state: GameState, deal: Deal, seat: Seat, rng: Random) -> None
     if state.prompt is SHOW:
         face = (seat.show if asked else default_show)(state.view(turn, rng))
         shows, left = len(state.shown[turn]) + 1, len(state.cups[turn]) - 1
-        rerolled = deal.reroll(len(state.rounds), turn, shows, left)
+        rerolled = deal.reroll(state.round, turn, shows, left)
         state.show(face, rerolled, seat.note if asked else "")
     else:
         state.answer_offer(asked and seat.calza_offer(state.view(turn, rng)), seat.note)

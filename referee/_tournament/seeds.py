@@ -12,6 +12,7 @@ from referee._game.rules import SEATS, Rules
 
 T = TypeVar("T")
 Words = tuple[int, ...]
+Roll = tuple[tuple[Cup, ...], Words]
 
 _DEAL = Struct("<IB").pack  # game, rotation
 _ROLL = Struct("<IBB").pack  # round, reroll, group of four seats
@@ -57,21 +58,27 @@ class Deal:
         self._key = key
         self._sides = rules.sides
         self._seats = seats
-        self._rounds: dict[int, Words] = {}  # the other rotations will ask again
+        self._rounds: dict[int, tuple[Words, Words, Roll]] = {}  # the next rotation will ask again
 
     @classmethod
     def of_block(cls, block: bytes, game: int, rotation: int, rules: Rules, seats: int) -> "Deal":
         """The deal of a match's `game`th game. On duplicate dice, `rotation` is always 0."""
         return cls(blake2b(block + _DEAL(game, rotation), digest_size=16).digest(), rules, seats)
 
-    def roll(self, round: int, counts: tuple[int, ...]) -> tuple[tuple[Cup, ...], Words]:
+    def roll(self, round: int, counts: tuple[int, ...]) -> Roll:
         """Each seat's cup, and the seed of its bot's `Rng`."""
-        if (words := self._rounds.get(round)) is None:
-            words = self._rounds[round] = self._words(round, 0)
+        if round in self._rounds:
+            words, dealt_to, roll = self._rounds[round]
+            if dealt_to == counts:
+                return roll
+        else:
+            words = self._words(round, 0)
         cups: tuple[Cup, ...] = ()
         for word, rolls, cup_of in _cups_for(counts, self._sides):
             cups += (cup_of[words[word] % rolls],)
-        return cups, words[1::3]
+        roll = cups, words[1::3]
+        self._rounds[round] = words, counts, roll
+        return roll
 
     def reroll(self, round: int, seat: int, reroll: int, held: int) -> Cup:
         """The cup after a seat's `reroll`th show of the round, from 1."""

@@ -48,7 +48,7 @@ def stand_in(
                     if "round_end" in seat.handles:
                         seat.round_end(state.reveal())
                 elif state.seat == place:
-                    seeds = deals[index].roll(len(state.rounds), state.standing.counts)[1]
+                    seeds = deals[index].roll(state.round, state.standing.counts)[1]
                     rng = rng or Rng(seeds[place])
                     view = state.view(place, rng)
                     yield Decision(number, view, _logged(move), _answer(state, seat, view))

@@ -25,7 +25,7 @@ def verify(game: Game) -> None:
     for state, move in positions(game):
         if deal is None or move is None:
             continue
-        round = len(state.rounds)
+        round = state.round
         if not state.moves:
             dealt = deal.roll(round, state.standing.counts)[0]
             for seat, cup in enumerate(state.cups):

@@ -62,8 +62,7 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._file, suppress(OSError):
-            os.fsync(self._file.fileno())
+        self._file.close()
 
     def recover(self) -> Tally:
         """Count the whole blocks, and cut off what an interruption left after them."""

@@ -25,17 +25,16 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
         for place in places:
             rngs[place].restart(seeds[place])
         try:
-            while prompt := state.prompt:
-                turn = state.seat
-                if prompt is ACT:
-                    state.act(acts[turn](state.view(turn, rngs[turn])), seats[turn].note)
+            while state.prompt is not None:
+                if state.prompt is ACT:
+                    state.take_turns(acts, rngs, seats)
                 else:
-                    _ask_optional(state, deal, seats[turn], rngs[turn])
+                    _ask_optional(state, deal, seats[state.seat], rngs[state.seat])
         except IllegalMove as error:
-            faults.append((round, turn, Fault("illegal", str(error))))
+            faults.append((round, state.seat, Fault("illegal", str(error))))
             state.fault("illegal", str(error))
         except Fault as fault:
-            faults.append((round, turn, fault))
+            faults.append((round, state.seat, fault))
             state.fault(fault.kind)
         for seat in seats:
             if "round_end" in seat.handles:

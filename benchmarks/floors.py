@@ -16,7 +16,7 @@ for line in sys.stdin:
 """
 
 
-def open_spiel(rounds: int = 100_000) -> float:
+def open_spiel(rounds: int = 600_000) -> float:
     """Decisions a second in `evaluate_bots`: five dice each, one round a game, and no log."""
     import pyspiel
 
@@ -43,7 +43,7 @@ def open_spiel(rounds: int = 100_000) -> float:
     return decisions / (perf_counter() - started)
 
 
-def bare_loop(games: int = 20_000) -> float:
+def bare_loop(games: int = 60_000) -> float:
     """Decisions a second in a loop that checks random bids and logs whole games, and no more."""
     bids = [(quantity, face) for quantity in range(1, 11) for face in range(1, 7)]
     draw, decisions = random.random, 0

@@ -41,7 +41,9 @@ Rows = Iterator[tuple[str, str]]  # what was measured, and its target
 def timed(*command: object) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
     started = perf_counter()
-    with subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, command
     return perf_counter() - started, usage.ru_maxrss / 1024
@@ -69,7 +71,7 @@ def side_by_side(*measures: Callable[[], float]) -> list[float]:
 
 def inline() -> Rows:
     def rate() -> float:
-        seconds, _ = tournament(1, *twins("random"), rules="basic", games=200_000)
+        seconds, _ = tournament(1, *twins("random"), rules="basic", games=300_000)
         return decisions() / seconds
 
     ours, spiel, bare = side_by_side(rate, floors.open_spiel, floors.bare_loop)

@@ -5,7 +5,6 @@ Name parts to run only those: `python -m benchmarks.speed inline workers`.
 
 import compileall
 import json
-import os
 import pickle
 import platform
 import shutil
@@ -38,15 +37,23 @@ REPEATS = 3
 Rows = Iterator[tuple[str, str]]  # what was measured, and its target
 
 
+# A child's peak memory starts from its parent's, so the parent must be smaller than we are.
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, out, os.devnull, os.O_WRONLY, 0) for out in (1, 2)]
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(pid, 0)
+print(time.perf_counter() - started, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
 def timed(*command: object) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
-    started = perf_counter()
-    with subprocess.Popen(
-        [*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return perf_counter() - started, usage.ru_maxrss / 1024
+    said = subprocess.check_output([sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)])
+    seconds, memory = map(float, said.split())
+    return seconds, memory
 
 
 def tournament(workers: int, *bots: Any, **config: Any) -> tuple[float, float]:

@@ -49,7 +49,11 @@ _RISK = click.FloatRange(0.0001, 0.25)
     help="Risk of missing a lead of --margin.",
 )
 @click.option(
-    "--max-games", type=click.IntRange(200), default=20_000, show_default=True, help="Give up here."
+    "--max-games",
+    type=click.IntRange(1),
+    default=20_000,
+    show_default=True,
+    help="Give up here, in whole blocks.",
 )
 @click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Keep the games here.")
 @options.seed_option

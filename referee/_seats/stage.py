@@ -106,11 +106,12 @@ class Stage:
         built = replace(bot, cwd=copy, own=(copy,), build=())
         limits = replace(self._limits, memory=max(self._limits.memory, _BUILD_MEMORY))
         launcher = self._launcher(replace(built, command=bot.build), limits.memory, building=True)
+        self._launchers[entrant.name] = launcher  # so that an interruption finds it
         try:
             child = launcher.spawn(limits)
             ending = child.stop(BUILD_SECONDS)
         finally:
-            launcher.close()
+            self.release(entrant.name)
         if ending:
             said = child.stderr.decode(errors="replace")
             raise Fault("crash", f"its build step, given {BUILD_SECONDS} s, {ending}", said)

@@ -63,7 +63,8 @@ class Launcher:
         process, self._process = self._process, None
         if process is None:
             return None
-        self.control.close()
+        with self.control, suppress(OSError):
+            self.control.shutdown(socket.SHUT_RDWR)  # felt even while another thread polls it
         with suppress(subprocess.TimeoutExpired):
             process.wait(patience)
         code = process.returncode

@@ -1,0 +1,69 @@
+"""Everything that a user's program can depend on, one fact a line.
+
+`python -m tests.surface` prints it, for adding to tests/released/surface.txt at a release.
+"""
+
+import inspect
+from importlib import import_module
+
+import click
+import msgspec
+
+from referee._cli import COMMANDS, referee
+from referee._seats.entrant import Limits
+from referee._tournament.config.read import KEYS
+from referee._tournament.formats import FORMATS
+from referee._tournament.registry import installed
+
+MODULES = ("referee", "referee.testing", "referee.plugins", "referee.pettingzoo")
+
+
+def parameters(name, function):
+    yield name
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+        yield f"{name}({where}: {parameter.replace(annotation=parameter.empty)})"
+
+
+def names():
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            value, name = getattr(module, name), f"{module.__name__}.{name}"
+            yield from parameters(name, value) if inspect.isfunction(value) else [name]
+            members = (
+                {*vars(value), *vars(value).get("__annotations__", ())}
+                if isinstance(value, type)
+                else ()
+            )
+            for member in sorted(member for member in members if member[0] != "_"):
+                inner = getattr(value, member, None)
+                yield from (
+                    parameters(f"{name}.{member}", inner)
+                    if inspect.isfunction(inner)
+                    else [f"{name}.{member}"]
+                )
+
+
+def flags():
+    for name in COMMANDS:
+        yield f"referee {name}"
+        for param in referee.get_command(None, name).params:
+            default = f" = {param.default}" if type(param.default) in (int, float, str) else ""
+            word = param.opts[0] if isinstance(param, click.Option) else param.name.upper()
+            yield f"referee {name} {word}{default}"
+
+
+def keys():
+    yield from (f"config {key}" for key in KEYS)
+    yield from (f"config format {format}" for format in FORMATS)
+    yield from (f"config limits.{k} = {v}" for k, v in msgspec.structs.asdict(Limits()).items())
+    yield from (f"bot {offer.name}" for offer in installed().bots if offer.is_ours)
+    yield from (f"preset {offer.name}" for offer in installed().presets if offer.is_ours)
+
+
+def surface():
+    return [*names(), *flags(), *keys()]
+
+
+if __name__ == "__main__":
+    print("\n".join(surface()))

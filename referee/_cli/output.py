@@ -43,3 +43,8 @@ def progress_bar(total: int | None, initial: int = 0) -> "tqdm[NoReturn]":
         smoothing=0.05,
         delay=seldom,
     )
+
+
+def ticker(layout: str) -> "tqdm[NoReturn]":
+    """Progress towards an end that is not known. It shows only at a terminal, after a second."""
+    return tqdm(bar_format=layout, delay=1, leave=False, disable=None)

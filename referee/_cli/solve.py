@@ -1,13 +1,11 @@
 """`referee solve`"""
 
 import re
-from typing import NoReturn
 
 import click
-from tqdm import tqdm
 
 from referee._cli.options import json_option, rules_option
-from referee._cli.output import echo_json, table
+from referee._cli.output import echo_json, table, ticker
 from referee._game.actions import Bid
 from referee._game.ladder import ones_rule, raise_rule
 from referee._game.rules import RANGES, Rules
@@ -71,11 +69,6 @@ def command(rules: Rules, dice: tuple[int, int], as_json: bool) -> None:
         f"With perfect play on both sides, the opener wins {wins(solution.value)} of rounds.\n\n"
         f"One perfect way to open:\n{table(['Holding', 'Bid'], rows, [0, 1])}"
     )
-
-
-def ticker(layout: str) -> "tqdm[NoReturn]":
-    """Progress towards an end that is not known. It shows only at a terminal, after a second."""
-    return tqdm(bar_format=layout, delay=1, leave=False, disable=None)
 
 
 def round_text(duel: Duel) -> str:

@@ -197,7 +197,7 @@ class _Table(AECEnv):  # type: ignore[misc]
         game, seat = self._game, self._game.seat
         if game.prompt is ACT:
             if not isinstance(answer, Bid | Call):
-                raise game.rung.refusal("the seat on turn must bid or call")
+                raise IllegalMove("the seat on turn must bid or call")
             game.act(answer)
         elif game.prompt is SHOW:
             if type(answer) is not int:

@@ -8,8 +8,8 @@ import click
 
 from referee._cli.narration import ending
 from referee._cli.output import table
-from referee._game.actions import CALZA, Action, Bid, IllegalMove
-from referee._game.ladder import ones_rule, raise_rule
+from referee._game.actions import CALZA, Action, Bid
+from referee._game.ladder import ladder, ones_rule, raise_rule
 from referee._game.records import Move, Round
 from referee._game.view import View, default_show
 from referee._game.words import dice_text, parse_action, percent
@@ -72,13 +72,11 @@ class TerminalSeat(Seat):
             said = ask(f"{self._hand(view)} Your {'move' if view.bid else 'opening bid'}> ")
             if (action := parse_action(said)) is None:
                 click.echo(self._advice(said, view))
-                continue
-            try:
-                self._sitting.check(action, view)
-            except IllegalMove as error:
-                click.echo(_paragraph(f"Not allowed: {error}."))
-            else:
+            elif action in view.legal_actions:
                 return action
+            else:
+                rung = ladder(view.rules, sum(view.counts), view.palifico).rung(view.bid)
+                click.echo(_paragraph(f"Not allowed: {rung.refusal(action)}."))
 
     def calza_offer(self, view: View) -> bool:
         self._catch_up(view)

@@ -61,13 +61,19 @@ class Rung:
 
     def climb(self, bid: Bid) -> "Rung":
         """The rung that `bid` leads to, if it is legal here."""
-        if rule := self.ladder.rule_broken(self.bid, bid):
-            raise self.refusal(rule)
+        if self.ladder.rule_broken(self.bid, bid):
+            raise self.refusal(bid)
         rung = self.raises[bid] = self.ladder.rung(bid)
         return rung
 
-    def refusal(self, rule: str) -> IllegalMove:
-        """The error for breaking `rule` here, with the way out."""
+    def refusal(self, action: Action) -> IllegalMove:
+        """The error for an action that is illegal here: the rule it breaks, and the way out."""
+        if isinstance(action, Bid):
+            rule = self.ladder.rule_broken(self.bid, action)
+        elif action is CALZA and self.ladder.rules.calza == "none":
+            rule = "these rules have no calza"
+        else:
+            rule = f"nobody can call {action} before the first bid"
         if self.legal_bids:
             return IllegalMove(f"{rule}; the lowest legal bid is {self.legal_bids[0]}")
         return IllegalMove(f"{rule}; no bid is legal, so you must call")

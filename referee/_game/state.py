@@ -140,6 +140,7 @@ class GameState:
         """Ask the seat on turn and play its move, and go on while moves are plain raises.
 
         This is `view` and `act` in a loop, unrolled to save a tenth of a quick tournament's time.
+        The state lags until it returns, so a seat must go by its view alone.
         """
         rules, number, round, cups = self.rules, self.number, self.round, self.cups
         standing, shown, plain = self.standing, self.shown, self._only_turns
@@ -207,10 +208,8 @@ class GameState:
 
     def _call(self, call: Call, note: str) -> None:
         bid, caller, standing = self.rung.bid, self.seat, self.standing
-        if call is CALZA and self.rules.calza == "none":
-            raise self.rung.refusal("these rules have no calza")
-        if bid is None:
-            raise self.rung.refusal(f"nobody can call {call} before the first bid")
+        if bid is None or (call is not LIAR and call not in self.rung.legal_calls):
+            raise self.rung.refusal(call)
         if note:
             self._note(note)
         dice = self.cups + self.shown if self.rules.show else self.cups

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._game.actions import Action, Bid
+from referee._game.actions import Bid
 from referee._game.records import FORMAT, Game
 from referee._game.rules import Rules
 from referee._game.state import GameState
@@ -72,11 +72,6 @@ class Sitting:
             self._store.append(encode_lines([game]))
             self.games.append(game)
         return faults
-
-    def check(self, action: Action, view: View) -> None:
-        """Raise the referee's own `IllegalMove`, if it would refuse this from the person."""
-        if action not in view.legal_actions:
-            self._state.act(action)  # an illegal move changes nothing
 
     def last_round(self) -> ToldRound:
         """The round that has just ended. It holds every cup and note: take care what is shown."""

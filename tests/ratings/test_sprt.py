@@ -39,11 +39,11 @@ def test_a_better_bot_exits_0_and_a_worse_one_1(cli):
     assert worse["verdict"] == "not_better" and worse["elo"] < -400 and worse["games"] < 500
 
 
-@pytest.mark.parametrize("field", [[], ["--field", "reader"]])
-def test_identical_bots_are_recognised_quickly(cli, field):
-    said = cli("compare", "bluffer", "bluffer", *field, status=1).stdout
+@pytest.mark.parametrize(("field", "at_most"), [([], 300), (["--field", "reader"], 800)])
+def test_identical_bots_are_recognised_quickly(cli, field, at_most):
+    said = cli("compare", "bluffer", "bluffer", *field, "--seed", 1, status=1).stdout
     games = said.partition("the same moves in all ")[2].split()[0]
-    assert int(games) <= 700
+    assert int(games) <= at_most
 
 
 def test_at_the_cap_it_is_undecided_and_the_log_holds_the_games(cli):

@@ -1,6 +1,8 @@
-"""How many games `compare` needs for two near-identical bots, on paired and on independent dice."""
+"""How many games `compare` needs for two like bots, on paired and on independent dice."""
 
 from statistics import mean
+
+from tabulate import tabulate
 
 from referee._game.rules import Rules
 from referee._seats.entrant import Entrant
@@ -10,27 +12,43 @@ from referee._tournament.lineup import Lineup
 from referee._tournament.pools.local import local_pool
 from referee._tournament.registry import installed
 
-TRIALS = 60
-THRESHOLDS = {"new": 0.42, "old": 0.40}
+TRIALS = 30  # with each of the two bots as NEW
+TWEAKS = [  # a house bot, one of its options, and two values for it
+    ("bluffer", "bluff", 0.15, 0.14),
+    ("odds", "threshold", 0.31, 0.30),
+    ("odds", "threshold", 0.42, 0.40),
+]
+
+
+def compared(name: str, option: str, new: float, old: float, duplicate: bool) -> list[Comparison]:
+    """One finished comparison for each seed."""
+    bot = entrant_from_argument(name, installed()).bot
+    entrants = [Entrant("new", bot, {option: new}), Entrant("old", bot, {option: old})]
+    comparisons = []
+    with Lineup(entrants, Rules()) as lineup, local_pool(lineup.job, 1) as pool:
+        for seed in range(TRIALS):
+            question = Question(new="new", old="old", seed=seed, duplicate=duplicate)
+            comparison, blocks = Comparison(question), pool.play(question.blocks())
+            while not comparison.verdict:
+                comparison.add(next(blocks))
+            comparisons.append(comparison)
+    return comparisons
 
 
 def main() -> None:
-    odds = entrant_from_argument("odds", installed()).bot
-    entrants = [Entrant(name, odds, {"threshold": t}) for name, t in THRESHOLDS.items()]
-    needed = {}
-    with Lineup(entrants, Rules()) as lineup, local_pool(lineup.job, 1) as pool:
-        for duplicate in (True, False):
-            games = []
-            for seed in range(TRIALS):
-                question = Question(new="new", old="old", seed=seed, duplicate=duplicate)
-                comparison, blocks = Comparison(question), pool.play(question.blocks())
-                while not comparison.verdict:
-                    comparison.add(next(blocks))
-                games.append(comparison.games)
-            needed[duplicate] = mean(games)
-    print(f"odds with thresholds {THRESHOLDS}, mean games to a verdict over {TRIALS} seeds")
-    print(f"paired {needed[True]:.0f}, independent {needed[False]:.0f}")
-    print(f"ratio {needed[True] / needed[False]:.2f}; the target is at most 0.33")
+    rows = []
+    for name, option, a, b in TWEAKS:
+        paired, apart = (
+            compared(name, option, a, b, duplicate) + compared(name, option, b, a, duplicate)
+            for duplicate in (True, False)
+        )
+        games = [mean(each.games for each in side) for side in (paired, apart)]
+        leads = [each.elo()[0] for each in paired]
+        gap = abs(mean(leads[:TRIALS]) - mean(leads[TRIALS:])) / 2
+        rows.append([f"{name}, {option} {a} and {b}", gap, *games, games[0] / games[1]])
+    print("Mean games to a verdict. For near-identical bots, the target ratio is at most 0.33.")
+    headers = ["bots", "Elo apart", "paired", "independent", "ratio"]
+    print(tabulate(rows, headers, tablefmt="github", floatfmt=("", ".0f", ".0f", ".0f", ".2f")))
 
 
 if __name__ == "__main__":

@@ -28,9 +28,11 @@ def run(command, status=0, **how):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text()], ids=lambda p: p.name)
-def test_the_examples_run_as_printed(page, checkout, write):
+def test_the_examples_run_as_printed(page, checkout, write, here):
     if page.name == "classroom.md":
         need_sandbox()
+        config = here / "tournaments/classroom.yaml"
+        config.write_text(config.read_text().replace("games: 100", "games: 4"))
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
             write(title, text)

@@ -19,6 +19,7 @@ class Scenario(NamedTuple):
     blocks: int  # for each table
     form: float = 0.0  # the chance that the first bot keeps one game's luck for a whole match
     shared: float = 0.0  # the chance that a deal decides a game whoever sits there
+    spread: float = 100.0  # Elo from the weakest to the strongest
 
 
 SCENARIOS = [
@@ -32,6 +33,9 @@ SCENARIOS = [
     Scenario(2, 2, 40, form=1),
     Scenario(4, 4, 8, form=1),
     Scenario(2, 3, 10, shared=0.7),
+    Scenario(2, 2, 10, spread=800),
+    Scenario(2, 4, 5, spread=2000),
+    Scenario(4, 4, 10, spread=1500),
 ]
 
 
@@ -42,7 +46,7 @@ def coverage(scenario: Scenario, trials: int, seed: int = 0) -> float:
     """
     rng = np.random.default_rng(seed)
     seats = scenario.seats
-    strengths = np.linspace(-0.3, 0.3, scenario.entrants)
+    strengths = np.linspace(-0.5, 0.5, scenario.entrants) * scenario.spread / ELO
     covered = 0
     for _ in range(trials):
         tally = Tally()

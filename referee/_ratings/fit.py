@@ -58,6 +58,8 @@ class Fit:
         pull = self._inverse @ contrasts.T  # of each entrant's score on each contrast
         noise = self._expected * (1 - self._expected)
         model = _quadratic(pull, _laplacian(self._drawn * noise))
+        # The prior's games are half an upset each, so that a sweep does not seem free of scatter.
+        upsets = _quadratic(pull, _laplacian(self._drawn * (0.5 - 2 * noise)))
         observed, expected, squares = (np.zeros(len(contrasts)) for _ in range(3))
         for names, rows in self._tally.tables.items():
             if names[0] not in self._index:
@@ -76,7 +78,7 @@ class Fit:
             expected += per_game * free.sum()
             squares += per_game**2 * (games @ free)
         degrees = expected**2 / np.maximum(squares, 1e-300)
-        scatter = observed / np.maximum(expected, 1e-300)
+        scatter = observed / np.maximum(expected, 1e-300) + upsets / np.maximum(model, 1e-300)
         scale = (degrees * scatter + _PRIOR_BLOCKS) / (degrees + _PRIOR_BLOCKS)
         return np.sqrt(np.maximum(model * scale, 0)), np.maximum(degrees + 1, _FEWEST_DEGREES)
 

@@ -1,5 +1,7 @@
 """The rating table: Elo, its interval, and how sure the order is."""
 
+from math import asinh, sinh
+
 from msgspec import Struct
 
 from referee._errors import RefereeError, suggest
@@ -54,12 +56,16 @@ def _rate(tally: Tally, names: list[str], anchor: str | None, group: int) -> lis
     contrasts = np.vstack([each[order] - origin, each[order[:-1]] - each[order[1:]]])
     values = contrasts @ fit.strengths
     errors, degrees = fit.errors(contrasts)
+    bend = 2 if anchor in names else 2 - 2 / len(names)  # an entrant pulls the mean along
     ratings = []
     for place, name in enumerate(names[i] for i in order):
         elo = CENTRE + ELO * float(values[place])
-        margin = ELO * float(errors[place]) * t_quantile(SURE, degrees[place])
-        gap = len(names) + place
-        better = t_chance(values[gap] / errors[gap], degrees[gap]) if gap < len(values) else None
+        # Wilson's interval and the score test, which stay right for lopsided results. On the
+        # log-odds scale they are the plain ones, bent by sinh (Newcombe, 2001).
+        margin = ELO * bend * asinh(errors[place] * t_quantile(SURE, degrees[place]) / bend)
+        gap, better = len(names) + place, None
+        if gap < len(values):
+            better = t_chance(2 * sinh(values[gap] / 2) / errors[gap], degrees[gap])
         ratings.append(
             Rating(
                 name=name,

@@ -1,6 +1,7 @@
 """The generator behind `view.rng`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any, TypeVar
 
@@ -56,6 +57,11 @@ class Rng(Random):
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
         return self.normalvariate(mu, sigma)  # Random's own would carry a value past `restart`
+
+
+def round_rngs() -> Callable[[int, int, int], Rng]:
+    """One bot's `Rng` by game, round and seed. Each is new, since a bot may keep the last."""
+    return lru_cache(maxsize=1)(lambda game, round, seed: Rng(seed))
 
 
 def seed_of(rng: Random) -> int:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from referee._game.rng import Rng
+from referee._game.rng import round_rngs
 from referee._seats import global_rngs, protocol
 from referee._seats.entrant import Bot
 from referee._seats.loader import load
@@ -52,13 +52,11 @@ def _converse(loaded: Any, lines: BufferedReader, write_to: int) -> None:
     bot = PythonBot(loaded, start.options)
     ready = protocol.Reply("ready", handles=sorted(bot.handles))
     os.write(write_to, msgspec.json.encode(ready) + b"\n")
-    rng, rng_is_for = Rng(), (-1, -1, -1)
+    rng_for = round_rngs()
     for line in lines:
         message = _decode_message(line)
         if wire := message.view:
-            if rng_is_for != (wire.game, wire.round, wire.seed):
-                rng, rng_is_for = Rng(wire.seed), (wire.game, wire.round, wire.seed)
-            prompt = message.type
+            prompt, rng = message.type, rng_for(wire.game, wire.round, wire.seed)
             answer, note = bot.answer(prompt, protocol.read_view(prompt, wire, start.rules, rng))
             os.write(write_to, protocol.reply_line(prompt, message.id, answer, note))
         elif message.round:

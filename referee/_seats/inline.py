@@ -6,10 +6,13 @@ from collections.abc import Callable
 from copy import deepcopy
 from functools import cache
 from time import perf_counter
-from typing import Any, ClassVar
+from typing import Any
+
+from msgspec.structs import replace
 
 from referee._game.actions import Action
 from referee._game.records import Round
+from referee._game.rng import round_rngs, seed_of
 from referee._game.view import View
 from referee._seats import global_rngs
 from referee._seats.entrant import Bot
@@ -17,6 +20,7 @@ from referee._seats.guarded import GuardedSeat
 from referee._seats.loader import load
 from referee._seats.python_bot import Answer, PythonBot, describe_crash
 from referee._seats.seat import Fault, Seat, Start, Thinking
+from referee._seats.surroundings import Surroundings
 
 _load_once = cache(load)
 
@@ -59,21 +63,18 @@ class HouseSeat(Seat):
 class InlineSeat(GuardedSeat):
     """A user's bot, given what a process of its own would give it as far as one process can.
 
-    That is fresh modules, a working directory, and global generators that no rival draws from.
     `source` is a `Bot` to import, or a function, class or object already in hand.
     """
-
-    _in_place: ClassVar["InlineSeat | None"] = None  # whose surroundings the process has now
-    _callers: ClassVar[Any] = None
 
     def __init__(self, source: Any, start: Start) -> None:
         super().__init__()
         self._source = source
         self._match = start
-        self._surroundings: Any = None
 
     def _start(self) -> None:
-        self._surroundings = None
+        local = isinstance(self._source, Bot) and not self._source.installed
+        self._surroundings = Surroundings(self._source.search if local else "")
+        self._rng_for = round_rngs()
         self._bot: PythonBot = self._call(self._build)
         self.handles = self._bot.handles
 
@@ -82,11 +83,12 @@ class InlineSeat(GuardedSeat):
         if isinstance(loaded, Bot):
             os.chdir(loaded.cwd or ".")
             global_rngs.seed(global_rngs.IMPORT_SEED)
-            loaded = _load_afresh(loaded)
+            loaded = load(loaded)
         global_rngs.seed(self._match.seed)
         return PythonBot(loaded, deepcopy(self._match.options))
 
     def _ask(self, prompt: str, view: View) -> tuple[Answer, str]:
+        view = replace(view, rng=self._rng_for(view.game, view.round, seed_of(view.rng)))
         answer: tuple[Answer, str] = self._call(self._bot.answer, prompt, view)
         return answer
 
@@ -94,19 +96,10 @@ class InlineSeat(GuardedSeat):
         self._call(self._bot.methods["round_end"], round)
 
     def _stop(self, gently: bool, fault: Fault | None = None) -> None:
-        if InlineSeat._in_place is self:
-            InlineSeat._in_place = None
-            _restore(InlineSeat._callers)
+        self._surroundings.leave()
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        if (other := InlineSeat._in_place) is not self:
-            if other:
-                other._surroundings = _save()
-            else:
-                InlineSeat._callers = _save()
-            InlineSeat._in_place = self
-            if self._surroundings:
-                _restore(self._surroundings)
+        self._surroundings.enter()
         stdout, sys.stdout = sys.stdout, sys.stderr  # stdout is for results
         try:
             return function(*arguments)
@@ -116,34 +109,3 @@ class InlineSeat(GuardedSeat):
             raise describe_crash(error) from error
         finally:
             sys.stdout = stdout
-
-
-def _save() -> tuple[str, Any]:
-    return os.getcwd(), global_rngs.save()
-
-
-def _restore(surroundings: tuple[str, Any]) -> None:
-    os.chdir(surroundings[0])
-    global_rngs.restore(surroundings[1])
-
-
-_bots_modules: set[str] = set()
-
-
-def _load_afresh(bot: Bot) -> Any:
-    """Load the bot so that no global survives from another match, or from a rival's namesake."""
-    if bot.installed:
-        return load(bot)
-    while _bots_modules:
-        sys.modules.pop(_bots_modules.pop(), None)
-    if bot.search in sys.path:
-        sys.path.remove(bot.search)
-    before = set(sys.modules)
-    try:
-        return load(bot)
-    finally:
-        for name in sys.modules.keys() - before:
-            home = os.path.join(bot.search, name.partition(".")[0])
-            file = getattr(sys.modules[name], "__file__", None) or ""
-            if file == home + ".py" or file.startswith(home + os.sep):
-                _bots_modules.add(name)

@@ -11,6 +11,8 @@ from referee._errors import suggest
 from referee._seats.entrant import Bot
 from referee._seats.seat import Fault
 
+FILE_MODULE = "__bot__"  # not the file's own name, which may be a real module's, as in random.py
+
 
 def load(bot: Bot) -> Any:
     """Import the bot's code and return its function or class."""
@@ -30,8 +32,7 @@ def load(bot: Bot) -> Any:
 
 
 def _run_file(path: str) -> ModuleType:
-    # Not under its own name, which may be that of a real module, such as random.py.
-    module = sys.modules["__bot__"] = ModuleType("__bot__")
+    module = sys.modules[FILE_MODULE] = ModuleType(FILE_MODULE)
     module.__file__ = path
     with open(path, "rb") as file:
         code = _compiled(file.read(), path)

@@ -69,7 +69,10 @@ class Seat(ABC):
 
     @cached_property
     def rng(self) -> Rng:
-        """The generator in this seat's views, which the match loop restarts each round."""
+        """The generator in this seat's views, which the match loop restarts each round.
+
+        Only house bots draw from it. Any other gets a new one each round, from the same seed.
+        """
         return Rng()
 
     def begin_game(self) -> None:  # noqa: B027

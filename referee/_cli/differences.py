@@ -1,5 +1,6 @@
 """`referee replay --bot`"""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby
 
@@ -70,12 +71,25 @@ def _matches(
     log: Log, only: int | None, seat: str, search: Search
 ) -> Iterator[list[tuple[int, Game]]]:
     """The matches that hold a wanted game, whole, so that the bot can learn as it goes."""
-    for _, games in groupby(
-        log.games(), lambda item: (item[1].block, item[1].players, item[1].rules)
-    ):
-        match = list(games)
-        if only and match[0][0] > only:
-            return
+    for match in _whole_matches(log):
         wanted = any(only in (None, number) and search.finds(game) for number, game in match)
         if wanted and place_of(seat, match[0][1]) is not None:
             yield match
+            if only:
+                return
+
+
+def _whole_matches(log: Log) -> Iterator[list[tuple[int, Game]]]:
+    """In a run whose `games` was raised, a match can lie in several stretches of the log."""
+
+    def stretches() -> Iterator[tuple[object, Iterator[tuple[int, Game]]]]:
+        return groupby(log.games(), lambda item: (item[1].block, item[1].players, item[1].rules))
+
+    # A lone log may be several runs laid end to end, whose block numbers repeat.
+    to_come = Counter(key for key, _ in stretches()) if log.folder else Counter()
+    begun: dict[object, list[tuple[int, Game]]] = {}
+    for key, games in stretches():
+        begun.setdefault(key, []).extend(games)
+        to_come[key] -= 1
+        if to_come[key] <= 0:
+            yield begun.pop(key)

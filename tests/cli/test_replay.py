@@ -72,6 +72,14 @@ def test_a_bot_in_its_own_seat_never_differs_and_another_bot_does(here, cli):
     assert "holding" in said and "differently in 0 of" not in said
 
 
+def test_a_match_that_was_lengthened_by_resuming_is_replayed_as_one(write, cli):
+    write("counts.py", bot("return view.legal_actions[view.game % len(view.legal_actions)]"))
+    for games in (6, 24):
+        tournament("counts.py", "odds", "random", games=games, out="out", resume=True)
+    for which in ([], ["--game", 2], ["--game", 19]):
+        assert "differently in 0 of" in cli("replay", "out", "--bot", "counts.py", *which).stdout
+
+
 def test_names_and_notes_stay_text_in_terminal_csv_and_file_names(write, cli, here):
     write("b.py", r"def act(view): return view.legal_actions[-1], '\x1b[2Jnote'")
     names = ["\x1b]0;title\x07", "=1+1", "../../up", "a;@b", "UP", "up"]

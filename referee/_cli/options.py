@@ -6,6 +6,7 @@ from typing import get_args
 import click
 from msgspec.structs import replace
 
+from referee._cli.output import reserve_stdout
 from referee._game.rules import SEATS, Rules
 from referee._seats.entrant import Entrant, Isolation, Limits
 from referee._tournament.config.entrants import entrant_from_argument, numbered
@@ -60,7 +61,14 @@ seed_option = click.option(
 workers_option = click.option(
     "--workers", type=click.IntRange(1, 1024), metavar="N", help="Default: one for each core."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+json_option = click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    is_eager=True,
+    callback=reserve_stdout,
+    help="Print JSON instead of text.",
+)
 
 
 def entrants_from(arguments: Sequence[str]) -> list[Entrant]:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from typing import NoReturn
 
 import click
@@ -13,8 +14,17 @@ from tqdm import tqdm
 from referee._text import printable
 
 
+def reserve_stdout(context: click.Context, _: click.Parameter, as_json: bool) -> bool:
+    """Keep stdout for `echo_json`, whatever a plugin prints."""
+    if as_json:
+        context.meta[__name__] = sys.stdout
+        context.with_resource(redirect_stdout(sys.stderr))
+    return as_json
+
+
 def echo_json(value: object) -> None:
-    click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
+    stdout = click.get_current_context().meta[__name__]
+    click.echo(json.dumps(msgspec.to_builtins(value), indent=2), stdout)
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int]) -> str:

@@ -1,5 +1,6 @@
 """Plugins, as really installed by pip into a folder on the path."""
 
+import json
 import os
 import subprocess
 import sys
@@ -23,6 +24,7 @@ only-include = ["{name}.py"]
 HOOK = "from referee import hookimpl\n@hookimpl\n"
 PLUGINS = {
     "broken": "raise ImportError('no luck')",
+    "chatty": "print('hello')\n" + HOOK + "def referee_game_finished(game): print('a game')",
     "clashing": HOOK + "def referee_bots(): return {'timid': 'referee_bots.odds:Odds'}",
     "misspelt": HOOK + "def referee_bot(): pass",
     "throwing": HOOK + "def referee_game_finished(game): raise ValueError('ouch')",
@@ -75,3 +77,9 @@ def test_bad_plugins_fail_only_the_runs_that_need_them_in_any_order(using, write
         1:3
     ]
     assert "referee-tavern and clashing" in clash and "no luck" in unknown
+
+
+def test_what_a_plugin_prints_stays_out_of_json(using, write, cli):
+    write("t.yaml", "{bots: [random, odds], games: 2}")
+    done = cli("tournament", "t.yaml", "--json", env=using("bad"))
+    assert len(json.loads(done.stdout)["ratings"]) == 2 and "a game" in done.stderr

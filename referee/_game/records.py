@@ -14,7 +14,7 @@ Cup = tuple[int, ...]
 FaultKind = Literal["illegal", "malformed", "timeout", "crash"]
 
 
-class Move(Struct, frozen=True, array_like=True, gc=False):
+class Move(Struct, frozen=True, array_like=True, forbid_unknown_fields=True, gc=False):
     """One thing that a seat did. `type` is "bid", "liar", "calza", "show" or "fault"."""
 
     type: ClassVar[str]

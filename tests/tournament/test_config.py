@@ -65,6 +65,15 @@ def test_names_stay_text_and_options_get_ordinary_types(read):
     ]
 
 
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [(float("-inf"), "finite"), (float("nan"), "finite"), ({1: 2}, "a key of x must be in quotes")],
+)
+def test_an_option_that_json_would_change_is_refused(here, value, said):
+    with pytest.raises(RefereeError, match=said):
+        tournament({"bot": "odds", "options": {"x": value}}, "random")
+
+
 def test_anchors_and_merges_work(read):
     s = read("bots:\n- &a {name: a, bot: odds, options: {threshold: 0.2}}\n- {<<: *a, name: b}")
     assert s.entrants[1].name == "b" and s.entrants[1].options == {"threshold": 0.2}

@@ -53,6 +53,7 @@ def test_a_log_saved_on_windows_reads_as_the_clean_one(here, lines):
         ('"sides"', '"edges"', "unknown rule `edges`"),
         ('"plain"', '"odd"', "'odd'"),
         ('"liar"', '"fold"', "round 1, move 3: unknown move 'fold'"),
+        ('["liar", 0]', '["liar", 0, 5]', "a move has too many items"),
         ("[1, 2]}", "[1, 3]}", "no finishing order"),
         ('"b"]', '"a"]', "a name of its own"),
         ('["liar", 0]', '["fault", 7, "crash"]', "not at the table"),

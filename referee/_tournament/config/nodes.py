@@ -133,6 +133,9 @@ class Node:
     def value(self) -> Any:
         """The value as JSON would hold it, for a key whose type only a bot knows."""
         if self.is_mapping:
+            for key in (self._child(key, f"a key of {self.key}") for key, _ in self._node.value):
+                if key._plain and re.fullmatch(_NUMBER, key._scalar()):
+                    raise key._expected("in quotes, since a bot is given keys as text")
             return {key: node.value() for key, node in self.mapping().items()}
         if self.is_list:
             return [node.value() for node in self.items()]
@@ -141,6 +144,8 @@ class Node:
             return None
         if self._plain and text in _BOOLEANS:
             return _BOOLEANS[text]
+        if self._plain and text.lstrip("+-") in (".inf", ".nan"):
+            raise self._expected("a finite number")
         if not (self._plain and re.fullmatch(_NUMBER, text)):
             return self.text()
         if re.match("[-+]?0[0-9_]", text):

@@ -111,6 +111,8 @@ def _unreadable(line: bytes, error: Exception) -> str:
     if isinstance(value, dict) and value.get("format", FORMAT) != FORMAT:
         return _unknown_format(value["format"])
     message = excerpt(str(error), 300).replace("Object contains unknown field", "unknown rule")
+    if re.fullmatch(r"Expected `array` of at most length \d", message):  # it names no place
+        return "a move has too many items"
     if place := re.search(r" - at `\$\.rounds\[(\d+)\](?:\.moves\[(\d+)\](\[0\]`)?)?", message):
         what = message[: place.start()].replace(
             "Invalid value", "unknown move" if place[3] else "bad"

@@ -1,3 +1,4 @@
+import json
 import random
 from collections import Counter
 from itertools import combinations, islice
@@ -68,6 +69,13 @@ def test_a_knockout_gives_the_top_seeds_byes_and_keeps_them_apart():
 def test_a_tie_in_a_knockout_is_played_off_on_fresh_dice(here):
     run = tournament("odds", {"name": "twin", "bot": "odds"}, format="knockout", games=20)
     assert run.ratings[0].games > 20 and run.ratings[0].wins > run.ratings[1].wins
+
+
+@pytest.mark.parametrize("format", ["swiss", "knockout"])
+def test_the_events_own_result_is_in_the_ratings_file(here, format):
+    run = tournament("random", "odds", format=format)
+    places = json.loads((run.folder / "ratings.json").read_text())["places"]
+    assert places == {"odds": 1, "random": 2}
 
 
 def test_a_tie_that_never_breaks_goes_to_the_higher_seed():

@@ -48,6 +48,11 @@ class Standings(Struct, frozen=True):
     rows: list[tuple[str | int | float, ...]]
     rounds: dict[str, list[Pairing]] = {}
 
+    @property
+    def places(self) -> dict[str, int]:
+        """Each entrant's place, where the rows start with one."""
+        return {str(row[1]): int(row[0]) for row in self.rows if self.columns[0] == "#"}
+
 
 class Format(ABC):
     """A schedule. It reads results from `tally`, so a resumed run retraces the same path."""

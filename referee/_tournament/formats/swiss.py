@@ -25,9 +25,10 @@ class Swiss(Format):
         super().check(settings)
         entrants = len(settings.entrants)
         if (settings.swiss_rounds or 0) > (most := entrants - 1 + entrants % 2):
-            raise Unplayable(
-                f"{entrants} entrants have all met after {most} rounds", "swiss_rounds"
+            message = (
+                f"swiss_rounds can be at most {most}: by then all {entrants} entrants have met"
             )
+            raise Unplayable(message, "swiss_rounds")
 
     def expected_games(self) -> int:
         return self._rounds * (len(self.settings.entrants) // 2) * self.games_per_table

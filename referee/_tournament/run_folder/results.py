@@ -101,6 +101,7 @@ def ratings_json(results: Results) -> dict[str, Any]:
         "format": 1,
         "ratings": results.ratings,
         "head_to_head": head_to_head,
+        "places": results.standings.places if results.standings else {},
         "left_out": [{"name": absent.name, "reason": absent.reason} for absent in left_out],
     }
 

@@ -3,7 +3,6 @@ rules: standard
 seed: 42
 games: 200
 bots:
-  - random
   - odds
   - bluffer
   - reader

@@ -3,4 +3,5 @@ rules: standard
 seats: 3
 seed: 3
 games: 300
+anchor: odds
 bots: [random, odds, bluffer, reader, champion]

@@ -3,6 +3,7 @@ rules: standard
 seats: 6
 seed: 6
 games: 600
+anchor: odds
 bots:
   - random
   - odds

@@ -2,4 +2,5 @@
 rules: standard
 seed: 2
 games: 1000
+anchor: odds
 bots: [random, odds, bluffer, reader, champion]

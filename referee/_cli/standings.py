@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from referee._cli.output import table
 from referee._game.words import percent
 from referee._ratings.style import Style
-from referee._ratings.table import Rating, is_tied
+from referee._ratings.table import Rating, is_tied, vaguest
 from referee._text import counted, printable
 from referee._tournament.config.rules import describe_rules
 from referee._tournament.formats.format import Pairing
@@ -33,6 +33,11 @@ def standings_text(results: Results) -> Iterator[str]:
         named = "; ".join(f"{printable(a.name)} and {printable(b.name)}" for a, b in ties[:4])
         more = f"; and {len(ties) - 4} more" if len(ties) > 4 else ""
         yield f"Statistical ties, whose order may be luck: {named}{more}."
+    if len(groups) == 1 and not results.anchor and (vague := vaguest(results.ratings)):
+        yield (
+            f"Most of each interval is doubt about {printable(vague.name)}, which moves the mean. "
+            "Name an anchor to avoid that."
+        )
     if standings := results.standings:
         for title, pairings in standings.rounds.items():
             yield "\n".join([title, *(f"  {printable(_pairing(p))}" for p in pairings)])

@@ -35,6 +35,13 @@ def is_tied(rating: Rating) -> bool:
     return rating.better_than_next is not None and rating.better_than_next < SURE
 
 
+def vaguest(ratings: list[Rating]) -> Rating | None:
+    """The entrant, if any, whose pull on the mean makes up most of every other's interval."""
+    *others, last = sorted(ratings, key=lambda rating: rating.high - rating.low)
+    pull = (last.high - last.low) / len(others)
+    return last if len(others) > 1 and pull > 0.7 * (others[-1].high - others[-1].low) else None
+
+
 def rating_table(tally: Tally, anchor: str | None = None) -> list[Rating]:
     """Ratings, best first within each group. The mean is 1500, or else the anchor is."""
     if anchor is not None and anchor not in tally.games_by_seat:

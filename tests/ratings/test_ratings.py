@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from benchmarks.coverage import SCENARIOS, coverage
 from referee import RefereeError, rate, read_games
 from referee._ratings.fit import ELO, t_quantile
+from referee._ratings.sprt import score_of
 from referee._ratings.table import rating_table
 from referee._ratings.tally import Tally
 from tests.runs import log, tournament
@@ -64,6 +65,19 @@ def test_gaps_add_up_along_a_chain():
 def test_degenerate_results_give_finite_ratings_and_real_intervals(blocks):
     for rating in rated(*blocks).values():
         assert math.isfinite(rating.high - rating.low) and rating.low < rating.elo < rating.high
+
+
+def test_a_sweep_is_no_tie_and_its_interval_does_not_shrink_to_the_prior():
+    assert rated({"ab": 20}, {"ab": 20})["a"].better_than_next > 0.99
+    best = rated(*[{"ab": 20}] * 200, anchor="b")["a"]
+    # A bot at the low end would seldom sweep, but one that is 100 Elo stronger often would.
+    assert score_of(best.low - 1500) ** 4000 < 0.025 < score_of(best.low - 1400) ** 4000
+
+
+def test_an_anchor_is_advised_when_one_entrant_makes_the_mean_uncertain(here, cli):
+    tournament("odds", "bluffer", "reader", "random", games=200)
+    assert "doubt about random" in cli("ratings", "run0").stdout
+    assert "doubt about" not in cli("ratings", "run0", "--anchor", "odds").stdout
 
 
 def test_groups_that_never_met_are_flagged_and_not_ranked_together(here, cli):

@@ -136,15 +136,19 @@ def _sentences(comparison: Comparison) -> list[str]:
     new, old, games = question.new, question.old, counted(comparison.games, "game")
     elo, low, high = (f"{round(x):+d}" for x in comparison.elo())
     field = " against the field" if question.field else ""
-    figures = f"{elo} Elo{field} (95% interval {low} to {high}) after {games}"
+    interval = f"{low} to {high}"
+    if (elo == high) != (elo == low):  # a sweep puts no limit on the lead
+        interval = f"{low} or more" if elo == high else f"{high} or less"
+    figures = f"{elo} Elo{field} (95% interval {interval}) after {games}"
     if comparison.identical:
         verdict = f"{new} is not better than {old}: they made the same moves in all {games}."
     elif comparison.verdict == "better":
         verdict = f"{new} is better than {old}: {figures}."
     elif comparison.verdict == "undecided":
-        verdict = (
-            f"It is undecided whether {new} is better than {old}: {figures}. Raise --max-games."
-        )
+        fewest = comparison.fewest_games()
+        why = f": no verdict is given before {fewest:,}" if comparison.games < fewest else ""
+        verdict = f"It is undecided whether {new} is better than {old}: {figures}."
+        verdict += f" Raise --max-games{why}."
     elif comparison.elo()[2] < 0:
         verdict = f"{new} is worse than {old}: {figures}."
     else:

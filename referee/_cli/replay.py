@@ -145,3 +145,5 @@ def _verify(log: Log, only: int | None) -> None:
     click.echo(
         f"{counted(checked, 'game')} verified: every move, count and result follows the rules."
     )
+    if audit and not gap:
+        click.echo("The dice are those of the run's seed, and no scheduled game is missing.")

@@ -102,7 +102,8 @@ def losses_text(told: ToldRound, names: Sequence[str]) -> list[str]:
 def finish_text(names: Sequence[str], ranks: Sequence[int]) -> str:
     """Who won, and with three or more seats the whole order."""
     winners = [name for name, rank in zip(names, ranks, strict=True) if rank == 1]
-    result = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} tie."
+    *others, last = winners
+    result = f"{', '.join(others)} and {last} tie." if others else f"{last} wins."
     if len(names) == 2:
         return result
     order = sorted(zip(ranks, names, strict=True), key=lambda placed: placed[0])

@@ -133,7 +133,10 @@ class Stage:
     def _missing_module_hint(self, bot: Bot, message: str) -> str:
         if not (missing := re.search(r"No module named '(\w+)", message)):
             return ""
-        if self._isolation == "sandbox" and any(Path(bot.search).glob(f"{missing[1]}*")):
+        beside = {str(path) for path in Path(bot.search).glob(f"{missing[1]}*")}
+        if self._isolation == "sandbox" and beside:
+            if bot.search in bot.own and beside & set(self._hidden):
+                return "; that is another entrant, which a sandbox hides, so enter a copy of it"
             return (
                 "; a sandboxed file cannot see its neighbours, so a bot of several files "
                 "needs a folder of its own, with a bot.py"

@@ -90,6 +90,10 @@ class Comparison:
         elif self.games + 2 * len(pairs) > self.question.max_games:
             self.verdict = "undecided"
 
+    def fewest_games(self) -> int:
+        """How many games any verdict but "undecided" takes."""
+        return round(_FEWEST_STEPS * self.games / self._lead.size)
+
     def elo(self) -> tuple[float, float, float]:
         """NEW's lead, and the ends of a 95% interval."""
         lead = self._lead

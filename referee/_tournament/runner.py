@@ -24,7 +24,7 @@ from referee._tournament.pools.local import local_pool
 from referee._tournament.pools.pool import Pool
 from referee._tournament.registry import Registry
 from referee._tournament.run_folder.diagnostics import Diagnostics
-from referee._tournament.run_folder.fault_pages import write_fault_pages
+from referee._tournament.run_folder.fault_pages import remove_fault_pages, write_fault_pages
 from referee._tournament.run_folder.files import json_text, write_whole
 from referee._tournament.run_folder.log import RECORD, Log
 from referee._tournament.run_folder.record import (
@@ -69,6 +69,7 @@ def run(config: Config, launch: Launch, registry: Registry, progress: Progress) 
         record = make_record(settings, files, left_out)
         if old:
             record = carried_on(old, record, folder)
+            remove_fault_pages(folder, (absent.name for absent in old.left_out))  # it may be gone
         if store is None:
             store = stack.enter_context(Store(folder))
             refuse_if_used(folder)  # again, now that no one else can start here

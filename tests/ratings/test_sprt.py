@@ -65,6 +65,11 @@ def test_at_the_cap_it_is_undecided_and_the_log_holds_the_games(cli):
     assert "200 games verified" in cli("replay", "g.jsonl", "--verify").stdout
 
 
+def test_a_sweep_has_an_open_interval_and_too_low_a_cap_is_explained(cli):
+    said = cli("compare", "odds", "random", "--max-games", 40, "--seed", 1, status=1).stdout
+    assert " or more) after 40 games. Raise --max-games: no verdict is given before 200." in said
+
+
 def test_both_sides_can_meet_a_field_at_a_larger_table(cli):
     field = ["--field", "bluffer", "--field", "odds", "--seats", 3, "--seed", 1]
     said = cli("compare", "reader", "{bot: odds, options: {threshold: 0.95}}", *field).stdout

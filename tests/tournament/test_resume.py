@@ -154,6 +154,22 @@ def test_resuming_something_else_is_refused_with_the_reason(write, here, change,
     assert before == {path: path.read_bytes() for path in run.folder.rglob("*.*")}
 
 
+def test_a_late_submission_with_a_name_that_is_taken_is_refused_as_such(write):
+    write("class/alice.py", bot())
+    tournament({"folder": "class"}, "odds", out="out")
+    write("class/alice/bot.py", bot())
+    with pytest.raises(RefereeError, match="alice now shares its name with a newcomer"):
+        tournament({"folder": "class"}, "odds", out="out", resume=True)
+
+
+def test_a_submission_mended_by_renaming_keeps_no_page_that_says_it_was_left_out(write, here):
+    misnamed = write("class/judy.py.txt", bot())
+    tournament({"folder": "class"}, "odds", "random", out="out")
+    misnamed.rename("class/judy.py")
+    tournament({"folder": "class"}, "odds", "random", out="out", resume=True)
+    assert [page.name for page in here.glob("out/diagnostics/entrants/judy*")] == ["judy.txt"]
+
+
 def test_a_swiss_cannot_take_a_late_entrant(here):
     tournament("odds", "random", format="swiss", out="out")
     with pytest.raises(RefereeError, match="pairings depend"):

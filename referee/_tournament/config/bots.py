@@ -35,6 +35,8 @@ def named_bot(reference: str, base: Path, registry: Registry) -> tuple[str, Bot]
     if module := _MODULE.fullmatch(reference):
         return module[2], module_bot(module[1], module[2], base, local=True)
     path = located(reference, base)
+    if path.name == MANIFEST and os.path.isfile(path):
+        return path.parent.name, folder_bot(path.parent)
     registered = any(offer.name == reference for offer in registry.bots)
     if not registered and (os.path.isdir(path) or "/" in reference):
         return path.name, folder_bot(path)

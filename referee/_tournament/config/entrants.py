@@ -92,7 +92,8 @@ def submissions(folder: Path, origin: str) -> list[Entrant]:
             passed_over.append(path.name)
     if passed_over:
         names = excerpt(", ".join(passed_over), 400)
-        warnings.warn(f"{where}not entered: {names}", stacklevel=1)
+        rule = "a submission is a .py file or a folder, and its name does not start with _"
+        warnings.warn(f"{where}not entered: {names} ({rule})", stacklevel=1)
     if not entrants:
         raise RefereeError(f"{where}{printable(str(folder))} holds no .py file and no subfolder")
     return entrants

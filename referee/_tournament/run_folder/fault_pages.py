@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from textwrap import indent
 
@@ -38,6 +38,11 @@ def write_fault_pages(results: Results, folder: Path, left_out: Mapping[str, Fau
         page = f"{printable(name)} was left out, because it could not start:\n\n"
         page += indent(printable_lines(f"{fault.message}\n\n{fault.detail}"), "    ") + "\n"
         write_whole(folder / PAGES / file_name(name), page)
+
+
+def remove_fault_pages(folder: Path, names: Iterable[str]) -> None:
+    for name in names:
+        (folder / PAGES / file_name(name)).unlink(missing_ok=True)
 
 
 def _page(

@@ -66,9 +66,9 @@ class Pooled:
 
 
 def _numbered(games: Iterable[Game]) -> Iterator[tuple[int, Game]]:
-    for number, game in enumerate(games, 1):
+    for number, game in enumerate(games if isinstance(games, Iterable) else [None], 1):
         if not isinstance(game, Game):
-            raise RefereeError("give runs as separate arguments, or give iterables of games")
+            raise RefereeError("give each run, or each list of games, as an argument of its own")
         yield number, game
 
 

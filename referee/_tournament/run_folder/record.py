@@ -124,8 +124,9 @@ def _differences(old: Record, new: Record) -> Iterator[str]:
     ):
         yield "it had more rounds"
     bots = {bot.name: bot for bot in new.bots}
+    newcomers = [bot for bot in new.bots if bot.name not in was.names]
     for bot in old.bots:
-        if change := _change(bot, bots.get(bot.name)):
+        if change := _change(bot, bots.get(bot.name), newcomers):
             yield f"{printable(bot.name)} {change}"
     if set(was.names) - set(now.names):
         return
@@ -135,8 +136,11 @@ def _differences(old: Record, new: Record) -> Iterator[str]:
         yield reason
 
 
-def _change(old: RecordedBot, new: RecordedBot | None) -> str:
+def _change(old: RecordedBot, new: RecordedBot | None, newcomers: list[RecordedBot]) -> str:
     if new is None:
+        for bot in newcomers:
+            if bot.name.rpartition("/")[2] in (old.name, old.source) and bot.files == old.files:
+                return "now shares its name with a newcomer, which needs another"
         return "was an entrant, and is now missing or cannot start"
     if old.source != new.source:
         return f"was {excerpt(old.source)}"

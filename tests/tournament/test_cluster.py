@@ -27,7 +27,7 @@ class Cluster:
         self.address = json.loads(eventually(lambda: file.exists() and file.read_text()))["address"]
 
     def add_worker(self, **env):
-        quiet = ["--no-nanny", "--nthreads=1", "--dashboard-address=127.0.0.1:0"]
+        quiet = ["--no-nanny", "--nthreads=3", "--dashboard-address=127.0.0.1:0"]
         worker = self._start(
             "worker", self.address, *quiet, f"--local-directory={self.folder}", **env
         )

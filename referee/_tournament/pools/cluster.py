@@ -26,6 +26,7 @@ except ImportError:
 PATIENCE = 10.0  # seconds to wait for a scheduler, or for it to have a worker
 _BATCH_SECONDS = 0.5  # a Dask task costs some milliseconds
 _POLL = 0.5
+_FETCH = 60.0  # seconds for a finished answer to arrive, in case its worker has just died
 
 
 def _remote() -> Callable[[str, bytes], bytes | str]:
@@ -133,7 +134,10 @@ class ClusterPool(ParallelPool):
         """The task's answer; None if it was for one worker, and that worker has gone."""
         while not self._stopped.is_set():
             with suppress(TimeoutError):
-                answer: bytes | str = self._dask(future.result, _POLL)
+                # Poll the task's state, not its result: a fetch that times out cancels the one
+                # that Dask shares among all our threads.
+                self._dask(future.exception, _POLL)
+                answer: bytes | str = self._dask(future.result, _FETCH)
                 return answer
             if worker not in self._await_workers() and worker:
                 return None

@@ -96,13 +96,12 @@ class InlineSeat(GuardedSeat):
         self._call(self._bot.methods["round_end"], round)
 
     def _stop(self, gently: bool, fault: Fault | None = None) -> None:
-        self._surroundings.leave()
+        self._surroundings.close()
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        self._surroundings.enter()
         stdout, sys.stdout = sys.stdout, sys.stderr  # stdout is for results
         try:
-            return function(*arguments)
+            return self._surroundings.call(function, *arguments)
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
                 raise KeyboardInterrupt from None

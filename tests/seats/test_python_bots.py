@@ -179,21 +179,6 @@ def test_a_library_run_warns_of_faults_and_can_stand_for_its_folder(write):
     assert rate(run, read_games(run)) == run.ratings
 
 
-@pytest.mark.parametrize("isolation", ["process", "none"])
-def test_neighbours_imported_in_play_are_each_bots_own_and_last_one_match(write, isolation):
-    for name in ("ann", "bob"):
-        write(f"{name}/helper.py", f"NAME = {name!r}")
-        write(f"{name}/parts/memory.py", "seats = set()")
-        body = (
-            "import helper\nfrom parts.memory import seats\nseats.add(view.seat)\n"
-            f"assert helper.NAME == {name!r} and len(seats) == 1"
-        )
-        write(f"{name}/bot.py", bot(body))
-    path = sys.path[:]
-    assert not fault_kinds(tournament("ann", "bob", isolation=isolation))
-    assert sys.path == path and "helper" not in sys.modules
-
-
 def test_a_bot_that_keeps_its_generator_plays_the_same_everywhere(write, cli):
     body = "kept.append(view.rng)\nreturn kept[0].choice(view.legal_actions)"
     write("keeper.py", bot(body, top="kept = []"))

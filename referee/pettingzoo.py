@@ -195,11 +195,11 @@ class _Table(AECEnv):  # type: ignore[misc]
 
     def _play(self, answer: Bid | Call | bool | int) -> None:
         game, seat = self._game, self._game.seat
-        if game.prompt is ACT:
+        if game.prompt == ACT:
             if not isinstance(answer, Bid | Call):
                 raise IllegalMove("the seat on turn must bid or call")
             game.act(answer)
-        elif game.prompt is SHOW:
+        elif game.prompt == SHOW:
             if type(answer) is not int:
                 raise IllegalMove("the bidder must show a die")
             shows, left = len(game.shown[seat]) + 1, len(game.cups[seat]) - 1

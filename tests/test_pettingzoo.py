@@ -1,6 +1,7 @@
 """The PettingZoo environment, and a policy over its observations as a tournament bot."""
 
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -159,3 +160,16 @@ def test_the_example_learner_trains_and_then_beats_random_in_a_tournament(tmp_pa
     rows = {row["name"]: row for row in ratings}
     assert rows["learner"]["faults"] == 0
     assert rows["learner"]["low"] > rows["random"]["high"]
+
+
+def test_a_pickled_environment_plays_on_as_the_original():
+    table = env({"preset": "perudo", "show": True}, seats=3)
+    table.reset(seed=1)
+    for _ in range(12):
+        twin = pickle.loads(pickle.dumps(table))
+        action = table.last()[0]["action_mask"].argmax()
+        for each in (table, twin):
+            each.step(action)
+        assert twin.agent_selection == table.agent_selection
+        for part in ("observation", "action_mask"):
+            assert (twin.last()[0][part] == table.last()[0][part]).all()

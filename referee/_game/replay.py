@@ -48,7 +48,7 @@ def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove
         raise Disagreement(f"{len(logged.dice)} cups for {len(counts)} seats")
     state.deal(tuple(_cup(state, s, cup, counts[s]) for s, cup in enumerate(logged.dice)))
     for move in logged.moves:
-        while state.prompt is CALZA_OFFER and not (
+        while state.prompt == CALZA_OFFER and not (
             move.seat == state.seat and isinstance(move, CalzaMove | FaultMove)
         ):
             yield state, None
@@ -57,8 +57,8 @@ def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove
             raise Disagreement(f"a {move.type} move follows the end of the round")
         if move.seat != state.seat:
             raise Disagreement(f"seat {move.seat} moves, but it is the turn of seat {state.seat}")
-        if not isinstance(move, FaultMove) and (state.prompt is SHOW) != (move.type == "show"):
-            due = "show a die" if state.prompt is SHOW else "bid or call"
+        if not isinstance(move, FaultMove) and (state.prompt == SHOW) != (move.type == "show"):
+            due = "show a die" if state.prompt == SHOW else "bid or call"
             raise Disagreement(f"seat {move.seat} must {due}, but its move is {move.type}")
         yield state, move
         _apply(state, move)
@@ -81,7 +81,7 @@ def _apply(state: GameState, move: AnyMove) -> None:
         state.show(move.face, _cup(state, move.seat, move.cup, len(state.cups[move.seat]) - 1))
     elif isinstance(move, FaultMove):
         state.fault(move.kind)
-    elif state.prompt is ACT:
+    elif state.prompt == ACT:
         state.act(CALZA if isinstance(move, CalzaMove) else LIAR)
     else:
         state.answer_offer(True)

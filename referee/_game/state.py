@@ -93,7 +93,7 @@ class GameState:
     def view(self, seat: int, rng: Random) -> View:
         """What `seat` knows now. Only the seat being asked has legal actions."""
         rung, standing = self.rung, self.standing
-        if self.prompt is ACT and seat == self.seat:
+        if self.prompt == ACT and seat == self.seat:
             bids, calls, actions = rung.legal_bids, rung.legal_calls, rung.legal_actions
         else:
             bids = ()

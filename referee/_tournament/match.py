@@ -26,7 +26,7 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
             rngs[place].restart(seeds[place])
         try:
             while state.prompt is not None:
-                if state.prompt is ACT:
+                if state.prompt == ACT:
                     state.take_turns(acts, rngs, seats)
                 else:
                     _ask_optional(state, deal, seats[state.seat], rngs[state.seat])
@@ -45,7 +45,7 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
 def _ask_optional(state: GameState, deal: Deal, seat: Seat, rng: Random) -> None:
     turn = state.seat
     asked = state.prompt in seat.handles
-    if state.prompt is SHOW:
+    if state.prompt == SHOW:
         face = (seat.show if asked else default_show)(state.view(turn, rng))
         shows, left = len(state.shown[turn]) + 1, len(state.cups[turn]) - 1
         rerolled = deal.reroll(state.round, turn, shows, left)

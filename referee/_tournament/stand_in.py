@@ -66,10 +66,10 @@ def _logged(move: AnyMove | None) -> str:
 
 def _answer(state: GameState, seat: Seat, view: View) -> str:
     try:
-        if state.prompt is ACT:
+        if state.prompt == ACT:
             action = seat.act(view)
             return str(action) if action in view.legal_actions else "fault (illegal)"
-        if state.prompt is SHOW:
+        if state.prompt == SHOW:
             face = (seat.show if SHOW in seat.handles else default_show)(view)
             return f"show {face}" if face in view.dice else "fault (illegal)"
         return "calza" if state.prompt in seat.handles and seat.calza_offer(view) else "pass"

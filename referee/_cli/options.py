@@ -62,12 +62,7 @@ workers_option = click.option(
     "--workers", type=click.IntRange(1, 1024), metavar="N", help="Default: one for each core."
 )
 json_option = click.option(
-    "--json",
-    "as_json",
-    is_flag=True,
-    is_eager=True,
-    callback=reserve_stdout,
-    help="Print JSON instead of text.",
+    "--json", "as_json", is_flag=True, callback=reserve_stdout, help="Print JSON instead of text."
 )
 
 

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Generic, TypeVar
@@ -50,7 +51,8 @@ class Registry:
             key = f"{_package(point)}:{point.name}"
             plugin = self._plugins[key] = Plugin(point.name, _package(point))
             try:
-                self._manager.register(point.load(), key)
+                with redirect_stdout(sys.stderr):  # stdout is for results
+                    self._manager.register(point.load(), key)
                 self._manager.check_pending()
             except (Exception, SystemExit) as error:
                 plugin.error = _described(error)

@@ -74,7 +74,7 @@ def test_bad_plugins_fail_only_the_runs_that_need_them_in_any_order(using, write
     assert len({path.read_bytes() for path in here.glob("runs/*/games.jsonl")}) == 1
     write("t.yaml", "bots: [timid, lucky]")
     clash, unknown = cli("tournament", "t.yaml", env=using(*order), status=2).stderr.splitlines()[
-        1:3
+        -3:-1
     ]
     assert "referee-tavern and clashing" in clash and "no luck" in unknown
 

@@ -18,6 +18,8 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
+import numpy as np
+
 import referee
 import referee_bots
 from benchmarks import floors
@@ -125,16 +127,16 @@ def workers() -> Rows:
 
 
 def scale() -> Rows:
-    small, large = (
-        [
+    def commands(games: int) -> list[tuple[float, float]]:
+        return [
             tournament(usable_cores(), *twins("random"), rules="basic", games=games),
             timed(REFEREE, "ratings", "run"),
             timed(REFEREE, "replay", "run", "--verify"),
         ]
-        for games in (100_000, 1_000_000)
-    )
+
+    rounds = [[commands(games) for games in (100_000, 1_000_000)] for _ in range(REPEATS)]
     for name, (t0, m0), (t1, m1) in zip(
-        ("tournament", "ratings", "verify"), small, large, strict=True
+        ("tournament", "ratings", "verify"), *np.median(rounds, axis=0), strict=True
     ):
         time, memory = f"{t1 / t0:.1f}× ({t0:.1f} s, {t1:.1f} s)", f"{m1 / m0:.2f}× ({m0:.0f} MB)"
         yield f"{name}, ten times the games: time {time}, memory {memory}", "11×, 1.2×"

@@ -74,6 +74,12 @@ def test_an_option_that_json_would_change_is_refused(here, value, said):
         tournament({"bot": "odds", "options": {"x": value}}, "random")
 
 
+def test_a_manifest_stands_for_its_folder(read, write):
+    write("mine/bot.yaml", "command: python3")
+    by_file, by_folder = (read(f"bots: [{path}, odds]") for path in ("mine/bot.yaml", "mine"))
+    assert by_file.entrants == by_folder.entrants and by_file.entrants[0].bot.command
+
+
 def test_anchors_and_merges_work(read):
     s = read("bots:\n- &a {name: a, bot: odds, options: {threshold: 0.2}}\n- {<<: *a, name: b}")
     assert s.entrants[1].name == "b" and s.entrants[1].options == {"threshold": 0.2}

@@ -208,7 +208,7 @@ class GameState:
 
     def _call(self, call: Call, note: str) -> None:
         bid, caller, standing = self.rung.bid, self.seat, self.standing
-        if bid is None or (call is not LIAR and call not in self.rung.legal_calls):
+        if bid is None or call not in self.rung.legal_calls:
             raise self.rung.refusal(call)
         if note:
             self._note(note)

@@ -31,6 +31,11 @@ def load(bot: Bot) -> Any:
         raise Fault("crash", f'{where} has no "{bot.attr}"{suggest(bot.attr, public)}') from None
 
 
+def site_folders() -> list[str]:
+    """Where packages are installed."""
+    return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+
+
 def _run_file(path: str) -> ModuleType:
     module = sys.modules[FILE_MODULE] = ModuleType(FILE_MODULE)
     module.__file__ = path

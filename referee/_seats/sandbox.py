@@ -13,6 +13,7 @@ from pathlib import Path
 import referee
 from referee._errors import RefereeError
 from referee._seats.entrant import Bot
+from referee._seats.loader import site_folders
 
 SCRATCH_SIZE = 16 * 2**20
 BUILD_SCRATCH_SIZE = 512 * 2**20
@@ -69,7 +70,7 @@ def confine(
         search.insert(0, os.path.dirname(program))
     house = find_spec("referee_bots")
     hidden = [*hidden, *(house.submodule_search_locations or () if house else ())]
-    python_path = os.pathsep.join([*_site_folders(), str(Path(referee.__file__).parents[1])])
+    python_path = os.pathsep.join([*site_folders(), str(Path(referee.__file__).parents[1])])
     env = {
         **env,
         "PATH": os.pathsep.join(search),
@@ -131,15 +132,11 @@ def _system() -> list[str]:
     return [path for pattern in _SYSTEM for path in sorted(glob(pattern))]
 
 
-def _site_folders() -> list[str]:
-    return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
-
-
 @cache
 def _python() -> list[str]:
     roots = (sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix))
     parts = [os.path.join(root, part) for root in roots for part in _RUNTIME_PARTS]
-    return [*parts, *_runtime_of(sys.executable), *_site_folders(), *referee.__path__]
+    return [*parts, *_runtime_of(sys.executable), *site_folders(), *referee.__path__]
 
 
 def _runtime_program(name: str, bot: Bot) -> str | None:

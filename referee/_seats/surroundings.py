@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from referee._seats import global_rngs
-from referee._seats.loader import FILE_MODULE
+from referee._seats.loader import FILE_MODULE, site_folders
 
 _ONE_THREAD = RLock()
 _OURS = ("referee", "referee_bots")
@@ -28,8 +28,8 @@ class Surroundings:
 
     def __init__(self, home: str) -> None:
         self._modules = _Neighbours(home) if home else None
+        self._saved: tuple[str, list[str], Any] | None = None
         _ONE_THREAD.acquire()
-        self._saved = Surroundings._callers if Surroundings._in_place else _save()
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if (other := Surroundings._in_place) is not self:
@@ -37,7 +37,7 @@ class Surroundings:
                 other._put_away()
             else:
                 Surroundings._callers = _save()
-            _restore(self._saved)
+            _restore(self._saved or Surroundings._callers)
             if self._modules:
                 self._modules.bring_back()
         # To a game that the bot itself plays, it is the caller.
@@ -80,10 +80,7 @@ class _Neighbours:
     def __init__(self, home: str) -> None:
         self._home = os.path.join(home, "")
         # A virtual environment, or Python itself, can lie inside the folder.
-        self._libraries = (
-            os.path.dirname(os.__file__),
-            *(path for path in sys.path if path.endswith(("site-packages", "dist-packages"))),
-        )
+        self._libraries = (os.path.dirname(os.__file__), *site_folders())
         self._names = {path.name.removesuffix(".py") for path in Path(home).glob("[!_]*")}
         self._own: dict[str, ModuleType] = {}
         self._displaced: dict[str, ModuleType] = {}

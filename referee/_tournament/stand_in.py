@@ -1,13 +1,12 @@
 """A bot put in a logged seat, to find where it would have moved differently."""
 
 from collections.abc import Iterator, Sequence
-from random import Random
 
 from msgspec import Struct
 
 from referee._game.records import AnyMove, Game
 from referee._game.replay import positions
-from referee._game.rng import Rng
+from referee._game.rng import round_rngs
 from referee._game.state import ACT, SHOW, GameState
 from referee._game.view import View, default_show
 from referee._seats.entrant import Entrant
@@ -37,20 +36,17 @@ def stand_in(
             verify(game)
     deals = [deal_of(game) or Deal(bytes(16), rules, seats) for _, game in match]
     start = Start(rules, place, seats, len(match), deals[0].match_seed(place), entrant.options)
-    seat = stage.seat(entrant, start)
+    seat, rng_for = stage.seat(entrant, start), round_rngs()
     try:
         for index, (number, game) in enumerate(match):
             seat.begin_game()
-            rng: Random | None = None
             for state, move in positions(game, index):
                 if state.prompt is None:
-                    rng = None
                     if "round_end" in seat.handles:
                         seat.round_end(state.reveal())
                 elif state.seat == place:
                     seeds = deals[index].roll(state.round, state.standing.counts)[1]
-                    rng = rng or Rng(seeds[place])
-                    view = state.view(place, rng)
+                    view = state.view(place, rng_for(index, state.round, seeds[place]))
                     yield Decision(number, view, _logged(move), _answer(state, seat, view))
     finally:
         seat.close()

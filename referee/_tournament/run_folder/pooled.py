@@ -66,9 +66,12 @@ class Pooled:
 
 
 def _numbered(games: Iterable[Game]) -> Iterator[tuple[int, Game]]:
-    for number, game in enumerate(games if isinstance(games, Iterable) else [None], 1):
+    remedy = "give each run, or each list of games, as an argument of its own"
+    if not isinstance(games, Iterable):
+        raise RefereeError(remedy)
+    for number, game in enumerate(games, 1):
         if not isinstance(game, Game):
-            raise RefereeError("give each run, or each list of games, as an argument of its own")
+            raise RefereeError(remedy)
         yield number, game
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from tabulate import tabulate
 
+from referee._jobs.compare import GAMES_PER_MATCH, Comparison, Question
 from referee._ratings.sprt import score_of
-from referee._workbench.compare import GAMES_PER_MATCH, Comparison, Question
 
 
 class Outcome(NamedTuple):

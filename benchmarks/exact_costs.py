@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from referee import Bid, Call, Rules, View
-from referee._workbench.solver import equilibrium
-from referee._workbench.solver.duel import Duel, Floats, History
+from referee._jobs.solver import equilibrium
+from referee._jobs.solver.duel import Duel, Floats, History
 
 
 class PerfectPlay:

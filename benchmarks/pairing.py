@@ -8,9 +8,9 @@ from referee._bots.entrant import Entrant
 from referee._bots.registry import installed
 from referee._config.entrants import entrant_from_argument
 from referee._game.rules import Rules
+from referee._jobs.compare import Comparison, Question
 from referee._match.lineup import Lineup
 from referee._pools.local import local_pool
-from referee._workbench.compare import Comparison, Question
 
 TRIALS = 30  # with each of the two bots as NEW
 TWEAKS = [  # a house bot, one of its options, and two values for it

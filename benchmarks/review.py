@@ -12,7 +12,7 @@ from tabulate import tabulate
 from benchmarks.exact_costs import PerfectPlay
 from benchmarks.master import tournament, whole_zoo
 from referee import LIAR, Bid, Call, Rules, View, play, rate
-from referee._workbench.review import review_game
+from referee._jobs.review import review_game
 from referee_bots.bluffer import Bluffer
 from referee_bots.champion import Champion
 

@@ -11,11 +11,11 @@ from referee import LIAR, Bid, Call, View
 from referee._bots.entrant import Entrant
 from referee._bots.kinds import HouseBot
 from referee._game.rules import Rules
+from referee._jobs.tune.params import Options, read_params
+from referee._jobs.tune.tuning import Tuning
 from referee._match.lineup import Lineup
 from referee._pools.local import local_pool
 from referee._ratings.sprt import score_of
-from referee._workbench.tune.params import Options, read_params
-from referee._workbench.tune.tuning import Tuning
 from referee_bots.bluffer import Bluffer
 
 SEEDS = 10

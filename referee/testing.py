@@ -16,9 +16,9 @@ from referee._game.rules import SEATS, Rules
 from referee._game.scoreboard import Scoreboard
 from referee._game.state import CALZA_OFFER, SHOW, GameState
 from referee._game.view import View, default_show
+from referee._jobs.check import check_entrant
+from referee._jobs.check_report import result_lines
 from referee._tournament.entry import lined_up
-from referee._workbench.check import check_entrant
-from referee._workbench.check_report import result_lines
 
 __all__ = ["check_bot", "make_round", "make_view"]
 

@@ -25,11 +25,11 @@ from referee._cli.output import echo_json
 from referee._config.entrants import by_path, numbered, submissions
 from referee._config.read import LEAGUE_KEYS, read_config
 from referee._game.words import position_text
+from referee._jobs.check import CheckResult, check_entrant
+from referee._jobs.check_report import result_lines
 from referee._settings import Settings
 from referee._text import counted, printable
 from referee._tournament.entry import lined_up
-from referee._workbench.check import CheckResult, check_entrant
-from referee._workbench.check_report import result_lines
 from referee._yaml import read_file
 
 

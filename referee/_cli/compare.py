@@ -17,6 +17,7 @@ from referee._cli.output import echo_json
 from referee._cli.watched_pool import WatchedPool
 from referee._errors import RefereeError
 from referee._game.rules import Rules
+from referee._jobs.compare import Comparison, Question
 from referee._llm.account import keeping_answers
 from referee._llm.endpoint import Paused
 from referee._llm.spending import announce_calls, usage_of, usage_text
@@ -25,7 +26,6 @@ from referee._pools.local import local_pool
 from referee._runs.files import cannot_write
 from referee._text import counted, printable
 from referee._tournament.entry import lined_up
-from referee._workbench.compare import Comparison, Question
 
 _RISK = click.FloatRange(0.0001, 0.25)
 

@@ -16,13 +16,13 @@ from referee._cli.output import table
 from referee._errors import RefereeError
 from referee._game.records import Game
 from referee._game.words import position_text
+from referee._jobs.stand_in import stand_in
 from referee._runs.log import Log
 from referee._runs.record import read_record
 from referee._runs.search import Search, place_of
 from referee._settings import Settings
 from referee._text import counted, excerpt, printable
 from referee._tournament.entry import lined_up
-from referee._workbench.stand_in import stand_in
 
 
 def show_differences(

@@ -10,9 +10,9 @@ import click
 
 from referee._cli.output import progress_bar
 from referee._errors import RefereeError
+from referee._jobs.export import TABLES
 from referee._runs.log import Log
 from referee._text import printable
-from referee._workbench.export import TABLES
 
 
 @click.command()

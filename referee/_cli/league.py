@@ -21,8 +21,8 @@ from referee._cli.options import (
 from referee._cli.output import RunProgress, echo_json, table
 from referee._config.read import overridden
 from referee._league.config import read_league_config
-from referee._league.copies.pairs import COPIES
 from referee._league.sheets import standings_json
+from referee._league.similarity.pairs import COPIES
 from referee._league.standings import movement
 from referee._league.update import UpdateResult, update_league
 from referee._runs.results import ranked

@@ -11,11 +11,11 @@ from referee._cli.output import progress_bar, table
 from referee._errors import RefereeError, suggest
 from referee._game.records import Game
 from referee._game.words import percent, position_text
+from referee._jobs.review import COSTLY, MoveReview, costliest_habits, review_game
 from referee._runs.fault_pages import command_line
 from referee._runs.log import Log
 from referee._runs.search import Search, place_of
 from referee._text import counted, excerpt, printable
-from referee._workbench.review import COSTLY, MoveReview, costliest_habits, review_game
 
 _GAMES = 200  # reviewed without --all
 _ESTIMATES = (

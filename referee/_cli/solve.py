@@ -10,9 +10,9 @@ from referee._game.actions import Bid
 from referee._game.ladder import ones_rule, raise_rule
 from referee._game.rules import RANGES, Rules
 from referee._game.words import dice_text
+from referee._jobs.solver.duel import Duel
+from referee._jobs.solver.equilibrium import TOLERANCE, solve
 from referee._text import counted
-from referee._workbench.solver.duel import Duel
-from referee._workbench.solver.equilibrium import TOLERANCE, solve
 
 _RARE = 0.01
 

@@ -20,15 +20,15 @@ from referee._cli.output import echo_json, table
 from referee._cli.watched_pool import WatchedPool
 from referee._errors import missing_extra
 from referee._game.rules import Rules
+from referee._jobs.tune.params import Options, Param, read_params, value_text
 from referee._llm.options import refuse_models
 from referee._pools.local import local_pool
 from referee._text import counted, printable
 from referee._tournament.entry import lined_up
-from referee._workbench.tune.params import Options, Param, read_params, value_text
 from referee._yaml import read_text
 
 if TYPE_CHECKING:
-    from referee._workbench.tune.tuning import Tuned
+    from referee._jobs.tune.tuning import Tuned
 
 _NO_EFFECT = 5  # Elo
 
@@ -94,7 +94,7 @@ def command(
     entrants = options.entrants_from([bot, bot, *field], limits)
     refuse_models(entrants, "tune would call it for thousands of games; use compare instead")
     fix_hash_seed(isolation, entrants)
-    from referee._workbench.tune.tuning import Tuning
+    from referee._jobs.tune.tuning import Tuning
 
     seed = options.chosen_seed(seed, isolation, entrants)
     tuning = Tuning(

@@ -14,13 +14,13 @@ from referee._bots.copies import load_copy
 from referee._bots.registry import Registry
 from referee._errors import RefereeError, suggest
 from referee._league.config import LeagueConfig
-from referee._league.copies.pairs import write_copies
 from referee._league.directory import Directory, directory_of
 from referee._league.intake.upload import Upload
 from referee._league.members import latest_uploads
 from referee._league.pages.site import write_pages
 from referee._league.play import RunPlayer
 from referee._league.sheets import as_results, write_sheets
+from referee._league.similarity.pairs import write_copies
 from referee._league.standings import record_standings
 from referee._league.state import STATE, League, Member, read_league, save_league, write_if_changed
 from referee._league.versions import take_in

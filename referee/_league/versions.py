@@ -14,9 +14,9 @@ from referee._bots.freeze import fingerprint, freeze_entrants, source_of
 from referee._bots.kinds import BrokenBot, FrozenBot
 from referee._bots.requirements import requirements_of
 from referee._league.config import LeagueConfig
-from referee._league.copies.code import code_hashes
-from referee._league.copies.moves import moves_hash
 from referee._league.intake.upload import Upload
+from referee._league.similarity.code import code_hashes
+from referee._league.similarity.moves import moves_hash
 from referee._league.state import Failure, League, Member, Version, split_label
 from referee._match.lineup import Lineup
 from referee._match.seeds import derive

@@ -75,7 +75,7 @@ def page_game(
 
 
 def _mark_costly_moves(rounds: list[PageRound], game: Game, seat: int) -> None:
-    from referee._workbench.review import review_game  # it loads NumPy and a bot
+    from referee._jobs.review import review_game  # it loads NumPy and a bot
 
     for review in review_game(game, seat):
         if review.costly and review.cost and review.played:

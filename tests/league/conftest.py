@@ -67,7 +67,7 @@ class Season:
 def few_baselines(request, monkeypatch):
     """Small bots often move alike, and asking the strong house bots for their moves is slow."""
     if not request.node.path.name.startswith("test_copies"):
-        monkeypatch.setattr("referee._league.copies.pairs._baselines", lambda *_: {})
+        monkeypatch.setattr("referee._league.similarity.pairs._baselines", lambda *_: {})
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from referee._league.copies.code import source_hashes
+from referee._league.similarity.code import source_hashes
 from tests.machine import ROOT
 
 PYTHON = (

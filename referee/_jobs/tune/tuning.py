@@ -8,19 +8,19 @@ from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant
 from referee._errors import RefereeError
-from referee._match.block import Block, Played
-from referee._match.seeds import derive
-from referee._ratings.sprt import elo_of
-from referee._workbench.compare import (
+from referee._jobs.compare import (
     GAMES_PER_MATCH,
     Comparison,
     Question,
     field_blocks,
     share_beaten,
 )
-from referee._workbench.tune.params import Options, Param, Range
-from referee._workbench.tune.search import FEWEST_BLOCKS, Search
-from referee._workbench.tune.surface import Result, Surface
+from referee._jobs.tune.params import Options, Param, Range
+from referee._jobs.tune.search import FEWEST_BLOCKS, Search
+from referee._jobs.tune.surface import Result, Surface
+from referee._match.block import Block, Played
+from referee._match.seeds import derive
+from referee._ratings.sprt import elo_of
 
 PlayBlocks = Callable[[Iterable[Block]], Iterator[Played]]
 

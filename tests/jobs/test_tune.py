@@ -8,10 +8,10 @@ from click.testing import CliRunner
 from benchmarks.tune import PARAMS, elo_lost
 from referee import RefereeError
 from referee._cli import referee
+from referee._jobs.tune.params import Choice, Range, read_params
+from referee._jobs.tune.search import Search
+from referee._jobs.tune.surface import Result
 from referee._ratings.sprt import score_of
-from referee._workbench.tune.params import Choice, Range, read_params
-from referee._workbench.tune.search import Search
-from referee._workbench.tune.surface import Result
 from tests.playing import program, tournament
 
 QUICK = ["--rules", "{preset: basic, dice: 2}", "--games", 1000, "--seed", 1]

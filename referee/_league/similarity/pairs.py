@@ -14,8 +14,8 @@ from referee._bots.locate import named_bot
 from referee._bots.registry import Registry
 from referee._bots.scratch import scratch_folder
 from referee._league.config import LeagueConfig
-from referee._league.copies.code import source_hashes
-from referee._league.copies.moves import moves_hash
+from referee._league.similarity.code import source_hashes
+from referee._league.similarity.moves import moves_hash
 from referee._league.state import League, Member, Version, write_if_changed
 from referee._league.versions import start
 from referee._text import printable

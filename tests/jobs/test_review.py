@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from benchmarks.review import blunder_places, both_costs
 from referee import LIAR, Bid, RefereeError, Rules, play
 from referee._cli.replay import command
-from referee._workbench.review import costliest_habits, review_game
+from referee._jobs.review import costliest_habits, review_game
 
 SMALL = Rules(dice=2)
 

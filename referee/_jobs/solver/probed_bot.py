@@ -19,13 +19,13 @@ from referee._game.actions import LIAR, Action, Bid, Call, IllegalMove
 from referee._game.rng import Rng
 from referee._game.view import View
 from referee._game.words import dice_text
+from referee._jobs.solver.duel import Duel
+from referee._jobs.solver.response import CALL, FAULT, InfoSet, Mix
 from referee._match.lineup import Lineup, cannot_start
 from referee._seats.factory import SeatFactory, is_inline_guest
 from referee._seats.inline.seat import InlineSeat
 from referee._seats.seat import Match
 from referee._text import excerpt
-from referee._workbench.solver.duel import Duel
-from referee._workbench.solver.response import CALL, FAULT, InfoSet, Mix
 
 MAX_TIMEOUTS = 30
 _GAMES = 1_000_000

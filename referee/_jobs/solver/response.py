@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee._errors import RefereeError
-from referee._workbench.solver.duel import Duel, Floats, History
+from referee._jobs.solver.duel import Duel, Floats, History
 
 MAX_REACHED = 200_000
 

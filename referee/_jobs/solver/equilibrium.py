@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from referee._errors import RefereeError
 from referee._game.actions import Bid
 from referee._game.records import Cup
-from referee._workbench.solver.duel import Duel
+from referee._jobs.solver.duel import Duel
 
 MAX_POSITIONS = 4_000_000
 TOLERANCE = 1e-4

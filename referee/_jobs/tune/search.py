@@ -10,9 +10,9 @@ from statistics import median
 import optuna
 from optuna.trial import Trial, TrialState
 
+from referee._jobs.tune.params import Choice, Options, Param, Range, value_text
+from referee._jobs.tune.surface import Result, Surface
 from referee._match.seeds import derive
-from referee._workbench.tune.params import Choice, Options, Param, Range, value_text
-from referee._workbench.tune.surface import Result, Surface
 
 Play = Callable[[Sequence[Options], range], list[Result]]  # each candidate, on these blocks
 

@@ -7,13 +7,13 @@ from referee._game.records import Game
 from referee._game.rules import Rules
 from referee._game.state import GameState
 from referee._game.view import View
+from referee._jobs.stand_in import stand_in
 from referee._match.block import finished_game
 from referee._match.lineup import Lineup
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
 from referee._runs.log import Log
 from referee._seats.seat import Seat
-from referee._workbench.stand_in import stand_in
 
 _POSITIONS = 150  # at least
 _MAX_GAMES = 200

@@ -6,9 +6,9 @@ from referee._bots.registry import Registry
 from referee._config.rules import describe_rules
 from referee._game.view import View
 from referee._game.words import position_text
+from referee._jobs.check import CheckResult
 from referee._match.lineup import last_words
 from referee._text import printable
-from referee._workbench.check import CheckResult
 
 
 def result_lines(results: Iterable[CheckResult], registry: Registry, python: bool) -> Iterator[str]:

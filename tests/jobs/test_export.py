@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from referee import read_games
+from referee._jobs.export import TABLES, MoveRow
 from referee._runs.log import Log
-from referee._workbench.export import TABLES, MoveRow
 from tests.playing import bot, log, tournament
 
 

@@ -7,8 +7,8 @@ import pytest
 from scipy.optimize import linprog
 
 from referee import LIAR, RefereeError, Rules
-from referee._workbench.solver.duel import Duel
-from referee._workbench.solver.equilibrium import TOLERANCE, solve
+from referee._jobs.solver.duel import Duel
+from referee._jobs.solver.equilibrium import TOLERANCE, solve
 from tests.game.naive import NaiveGame
 
 

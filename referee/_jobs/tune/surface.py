@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from referee._jobs.tune.params import Options, Param, Range, value_text
 from referee._ratings.fit import Floats
-from referee._workbench.tune.params import Options, Param, Range, value_text
 
 # The values tried for each setting of the model, with the first as the start.
 _REACHES = (0.5, 0.12, 0.25, 1.0, 2.0, 8.0)  # as a share of an option's range

@@ -111,16 +111,24 @@ def read_usage(*runs: Path | None) -> dict[str, Usage]:
 
 def reasoning(run: Path | None, game: Game) -> dict[tuple[int, int], str]:
     """All that a model said on its way to each move, by the index of the round and of the move."""
+    return {(r, m): text for r, m, _, moved, text in _said(run, game) if moved}
+
+
+def declined_offers(run: Path | None, game: Game) -> list[tuple[int, int, int, str]]:
+    """Each calza that a model passed up: the round's index, the moves made, its seat and words."""
+    return [(r, m, seat, text) for r, m, seat, moved, text in _said(run, game) if not moved]
+
+
+def _said(run: Path | None, game: Game) -> Iterator[tuple[int, int, int, bool, str]]:
     said: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for exchange in kept(run, game_name(game.deal, game.players)) if run and game.deal else ():
         refusal = exchange.problem and f"[Not taken: {exchange.problem}]"
         parts = exchange.reply.reasoning.strip(), exchange.reply.text.strip(), refusal
         said[exchange.position][exchange.attempt] = "\n\n".join(filter(None, parts))
-    found = {}
     for state, move in positions(game) if said else ():
-        if move and (attempts := said.get(position_name(state.view(state.seat, Rng())))):
-            found[state.round, len(state.moves)] = "\n\n".join(attempts.values())
-    return found
+        if state.prompt and (attempts := said.get(position_name(state.view(state.seat, Rng())))):
+            text = "\n\n".join(attempts.values())
+            yield state.round, len(state.moves), state.seat, move is not None, text
 
 
 def _digest(*values: object) -> str:

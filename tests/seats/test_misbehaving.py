@@ -53,7 +53,7 @@ def test_a_python_bots_fault_is_logged_and_the_run_goes_on(write, body, kind, sa
         ("reply.update(type='bid', quantity=True, face=2)", "malformed", "quantity"),
         ("reply.update(type='bid', quantity='2', face=2)", "malformed", "quantity"),
         ("reply['type'] = 'fold'", "malformed", "wrong type"),
-        ("os.write(1, b'\\xff\\xfe\\n')", "malformed", "not JSON"),
+        ("os.write(1, b'\\xff\\xfe\\n')", "malformed", "UTF-8"),
         ("[os.write(1, b'x' * 65536) for _ in iter(int, 1)]", "malformed", "limits.line"),
         ("[os.write(1, b'\\n' * 65536) for _ in iter(int, 1)]", "timeout", "no answer"),
         ("print(json.dumps(reply)); continue", "timeout", "flush"),

@@ -125,3 +125,9 @@ def test_bytes_that_are_no_reply_are_malformed(line):
     with pytest.raises(Fault) as refusal:
         protocol.read_answer("act", 1, line)
     assert refusal.value.kind == "malformed" and refusal.value.message.isprintable()
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "cp850", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_a_reply_in_another_encoding_is_told_to_use_utf_8(encoding):
+    with pytest.raises(Fault, match="is not plain UTF-8"):
+        protocol.read_answer("act", 1, '{"id":1,"type":"liar","note":"olé"}'.encode(encoding))

@@ -1,5 +1,6 @@
 """The JSON-lines protocol: its messages, and how views and answers map to them."""
 
+import json
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, Literal
@@ -195,7 +196,10 @@ def _read_reply(prompt: str, id: int, line: bytes) -> Reply:
     except msgspec.ValidationError as error:
         raise malformed(prompt, id, line, f"is no reply ({excerpt(str(error))})") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise malformed(prompt, id, line, "is not JSON (other output belongs on stderr)") from None
+        why = "is not JSON (other output belongs on stderr)"
+        if line.decode(errors="replace").encode() != line or json.detect_encoding(line) != "utf-8":
+            why = "is not plain UTF-8 (write it in that encoding, with no byte order mark)"
+        raise malformed(prompt, id, line, why) from None
     if reply.python_fault:
         raise Fault(reply.python_fault[0], excerpt(reply.python_fault[1], 500))
     return reply

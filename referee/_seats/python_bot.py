@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from referee._bots.fault import Fault
+from referee._errors import suggest
 from referee._game.actions import LIAR, Answer, Bid, Call
 from referee._game.records import NOTE_LENGTH
 from referee._seats.seat import MatchInfo, Start
@@ -56,7 +57,9 @@ class PythonBot:
         self.handles = frozenset(self.methods)
         self.methods["act"] = act
         if callable(policy := find("policy", None)):
-            self.methods["policy"] = policy
+            # An instance has had its options. A function's policy gets those that it takes.
+            is_function = options and not hasattr(instance, "act")
+            self.methods["policy"] = partial(_offer, options, policy) if is_function else policy
         if on_match_start := self.methods.get("match_start"):
             on_match_start(
                 MatchInfo(start.rules, start.seat, start.seats, start.games, start.limits)
@@ -158,18 +161,22 @@ def _shown(value: Any) -> str:
         return f"a {type(value).__name__}"
 
 
-def _check_options(loaded: Any, options: Mapping[str, Any]) -> None:
-    if not options:
-        return
-    from inspect import signature
+def _offer(options: Mapping[str, Any], function: Callable[..., Any], view: object) -> Any:
+    known = _known_options(function, options)
+    return function(view, **{name: value for name, value in options.items() if name in known})
 
-    from referee._errors import suggest
+
+def _known_options(loaded: Any, options: Mapping[str, Any]) -> list[str]:
+    from inspect import signature
 
     parameters = list(signature(loaded).parameters.values())
     if any(p.kind is p.VAR_KEYWORD for p in parameters):
-        return
-    known = [p.name for p in parameters[0 if isinstance(loaded, type) else 1 :]]
+        return list(options)
+    return [p.name for p in parameters[0 if isinstance(loaded, type) else 1 :]]
+
+
+def _check_options(loaded: Any, options: Mapping[str, Any]) -> None:
     for option in options:
-        if option not in known:
+        if option not in (known := _known_options(loaded, options)):
             hint = suggest(option, known) if known else "; it takes none"
             raise Fault("crash", f'the bot has no option "{excerpt(option)}"{hint}')

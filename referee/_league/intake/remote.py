@@ -56,6 +56,9 @@ def fetched(url: str) -> tuple[Bot, str]:
 def _unpacked(clone: Path, commit: str) -> Path:
     """The commit's files, taken as any stranger's archive is: within limits, and without links."""
     (copy := scratch_folder() / clone.name).mkdir()
+    # These outrank the commit's own attributes, by which git would leave out or rewrite files.
+    (clone / ".git/info").mkdir(exist_ok=True)
+    (clone / ".git/info/attributes").write_bytes(b"* -export-ignore -export-subst\n")
     command = ["git", "archive", "--format=tar", commit]
     with subprocess.Popen(
         command, cwd=clone, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL

@@ -28,7 +28,9 @@ _FROM_PIP = {
     "PIP_FIND_LINKS": ("UV_FIND_LINKS", ","),
     "PIP_CERT": ("SSL_CERT_FILE", " "),
 }
-_OUR_TROUBLE = re.compile("Failed to fetch|error sending request|No space left")
+_CONTROL = "packaging"  # small, and chosen by no bot
+_NO_SOLUTION = re.compile(r"\W*(error: )?No solution found")
+_NO_DOWNLOAD = re.compile(r"\W*(error: )?Failed to (fetch|download)")
 _SOURCES = ("UV_INDEX", "UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS")
 
 
@@ -66,7 +68,11 @@ def _install(requirements: Sequence[str], pins: Mapping[str, str] | None = None)
     try:
         target = draft / "packages"
         target.mkdir()
-        _run_uv(requirements, target, ["--no-deps"] if pins else [])
+        if sys.stderr and sys.stderr.isatty():  # this can take minutes
+            print(f"Installing {excerpt(', '.join(requirements))}", file=sys.stderr)
+        if said := _run_uv(requirements, target, ["--no-deps"] if pins else []):
+            remove_tree(target)
+            raise _blame(said, target)
         found = {normalised(d.name): d.version for d in distributions(path=[str(target)])}
         folder = _folder(pins or found)
         try:
@@ -79,7 +85,23 @@ def _install(requirements: Sequence[str], pins: Mapping[str, str] | None = None)
         remove_tree(draft)
 
 
-def _run_uv(requirements: Sequence[str], target: Path, flags: list[str]) -> None:
+def _blame(said: str, target: Path) -> Exception:
+    """Whose failure an installation was, found by trying one in which no bot has a say.
+
+    uv quotes requirements and packages' metadata, so only the first words of `said` are its own.
+    """
+    control = _run_uv([_CONTROL], target, ["--no-deps", "--refresh"])
+    # An index of approved packages may lack it. uv gives an address only if that let it down, and
+    # finds "no versions" on a page that is no index, such as one to log in.
+    is_absent = _NO_SOLUTION.match(control) and not re.search("://|no versions", control)
+    if not control or (is_absent and not _NO_DOWNLOAD.match(said)):
+        return Fault("crash", f"its requirements cannot be met: {excerpt(said, 600)}")
+    cause = excerpt(said if is_absent else control, 600)
+    return RefereeError(f"packages cannot be installed here, and no bot is blamed: {cause}")
+
+
+def _run_uv(requirements: Sequence[str], target: Path, flags: list[str]) -> str:
+    """Install into `target`. Returns why that failed; empty if it did not."""
     try:
         from uv import find_uv_bin
     except ImportError:
@@ -94,8 +116,6 @@ def _run_uv(requirements: Sequence[str], target: Path, flags: list[str]) -> None
         *("--only-binary", ":all:"),  # a source distribution would run its own code as it builds
         *("--link-mode=copy", "--compile-bytecode", "--target", str(target), *flags, "-r", "-"),
     ]
-    if sys.stderr and sys.stderr.isatty():  # this can take minutes
-        print(f"Installing {excerpt(', '.join(requirements))}", file=sys.stderr)
     try:
         done = subprocess.run(
             command,
@@ -109,14 +129,8 @@ def _run_uv(requirements: Sequence[str], target: Path, flags: list[str]) -> None
         )
     except subprocess.TimeoutExpired:
         raise Fault("crash", f"its requirements took over {INSTALL_SECONDS} s to install") from None
-    if done.returncode:
-        said = " ".join(word for word in done.stderr.split() if word.strip("×│├╰─▶"))
-        # uv quotes the requirements, so words that a bot has put there itself prove nothing.
-        if (trouble := _OUR_TROUBLE.search(said)) and trouble[0] not in " ".join(requirements):
-            raise RefereeError(
-                f"packages cannot be installed here, and no bot is blamed: {excerpt(said, 600)}"
-            )
-        raise Fault("crash", f"its requirements cannot be met: {excerpt(said, 600)}")
+    said = " ".join(word for word in done.stderr.split() if word.strip("×│├╰─▶"))
+    return (said or f"uv exited with status {done.returncode}") if done.returncode else ""
 
 
 def _uv_environment() -> dict[str, str]:

@@ -19,6 +19,10 @@ _REQUIREMENT = re.compile(
     r"""(?:;(?!.*\s-)[\w \t.'"<>=!~()*+-]+)?""",
     re.IGNORECASE | re.ASCII,
 )
+# Where a line that is no name and version says which package it is: NAME @ URL, or #egg=NAME.
+_NAMED = re.compile(r"([\w.-]+)\s*(?:\[[\w\s,.-]*\]\s*)?@|.*[#&]egg=([\w.-]+)")
+# pip freeze gives an editable install that has no URL by its path, under a comment with its name.
+_EDITABLE = re.compile(r"^# Editable [^(\n]*\(([\w.-]+)==.*\n(?:#.*\n)?-e ", re.MULTILINE)
 _ARCHIVE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|zst)$", re.IGNORECASE)
 
 
@@ -30,7 +34,7 @@ def requirements_of(bot: FrozenBot) -> list[str]:
     homes = [*start.own, *(script.rpartition("/")[0] for script in scripts[:1])]
     for name in (Path(home, LIST).as_posix() for home in homes):
         if name in bot.files:
-            text = re.sub(r"\\\r?\n", " ", _read(bot, name))
+            text = _EDITABLE.sub(r"\1 @ ", re.sub(r"\\\r?\n", " ", _read(bot, name)))
             lines = [re.sub(r"(^|\s)#.*|--hash[= ]\S+", "", line) for line in text.splitlines()]
             return _checked(lines, LIST)
     for name in scripts:
@@ -74,12 +78,15 @@ def _checked(lines: list[str], where: str) -> list[str]:
     wanted = set()
     for line in filter(None, (" ".join(line.split()) for line in lines)):
         found = _REQUIREMENT.fullmatch(line) if len(line) < _MAX_LINE else None
+        named = found or _NAMED.match(line[:_MAX_LINE])
+        if named and normalised(named[named.lastindex or 1]) == DISTRIBUTION:
+            continue  # every bot has the referee that runs it
         if not found or _ARCHIVE.search(found[1]):
             raise Fault(
                 "crash",
                 f'{where} has "{excerpt(line)}"; a bot may ask only for names and versions, '
-                'as in "scipy>=1.11", and not for a URL, a path or an option',
+                'as in "scipy>=1.11", and not for a URL, a path or an option. '
+                "If that line is referee itself, delete it",
             )
-        if normalised(found[1]) != DISTRIBUTION:  # every bot has the referee that runs it
-            wanted.add(normalised(found[1]) + line[found.end(1) :])
+        wanted.add(normalised(found[1]) + line[found.end(1) :])
     return sorted(wanted)

@@ -6,7 +6,10 @@ import re
 import shutil
 import socket
 import tarfile
+import threading
 import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -104,6 +107,28 @@ def test_a_list_as_pip_and_powershell_save_it_is_read(wheel, write, here):
     assert versions_seen(run) == {("a", "1.0")}
 
 
+@pytest.mark.parametrize(
+    "frozen",
+    [
+        "NAME @ file:///home/me/my%20referee",
+        "NAME[packages]@git+https://example.org/r.git@1a2b",
+        "-e git+ssh://git@example.org/r.git@1a2b#egg=NAME&subdirectory=r",
+        "# Editable install with no version control (NAME==1.1.0)\r\n-e c:\\my referee",
+        "# Editable Git install with no remote (NAME==1.1.0)\n-e /home/me/r",
+        "# Editable Git install (NAME==1.1.0) with either a deleted local remote or invalid URI:\n"
+        "# '../r'\n-e /home/me/r",
+    ],
+)
+def test_referee_itself_is_ignored_however_pip_freeze_names_it(wheel, write, frozen):
+    for name, package in ("a", "Liars_Dice.Referee"), ("b", "liars-dice-referee-extras"):
+        write(f"class/{name}/bot.py", bot())
+        write(f"class/{name}/requirements.txt", frozen.replace("NAME", package))
+    run = tournament(
+        {"folder": "class"}, "odds", games=2, install_requirements=True, isolation="none"
+    )
+    assert [absent["name"] for absent in record(run)["left_out"]] == ["b"]
+
+
 def test_a_requirement_that_cannot_be_met_leaves_out_that_entrant_alone(wheel, write, here):
     wheel("cup", "1.0")
     write("source-1.0/setup.py", f"open({str(here / 'ran')!r}, 'w')")
@@ -137,6 +162,55 @@ def test_an_index_that_is_down_stops_the_run_and_blames_no_bot(wheel, write, mon
         monkeypatch.delenv("PIP_NO_INDEX")
         with pytest.raises(RefereeError, match="no bot is blamed"):
             tournament("a.py", "odds", "random", install_requirements=True)
+
+
+@pytest.fixture
+def index(wheel, here, monkeypatch):
+    """An index of "cup", and the status that it gives to each path that matches a pattern."""
+    refusals = {}
+
+    class Handler(SimpleHTTPRequestHandler):
+        def send_head(self):
+            for pattern, status in refusals.items():
+                if re.search(pattern, self.path):
+                    return self.send_error(status)
+            return super().send_head()
+
+    wheel("cup", "1.0")
+    shutil.copytree("wheels", "index/cup")
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=here / "index")) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("UV_DEFAULT_INDEX", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.delenv("PIP_NO_INDEX")
+        monkeypatch.delenv("UV_FIND_LINKS")
+        yield refusals
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("path", "status"), [("/", 401), ("/", 403), ("/", 503), ("/", 200), ("whl", 401)]
+)
+def test_an_index_that_refuses_stops_the_run_and_blames_no_bot(index, write, path, status):
+    write("a.py", telling("cup", block("cup")))
+    index[path] = status
+    with pytest.raises(RefereeError, match="no bot is blamed"):
+        tournament("a.py", "odds", "random", install_requirements=True)
+
+
+def test_no_bot_can_put_the_blame_on_an_index_that_works(index, wheel, write):
+    excuse = "; os_name != 'Failed to fetch (401 Unauthorized) No space left'"
+    wheel("sly", "1.0", needs=f"absent @ file:///Failed/to/fetch.whl {excuse}")
+    wheel("packaging", "1.0")
+    for name in ("sly", "packaging", "barred"):
+        shutil.copytree("wheels", f"index/{name}")
+    index["barred"] = 403
+    for number, line in enumerate([f"absent{excuse}", "sly", "barred", "cup; os_name >> 1"]):
+        write(f"class/{number}/bot.py", bot())
+        write(f"class/{number}/requirements.txt", line)
+    run = tournament({"folder": "class"}, "odds", "random", games=2, install_requirements=True)
+    assert ["cannot be met" in absent["reason"] for absent in record(run)["left_out"]] == [True] * 4
 
 
 def test_switching_installs_on_makes_a_new_version_of_a_bot_that_lists_packages(wheel, write, cli):

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from referee._bots.kinds import Bot
+from referee._game.hashing import stable_hash
 
 Isolation = Literal["process", "sandbox", "none"]
 
@@ -19,6 +20,8 @@ class Limits(Struct, frozen=True, kw_only=True):
     memory: int = 512 * 2**20
     line: int = 64 * 2**10
     stderr: int = 64 * 2**10
+
+    __hash__ = stable_hash
 
 
 class Entrant(Struct, frozen=True):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from referee._errors import RefereeError
 
 
-class Bid(Struct, frozen=True, cache_hash=True, gc=False):
+class Bid(Struct, frozen=True, gc=False):
     """At least `quantity` dice on the table show `face`. Which bid is higher is up to the rules."""
 
     quantity: int
@@ -15,6 +15,9 @@ class Bid(Struct, frozen=True, cache_hash=True, gc=False):
 
     def __str__(self) -> str:
         return f"{self.quantity}×{self.face}"
+
+    def __hash__(self) -> int:
+        return hash((self.quantity, self.face))  # as `stable_hash` would, but quicker
 
 
 class Call(Enum):
@@ -28,6 +31,10 @@ class Call(Enum):
 
     def __str__(self) -> str:
         return self.value
+
+    def __hash__(self) -> int:
+        # Those of their names under PYTHONHASHSEED=0, on which released games can depend.
+        return 1349109821263324565 if self is LIAR else 222038097688544211
 
 
 LIAR = Call.LIAR

@@ -58,13 +58,14 @@ class Rung:
             self.legal_calls = (LIAR,) if ladder.rules.calza == "none" else (LIAR, CALZA)
             self.moves = _moves(bid)
         self.legal_actions: tuple[Action, ...] = self.legal_bids + self.legal_calls
-        self.raises: dict[Bid, Rung] = {}  # the raises that `climb` has already allowed
+        # The raises that `climb` has allowed, by face and quantity: a bid is slower to hash.
+        self.raises: dict[int, dict[int, Rung]] = {}
 
     def climb(self, bid: Bid) -> "Rung":
         """The rung that `bid` leads to, if it is legal here."""
         if self.ladder.rule_broken(self.bid, bid):
             raise self.refusal(bid)
-        rung = self.raises[bid] = self.ladder.rung(bid)
+        rung = self.raises.setdefault(bid.face, {})[bid.quantity] = self.ladder.rung(bid)
         return rung
 
     def refusal(self, action: Action) -> IllegalMove:

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from referee._game.actions import Bid
+from referee._game.hashing import stable_hash
 from referee._game.rules import Rules
 
 FORMAT = 1
@@ -19,6 +20,9 @@ class Move(Struct, frozen=True, array_like=True, forbid_unknown_fields=True, gc=
 
     type: ClassVar[str]
     seat: int
+
+    def __hash__(self) -> int:
+        return hash((self.seat, self.face or 0, len(self.type)))
 
     @property
     def bid(self) -> Bid | None:
@@ -49,6 +53,9 @@ class BidMove(Move, frozen=True, tag="bid"):
     @property
     def bid(self) -> Bid:
         return Bid(self.quantity, self.face)
+
+    def __hash__(self) -> int:
+        return hash((self.seat, self.quantity, self.face))
 
 
 class LiarMove(Move, frozen=True, tag="liar"):
@@ -82,6 +89,8 @@ class Round(Struct, frozen=True, omit_defaults=True, gc=False):
     change: tuple[int, ...]
     notes: tuple[tuple[int, str], ...] = ()  # (index into moves, text)
 
+    __hash__ = stable_hash
+
 
 class Game(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """One whole game. `players` and `ranks` are in seat order."""
@@ -93,6 +102,8 @@ class Game(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     rules: Rules
     rounds: tuple[Round, ...]
     ranks: tuple[int, ...]
+
+    __hash__ = stable_hash
 
 
 def faults_of(game: Game) -> list[FaultMove]:

@@ -1,11 +1,13 @@
 """The one value that describes every variant of the game."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
 
 from referee._errors import RefereeError, suggest
+from referee._game.hashing import stable_hash
 
 if TYPE_CHECKING:
     from referee._game.records import Move
@@ -44,7 +46,7 @@ class RulesError(RefereeError, ValueError):
         self.field = field
 
 
-class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, cache_hash=True):
+class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
     """The rules of a game. The defaults are the `standard` preset."""
 
     dice: int = 5
@@ -64,6 +66,13 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, cache
     def __post_init__(self) -> None:
         _check_fields(self)
         _check_combination(self)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return stable_hash(self)
 
 
 def ones_are_wild(rules: Rules, palifico: bool, moves: Iterable["Move"] = ()) -> bool:

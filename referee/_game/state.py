@@ -150,7 +150,11 @@ class GameState:
         """Play the move of the seat on turn."""
         if type(action) is not Bid:  # isinstance is slow to say no
             return self._call(action, note)  # type: ignore[arg-type]
-        self.rung = rung = self.rung.raises.get(action) or self.rung.climb(action)
+        try:
+            rung = self.rung.raises[action.face][action.quantity]
+        except KeyError:
+            rung = None
+        self.rung = rung = rung or self.rung.climb(action)
         self._bidder = seat = self.seat
         if note:
             self._note(note)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from referee._game import odds
 from referee._game.actions import Bid, Call
+from referee._game.hashing import stable_hash
 from referee._game.records import Cup, Move
 from referee._game.rules import Rules, ones_are_wild
 
@@ -50,6 +51,9 @@ class View(Struct, frozen=True, dict=True):
     legal_calls: tuple[Call, ...]
     legal_actions: tuple[Bid | Call, ...]
     rng: Random
+
+    def __hash__(self) -> int:
+        return stable_hash((self.seat, self.game, self.round, self.dice, self.counts, self.moves))
 
     @property
     def ones_wild(self) -> bool:

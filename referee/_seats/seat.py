@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from referee._bots.entrant import Limits
 from referee._game.actions import Action
+from referee._game.hashing import stable_hash
 from referee._game.records import FORMAT, Game, Round
 from referee._game.rules import Rules
 from referee._game.view import View, default_show
@@ -36,6 +37,8 @@ class MatchInfo(Struct, frozen=True):
     seats: int
     games: int
     limits: Limits
+
+    __hash__ = stable_hash
 
 
 class Start(Struct, frozen=True):

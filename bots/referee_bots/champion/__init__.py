@@ -58,6 +58,8 @@ class Champion:
         if rival in self._models and (style := self._models[rival].style) and not view.palifico:
             return {best_response(view, rival, style, said): 1}
         book = look_up(view, view.dice, view.counts[rival], said, view.legal_bids)
+        if view.bid is None:  # the rules may forbid its openings on 1s
+            book = {bid: weight for bid, weight in book.items() if bid in view.legal_bids}
         if chance == 1:  # at its edge, the book may prefer even a lost call to a forgotten bid
             book.pop(LIAR, None)
         return book or self._judge(view).weights()

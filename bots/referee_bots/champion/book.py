@@ -60,6 +60,24 @@ def rival_of(view: View) -> int | None:
     return rivals[0] if len(rivals) == 1 and max(view.counts) <= MOST_DICE else None
 
 
+@cache
+def openings(ones: str, dice: int) -> list[Bid]:
+    """The bids that may open in a volume, lowest first. The book knows no `open_on_ones`."""
+    return [bid for bid in ladder(ones, dice) if bid.face != 1 or ones != "double"]
+
+
+def ladder(ones: str, dice: int) -> list[Bid]:
+    """Every bid of a volume, lowest first. A view lists only those that are legal now."""
+
+    def height(bid: Bid) -> tuple[int, int]:
+        doubled = bid.face == 1 and ones in ("double", "star")
+        on_top = bid.face == 1 and ones in ("double", "high")
+        return bid.quantity * (2 if doubled else 1), len(FACES) + 1 if on_top else bid.face
+
+    faces = FACES[1:] if ones == "joker" else FACES
+    return sorted((Bid(q, f) for q in range(1, dice + 1) for f in faces), key=height)
+
+
 def look_up(
     view: View, cup: tuple[int, ...], unseen: int, said: Sequence[Bid], legal: Sequence[Bid]
 ) -> dict[Bid | Call, int]:
@@ -70,6 +88,8 @@ def look_up(
     hero = len(said) % 2
     counts = (unseen, len(cup)) if hero else (len(cup), unseen)
     page, places = _page("palifico" if view.palifico else view.rules.ones, page_name(counts, hero))
+    if not (said or view.palifico):
+        legal = openings(view.rules.ones, sum(counts))
     memory = bytes([OPENING, *map(code, said)])
     rows = hands(len(cup))
     for forgotten in range(len(memory)):

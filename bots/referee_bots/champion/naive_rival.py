@@ -6,7 +6,7 @@ from math import factorial, prod
 import numpy as np
 
 from referee import LIAR, Bid, Call
-from referee_bots.champion.book import FACES, hands
+from referee_bots.champion.book import FACES, hands, ladder, openings
 from referee_bots.champion.habits import Style, habits, holdings
 from referee_bots.counting import backing
 
@@ -20,19 +20,11 @@ class NaiveRival:
     """A naive rival's play with `held` dice against `unseen`, worked out as it is needed."""
 
     def __init__(self, style: Style, ones: str, held: int, unseen: int) -> None:
-        def height(bid: Bid) -> tuple[int, int]:
-            doubled = bid.face == 1 and ones in ("double", "star")
-            on_top = bid.face == 1 and ones in ("double", "high")
-            return bid.quantity * (2 if doubled else 1), len(FACES) + 1 if on_top else bid.face
-
-        # A view lists only the bids that are legal now, so looking ahead needs the whole ladder.
-        faces = FACES[1:] if ones == "joker" else FACES
-        ladder = sorted((Bid(q, f) for q in range(1, held + unseen + 1) for f in faces), key=height)
-        self.ladder = ladder
+        self.ladder = ladder(ones, held + unseen)
         self._legal: dict[Bid | None, list[Bid]] = {
-            b: ladder[i + 1 :] for i, b in enumerate(ladder)
+            b: self.ladder[i + 1 :] for i, b in enumerate(self.ladder)
         }
-        self._legal[None] = [bid for bid in ladder if bid.face != 1 or ones != "double"]
+        self._legal[None] = openings(ones, held + unseen)
         self._chances: dict[Bid | None, np.ndarray] = {}
         self._style = style
         self._unseen = unseen

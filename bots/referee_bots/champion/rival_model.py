@@ -70,7 +70,7 @@ def best_response(view: View, rival: int, style: Style, said: Sequence[Bid]) -> 
         belief = belief * table.likelihood(said[turn - 1] if turn else None, said[turn])
         belief = np.ceil(belief / belief.max() * PARTS**2)
 
-    raises = table.raises(view.bid)
+    raises = [bid for bid in table.raises(view.bid) if view.bid or bid in view.legal_bids]
     if not raises:
         return LIAR
     # Every bid that can come up: the champion's raise, the rival's, and the champion's last.

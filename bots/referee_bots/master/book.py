@@ -60,7 +60,10 @@ class Page:
 
     def unpack(self, ladder: Ladder, memory: bytes) -> Strategy:
         quantity, face = divmod(memory[-1] - 1, len(FACES))
-        legal = ladder.raises(None if memory[-1] == OPENING else Bid(quantity + 1, face + 1)).bids
+        if memory[-1] == OPENING:
+            legal = book.openings("plain" if ladder.palifico else ladder.rules.ones, ladder.dice)
+        else:
+            legal = ladder.raises(Bid(quantity + 1, face + 1)).bids
         weights = np.zeros((1 + len(legal), self._cups))
         weights[0] = 1  # the book has nothing to say after the top bid
         # The longest memory that lists a cup decides for it.
@@ -69,6 +72,10 @@ class Page:
                 cups = self._entry_cups[stretch]
                 weights[:, cups] = 0
                 weights[self._actions[stretch], cups] = self._weights[stretch]
+        if memory[-1] == OPENING and ladder.rules.open_on_ones is False and not ladder.palifico:
+            # A cup that would open only on 1s opens as the others do on average.
+            weights[1:][[bid.face == 1 for bid in legal]] = 0
+            weights[:, ~weights.any(axis=0)] = weights.sum(axis=1, keepdims=True)
         used = np.flatnonzero(weights[1:].any(axis=1))
         bids, totals = [legal[place] for place in used.tolist()], weights.sum(axis=0)
         faces = np.array([bid.face - 1 for bid in bids], np.intp)

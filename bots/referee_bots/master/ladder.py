@@ -74,7 +74,10 @@ class Ladder:
 
     def _may_follow(self, standing: Bid | None) -> NDArray[np.bool_]:
         if standing is None:
-            return np.asarray((self._faces > 0) | (self._ones != "double"))
+            on_ones = None if self.palifico else self.rules.open_on_ones
+            return np.asarray(
+                (self._faces > 0) | (self._ones != "double" if on_ones is None else on_ones)
+            )
         place = standing.face - 1, standing.quantity
         legal = self._heights > self._heights[place]
         if self.palifico:
@@ -83,6 +86,8 @@ class Ladder:
             legal &= (self._faces == place[0]) | (self._quantities == standing.quantity)
         elif self.rules.raises == "never_lower":
             legal &= self._ranks >= self._ranks[place]
+        elif self.rules.raises == "quantity_only":
+            legal &= self._quantities > standing.quantity
         return np.asarray(legal)
 
 

@@ -66,6 +66,8 @@ def _preset(node: Node, registry: Registry) -> Rules:
 def _field(field: str, node: Node) -> Any:
     if field == "points" and (node.is_null or node.word() in ("none", "no", "off", "false")):
         return None
+    if field == "open_on_ones" and node.is_null:
+        return None
     if field in RANGES:
         return node.whole(RANGES[field][0], RANGES[field][-1])
     return node.choice(CHOICES[field]) if field in CHOICES else node.boolean()

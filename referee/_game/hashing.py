@@ -15,7 +15,7 @@ def stable_hash(value: object) -> int:
     if isinstance(value, Struct):
         value = astuple(value)
     if isinstance(value, tuple):
-        return hash(tuple([*map(stable_hash, value)]))
+        return hash(tuple(map(stable_hash, value)))
     if isinstance(value, str):
         return crc32(value.encode(errors="replace"))
     return 0 if value is None else hash(value)

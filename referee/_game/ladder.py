@@ -6,7 +6,7 @@ from weakref import WeakSet
 
 from referee._game.actions import CALZA, LIAR, Action, Bid, Call, IllegalMove
 from referee._game.records import BidMove
-from referee._game.rules import SEATS, Rules
+from referee._game.rules import SEATS, Rules, may_open_on_ones
 from referee._text import counted
 
 # Ten seats with ten 20-sided dice have 10^8 pairs of bids. Past this many, start the cache afresh.
@@ -17,6 +17,7 @@ _RAISE_RULES = {
     "face_first": "bid more of the same face, or any number of a higher face",
     "one_step": "bid more of the same face, or as many of a higher face",
     "never_lower": "raise the quantity, the face or both, and lower neither",
+    "quantity_only": "bid a greater quantity, of any face",
 }
 _ONES_RULES = {
     "double": "1s are wild; moving to 1s takes half the quantity, rounded up, "
@@ -141,10 +142,8 @@ class Ladder:
             return None if self._may_follow(None, bid) else f"{bid} cannot open: no opening on 1s"
         if self._places[bid] > self._places[standing] and self._may_follow(standing, bid):
             return None
-        about_ones = (standing.face == 1) != (bid.face == 1) and self._ones in (
-            "double",
-            "star",
-            "high",
+        about_ones = (standing.face == 1) != (bid.face == 1) and (
+            self._ones in ("double", "star", "high") and self.rules.raises != "quantity_only"
         )
         rule = ones_rule if about_ones or self.palifico else raise_rule
         return f"{bid} does not raise {standing} ({rule(self.rules, self.palifico)})"
@@ -161,13 +160,15 @@ class Ladder:
     def _may_follow(self, standing: Bid | None, higher: Bid) -> bool:
         """Whether a bid from further up the ladder is within reach."""
         if standing is None:
-            return higher.face != 1 or self._ones != "double"
+            return higher.face != 1 or self.palifico or may_open_on_ones(self.rules)
         if self.palifico:
             return higher.face == standing.face
         if self.rules.raises == "one_step":
             return higher.face == standing.face or higher.quantity == standing.quantity
         if self.rules.raises == "never_lower":
             return self._rank(higher.face) >= self._rank(standing.face)
+        if self.rules.raises == "quantity_only":
+            return higher.quantity > standing.quantity
         return True
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from referee._errors import RefereeError
 from referee._game.actions import CALZA, Answer, Bid, Call, IllegalMove
-from referee._game.records import Cup, Round
+from referee._game.records import NOTE_LENGTH, Cup, Round
 from referee._game.state import ACT, SHOW, GameState, Prompt
 from referee._game.view import View
 from referee._text import counted
@@ -80,22 +80,24 @@ class Position:
             raise RefereeError("the round is over, so no seat has a view; read `result` instead")
         return self._state.view(self._state.seat, self._rng)
 
-    def play(self, action: Answer) -> None:
+    def play(self, action: Answer | tuple[Answer, str]) -> None:
         """Answer `prompt` as a bot would. An illegal action raises and changes nothing."""
-        state = self._state
+        state, note = self._state, ""
+        if isinstance(action, tuple) and len(action) == 2 and isinstance(action[1], str):
+            action, note = action[0], action[1][:NOTE_LENGTH]
         if state.prompt == ACT:
             if not isinstance(action, (Bid, Call)):
                 raise IllegalMove(f"seat {state.seat} must bid or call, not play {action!r}")
-            state.act(action)
+            state.act(action, note)
         elif state.prompt == SHOW:
             cup = state.cups[state.seat]
             if not isinstance(action, int) or isinstance(action, bool) or action not in cup:
                 raise IllegalMove(f"seat {state.seat} must show one of {cup}, not {action!r}")
-            state.show(action, self._roll(len(cup) - 1, state.rules.sides))
+            state.show(action, self._roll(len(cup) - 1, state.rules.sides), note)
         elif state.prompt is None:
             raise IllegalMove("the round is over")
         elif isinstance(action, bool) or action is CALZA:
-            state.answer_offer(bool(action))
+            state.answer_offer(bool(action), note)
         else:
             raise IllegalMove(f"seat {state.seat} is offered calza: play True or False")
 

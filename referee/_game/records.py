@@ -12,6 +12,7 @@ FORMAT = 1
 NOTE_LENGTH = 200
 
 Cup = tuple[int, ...]
+Notes = tuple[tuple[int, str], ...]  # (index into moves, text)
 FaultKind = Literal["illegal", "malformed", "timeout", "crash"]
 
 
@@ -43,6 +44,11 @@ class Move(Struct, frozen=True, array_like=True, forbid_unknown_fields=True, gc=
     def kind(self) -> FaultKind | None:
         """The kind of a fault."""
         return None
+
+    @property
+    def note(self) -> str:
+        """What the seat said with this move, under `talk`. A log has it in `Round.notes`."""
+        return ""
 
 
 class BidMove(Move, frozen=True, tag="bid"):
@@ -87,7 +93,7 @@ class Round(Struct, frozen=True, omit_defaults=True, gc=False):
     moves: tuple[AnyMove, ...]
     count: int | None
     change: tuple[int, ...]
-    notes: tuple[tuple[int, str], ...] = ()  # (index into moves, text)
+    notes: Notes = ()
 
     __hash__ = stable_hash
 

@@ -14,11 +14,23 @@ from referee._game.records import (
     Round,
     ShowMove,
 )
+from referee._game.rules import first_opener
+from referee._game.scoreboard import Scoreboard, opening_scoreboard
 from referee._game.state import ACT, CALZA_OFFER, SHOW, GameState
 
 
 class Disagreement(RefereeError):
     """The log says something that the rules do not."""
+
+
+def opening(game: Game) -> Scoreboard:
+    """The scoreboard before the game's first roll.
+
+    A line does not say which game of its match it is, but the opener makes its first move.
+    """
+    seats = len(game.players)
+    first = game.rounds[0].moves[0].seat if game.rounds and game.rounds[0].moves else 0
+    return opening_scoreboard(game.rules, seats, first_opener(game.rules, seats, first))
 
 
 def positions(game: Game, number: int = 0) -> Iterator[tuple[GameState, AnyMove | None]]:
@@ -27,7 +39,7 @@ def positions(game: Game, number: int = 0) -> Iterator[tuple[GameState, AnyMove 
     While `state.prompt` is set, the move is what `state.seat` answered: None for a declined
     calza offer. After each round comes one more pair, with no prompt and no move.
     """
-    state = GameState(game.rules, len(game.players), number)
+    state = GameState(game.rules, len(game.players), number, opening(game))
     for index, logged in enumerate(game.rounds):
         try:
             yield from _round(state, logged)
@@ -47,7 +59,8 @@ def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove
     if len(logged.dice) != len(counts):
         raise Disagreement(f"{len(logged.dice)} cups for {len(counts)} seats")
     state.deal(tuple(_cup(state, s, cup, counts[s]) for s, cup in enumerate(logged.dice)))
-    for move in logged.moves:
+    talk = dict(logged.notes) if state.rules.talk else {}
+    for place, move in enumerate(logged.moves):
         while state.prompt == CALZA_OFFER and not (
             move.seat == state.seat and isinstance(move, CalzaMove | FaultMove)
         ):
@@ -61,7 +74,7 @@ def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove
             due = "show a die" if state.prompt == SHOW else "bid or call"
             raise Disagreement(f"seat {move.seat} must {due}, but its move is {move.type}")
         yield state, move
-        _apply(state, move)
+        _apply(state, move, talk.get(place, ""))
     if state.prompt is not None:
         raise Disagreement("the moves end without a call")
     found = state.rounds[-1]
@@ -74,17 +87,18 @@ def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove
     yield state, None
 
 
-def _apply(state: GameState, move: AnyMove) -> None:
+def _apply(state: GameState, move: AnyMove, note: str) -> None:
     if isinstance(move, BidMove):
-        state.act(move.bid)
+        state.act(move.bid, note)
     elif isinstance(move, ShowMove):
-        state.show(move.face, _cup(state, move.seat, move.cup, len(state.cups[move.seat]) - 1))
+        rerolled = _cup(state, move.seat, move.cup, len(state.cups[move.seat]) - 1)
+        state.show(move.face, rerolled, note)
     elif isinstance(move, FaultMove):
         state.fault(move.kind)
     elif state.prompt == ACT:
-        state.act(CALZA if isinstance(move, CalzaMove) else LIAR)
+        state.act(CALZA if isinstance(move, CalzaMove) else LIAR, note)
     else:
-        state.answer_offer(True)
+        state.answer_offer(True, note)
 
 
 def _cup(state: GameState, seat: int, dice: Cup, size: int) -> Cup:

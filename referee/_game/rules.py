@@ -1,10 +1,13 @@
 """The one value that describes every variant of the game."""
 
+import sys
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from referee._errors import RefereeError, suggest
 from referee._game.hashing import stable_hash
@@ -12,11 +15,14 @@ from referee._game.hashing import stable_hash
 if TYPE_CHECKING:
     from referee._game.records import Move
 
+T = TypeVar("T")
+
 SEATS = range(2, 11)
 
 Ones = Literal["double", "plain", "wild", "high", "joker", "star", "until_bid"]
-Raises = Literal["quantity_first", "face_first", "one_step", "never_lower"]
-Opener = Literal["loser", "winner"]
+Raises = Literal["quantity_first", "face_first", "one_step", "never_lower", "quantity_only"]
+Opener = Literal["loser", "winner", "next"]
+First = Literal["fixed", "rotate"]
 Loss = Literal["one", "difference", "shed"]
 Calza = Literal["none", "turn", "any"]
 Penalty = Literal["forfeit", "die"]
@@ -28,6 +34,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "loss": get_args(Loss),
     "calza": get_args(Calza),
     "penalty": get_args(Penalty),
+    "first": get_args(First),
 }
 RANGES = {
     "dice": range(1, 11),
@@ -35,7 +42,8 @@ RANGES = {
     "points": range(1, 1001),
     "max_rounds": range(1, 10_001),
 }
-SWITCHES = ("palifico", "palifico_heads_up", "show")
+SWITCHES = ("palifico", "palifico_heads_up", "show", "talk", "open_on_ones")
+UNSETTABLE = ("points", "open_on_ones")
 
 
 class RulesError(RefereeError, ValueError):
@@ -46,26 +54,38 @@ class RulesError(RefereeError, ValueError):
         self.field = field
 
 
-class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
+def _always_written(default: T) -> T:
+    """A default that `omit_defaults` does not leave out, as it does not look into a factory."""
+    return msgspec.field(default_factory=lambda: default)
+
+
+class Rules(
+    Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True
+):
     """The rules of a game. The defaults are the `standard` preset."""
 
-    dice: int = 5
-    sides: int = 6
-    ones: Ones = "double"
-    raises: Raises = "quantity_first"
-    opener: Opener = "loser"
-    loss: Loss = "one"
-    palifico: bool = False
-    palifico_heads_up: bool = True
-    calza: Calza = "none"
-    show: bool = False
-    points: int | None = None
-    penalty: Penalty = "forfeit"
-    max_rounds: int = 1000
+    dice: int = _always_written(5)
+    sides: int = _always_written(6)
+    ones: Ones = _always_written("double")
+    raises: Raises = _always_written("quantity_first")
+    opener: Opener = _always_written("loser")
+    loss: Loss = _always_written("one")
+    palifico: bool = _always_written(False)
+    palifico_heads_up: bool = _always_written(True)
+    calza: Calza = _always_written("none")
+    show: bool = _always_written(False)
+    points: int | None = _always_written(None)
+    penalty: Penalty = _always_written("forfeit")
+    max_rounds: int = _always_written(1000)
+    # These are written only when set, so that games without them keep their released bytes.
+    first: First = "fixed"
+    open_on_ones: bool | None = None
+    talk: bool = False
 
     def __post_init__(self) -> None:
         _check_fields(self)
         _check_combination(self)
+        force_setattr(self, "first", sys.intern(str(self.first)))  # a default is known by identity
 
     def __hash__(self) -> int:
         return self._hash
@@ -82,18 +102,34 @@ def ones_are_wild(rules: Rules, palifico: bool, moves: Iterable["Move"] = ()) ->
     return rules.ones != "plain" and not palifico
 
 
+def may_open_on_ones(rules: Rules) -> bool:
+    """Whether a round may open with a bid on 1s. A palifico round always may."""
+    if rules.open_on_ones is None:
+        return rules.ones not in ("double", "joker")
+    return rules.open_on_ones
+
+
+def first_opener(rules: Rules, seats: int, game: int) -> int:
+    """The seat that opens a match's `game`th game, from 0."""
+    return game % seats if rules.first == "rotate" else 0
+
+
 def _check_fields(rules: Rules) -> None:
     for field, allowed in RANGES.items():
         value = getattr(rules, field)
-        if (type(value) is not int or value not in allowed) and (field, value) != ("points", None):
+        if (type(value) is not int or value not in allowed) and not _unset(field, value):
             span = f"a whole number from {allowed[0]} to {allowed[-1]}"
             raise RulesError(f"{field} must be {span}, not {value!r}", field)
     for field, choices in CHOICES.items():
         if (value := getattr(rules, field)) not in choices:
             raise RulesError(f"{field} cannot be {value!r}{suggest(str(value), choices)}", field)
     for field in SWITCHES:
-        if type(value := getattr(rules, field)) is not bool:
+        if type(value := getattr(rules, field)) is not bool and not _unset(field, value):
             raise RulesError(f"{field} must be true or false, not {value!r}", field)
+
+
+def _unset(field: str, value: object) -> bool:
+    return value is None and field in UNSETTABLE
 
 
 def _check_combination(rules: Rules) -> None:
@@ -102,6 +138,11 @@ def _check_combination(rules: Rules) -> None:
             f'"ones: {rules.ones}" ranks 1s by quantity, so it has no meaning with '
             f'"raises: {rules.raises}"; set ones to plain, wild, high, joker or until_bid',
             "raises",
+        )
+    if rules.ones == "joker" and rules.open_on_ones:
+        raise RulesError(
+            '"open_on_ones: true" has no meaning with "ones: joker", where 1s are never bid',
+            "open_on_ones",
         )
     if rules.palifico and rules.points is not None:
         raise RulesError(

@@ -76,18 +76,19 @@ class Scoreboard:
             lost = {loser: min(abs(surplus), self.counts[loser])}
         else:
             lost = {seat: 1 for seat, held in enumerate(self.counts) if held and seat != bidder}
-        return self._settle(lost, loser if self.rules.opener == "loser" else winner)
+        return self._settle(lost, self._opener(winner if self.rules.opener == "winner" else loser))
 
     def after_calza(self, caller: int, exact: bool) -> tuple[Change, "Scoreboard"]:
         """Settle a call of calza."""
+        opener = self._opener(caller)
         if self.rules.loss == "shed" and exact:
-            return self._shed([caller], caller)
+            return self._shed([caller], opener)
         room = self.points[caller] if self.rules.points else self.rules.dice - self.counts[caller]
-        return self._settle({caller: -min(1, room) if exact else 1}, caller)
+        return self._settle({caller: -min(1, room) if exact else 1}, opener)
 
     def after_fault(self, seat: int) -> tuple[Change, "Scoreboard"]:
         """Apply the penalty for a fault."""
-        opener = self.next_seat[seat]
+        opener = self._opener(self.next_seat[seat])
         if self.rules.penalty == "die":
             return self._settle({seat: 1}, opener, challenge=False)
         counts = tuple(0 if s == seat else held for s, held in enumerate(self.counts))
@@ -105,6 +106,10 @@ class Scoreboard:
         if round.count is None:
             return tuple(int(seat == round.moves[-1].seat) for seat in range(len(self.counts)))
         return tuple(int(n > 0 and c == 0) for n, c in zip(self.counts, round.change, strict=True))
+
+    def _opener(self, by_outcome: int) -> int:
+        """Who opens the next round, but for a palifico. If that seat is out, the next one does."""
+        return self.next_seat[self.opener] if self.rules.opener == "next" else by_outcome
 
     def _shed(self, shedders: list[int], opener: int) -> tuple[Change, "Scoreboard"]:
         """Take a die from each of `shedders`. Those left with none share the best open rank."""
@@ -156,6 +161,6 @@ shared_scoreboard = lru_cache(maxsize=2048)(Scoreboard)
 
 
 @lru_cache(maxsize=64)
-def opening_scoreboard(rules: Rules, seats: int) -> Scoreboard:
+def opening_scoreboard(rules: Rules, seats: int, opener: int = 0) -> Scoreboard:
     """The scoreboard before the first roll."""
-    return Scoreboard(rules, (rules.dice,) * seats, (0,) * seats)
+    return Scoreboard(rules, (rules.dice,) * seats, (0,) * seats, opener)

@@ -15,11 +15,13 @@ from referee._game.records import (
     FaultKind,
     FaultMove,
     LiarMove,
+    Notes,
     Round,
     ShowMove,
 )
-from referee._game.rules import SEATS, Rules, ones_are_wild
+from referee._game.rules import SEATS, Rules, first_opener, ones_are_wild
 from referee._game.scoreboard import Scoreboard, opening_scoreboard, shared_scoreboard
+from referee._game.talk import notes_of, said
 from referee._game.view import View
 
 Prompt = Literal["act", "show", "calza_offer"]
@@ -38,9 +40,9 @@ class GameState:
     __slots__ = (
         "_bidder",
         "_dealt",
+        "_logged",
         "_notes",
         "_only_turns",
-        "_rerolls",
         "cups",
         "moves",
         "number",
@@ -56,7 +58,7 @@ class GameState:
     )
     cups: tuple[Cup, ...]  # hidden dice
     shown: tuple[Cup, ...]
-    moves: tuple[AnyMove, ...]  # as the table knows them: without the rerolled cups
+    moves: tuple[AnyMove, ...]  # as the table knows them: with talk, and no rerolled cups
     rung: Rung
     _dealt: tuple[Cup, ...]
 
@@ -65,16 +67,18 @@ class GameState:
     ) -> None:
         self.rules = rules
         self.number = number
-        self.scoreboard = scoreboard or opening_scoreboard(rules, seats)
+        self.scoreboard = scoreboard or opening_scoreboard(
+            rules, seats, first_opener(rules, seats, number)
+        )
         self.seat = self.scoreboard.opener
         self.prompt: Prompt | None = None
         self.round = 0  # how many are over
         self.rounds: list[Round] = []
         self.ranks: tuple[int, ...] | None = None
         self._bidder = 0
-        self._notes: tuple[tuple[int, str], ...] = ()
+        self._notes: Notes = ()
         self._only_turns = not rules.show and rules.calza != "any"
-        self._rerolls: dict[int, ShowMove] = {}
+        self._logged: dict[int, AnyMove] = {}  # by place, where the log differs from `moves`
 
     @classmethod
     def from_view(cls, view: View, cups: tuple[Cup, ...]) -> "GameState":
@@ -102,7 +106,7 @@ class GameState:
         twin = object.__new__(GameState)
         for slot in self.__slots__:
             setattr(twin, slot, getattr(self, slot))
-        twin.rounds, twin._rerolls = self.rounds.copy(), self._rerolls.copy()
+        twin.rounds, twin._logged = self.rounds.copy(), self._logged.copy()
         return twin
 
     @property
@@ -157,8 +161,9 @@ class GameState:
         self.rung = rung = rung or self.rung.climb(action)
         self._bidder = seat = self.seat
         if note:
-            self._note(note)
-        self.moves += rung.moves[seat]
+            self.moves += (self._noted(*rung.moves[seat], note),)
+        else:
+            self.moves += rung.moves[seat]
         if self._only_turns:
             self.seat = self.scoreboard.next_seat[seat]
         elif self.rules.show and self.cups[seat]:
@@ -173,9 +178,9 @@ class GameState:
         if face not in self.cups[seat]:
             cup = " ".join(map(str, self.cups[seat]))
             raise IllegalMove(f"cannot show a {face}: the die must come from the cup ({cup})")
-        self._note(note)
-        self._rerolls[len(self.moves)] = ShowMove(seat, face, rerolled)
-        self.moves += (ShowMove(seat, face, ()),)
+        move = self._noted(ShowMove(seat, face, ()), note)
+        self._logged[len(self.moves)] = ShowMove(seat, face, rerolled)
+        self.moves += (move,)
         self.cups = _replaced(self.cups, seat, rerolled)
         self.shown = _replaced(self.shown, seat, (*self.shown[seat], face))
         self._offer_after(self.scoreboard.next_seat[seat])
@@ -189,18 +194,19 @@ class GameState:
 
     def fault(self, kind: FaultKind, note: str = "") -> None:
         """Charge the seat being asked with a fault, which voids the round."""
-        self._note(note)
-        self._end_round(FaultMove(self.seat, kind), None, self.scoreboard.after_fault(self.seat))
+        move = self._noted(FaultMove(self.seat, kind), note)
+        self._end_round(move, None, self.scoreboard.after_fault(self.seat))
 
     def reveal(self) -> Round:
-        """The round just ended as the table saw it: no notes, and only the dice turned up."""
+        """The round just ended as the table saw it: only the dice turned up, and any talk."""
         last = self.rounds[-1]
+        talk = notes_of(self.moves) if self.rules.talk else ()
         if last.count is None:
-            return Round(self.scoreboard.nothing_shown, self.moves, None, last.change)
-        if not (self.rules.show or last.notes):
+            return Round(self.scoreboard.nothing_shown, self.moves, None, last.change, talk)
+        if not (self.rules.show or last.notes or talk):
             return last
         dice = tuple(tuple(sorted(a + b)) for a, b in zip(self.cups, self.shown, strict=True))
-        return Round(dice, self.moves, last.count, last.change)
+        return Round(dice, self.moves, last.count, last.change, talk)
 
     def _offer_after(self, seat: int) -> None:
         """Offer calza to the next seat, or once the offer is back at the bidder, play on."""
@@ -214,30 +220,34 @@ class GameState:
         bid, caller, scoreboard = self.rung.bid, self.seat, self.scoreboard
         if bid is None or call not in self.rung.legal_calls:
             raise self.rung.refusal(call)
-        if note:
-            self._note(note)
         rules = self.rules
         dice = self.cups + self.shown if rules.show else self.cups
         found = count(dice, bid.face, ones_are_wild(rules, scoreboard.palifico, self.moves))
         surplus = found - bid.quantity
+        move: AnyMove
         if call is LIAR:
-            outcome = _after_liar(scoreboard, self._bidder, caller, surplus)
-            self._end_round(_LIARS[caller], found, outcome)
+            move, outcome = _LIARS[caller], _after_liar(scoreboard, self._bidder, caller, surplus)
         else:
-            self._end_round(CalzaMove(caller), found, scoreboard.after_calza(caller, surplus == 0))
+            move, outcome = CalzaMove(caller), scoreboard.after_calza(caller, surplus == 0)
+        self._end_round(self._noted(move, note) if note else move, found, outcome)
 
-    def _note(self, note: str) -> None:
+    def _noted(self, move: AnyMove, note: str) -> AnyMove:
+        """Keep the note of the next move for the log, and give the move as the table hears it."""
         if note:
             self._notes += ((len(self.moves), note),)
+            if self.rules.talk:
+                self._logged[len(self.moves)] = move
+                return said(move, note)
+        return move
 
     def _end_round(
         self, move: AnyMove, found: int | None, outcome: tuple[tuple[int, ...], Scoreboard]
     ) -> None:
         change, scoreboard = outcome
         self.moves = logged = self.moves + (move,)  # noqa: RUF005 (unpacking is slower)
-        if self._rerolls:
-            logged = tuple(self._rerolls.get(i, told) for i, told in enumerate(logged))
-            self._rerolls = {}
+        if self._logged:
+            logged = tuple(self._logged.get(i, told) for i, told in enumerate(logged))
+            self._logged = {}
         self.rounds.append(Round(self._dealt, logged, found, change, self._notes))
         self._notes = ()
         self.scoreboard = scoreboard

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from referee._game.actions import Bid
 from referee._game.odds import count
 from referee._game.records import AnyMove, BidMove, Cup, Game, Round
-from referee._game.replay import positions
+from referee._game.replay import opening, positions
 from referee._game.rng import Rng
 from referee._game.rules import ones_are_wild
-from referee._game.scoreboard import Scoreboard, opening_scoreboard
+from referee._game.scoreboard import Scoreboard
 from referee._game.state import CALZA_OFFER, GameState
 from referee._game.view import View
 
@@ -56,7 +56,7 @@ class ToldRound(Struct, frozen=True):
 def tell(game: Game) -> Iterator[ToldRound]:
     """The rounds of a game. Raises `Disagreement` where the log breaks the rules."""
     moves: list[ToldMove] = []
-    before = opening_scoreboard(game.rules, len(game.players))
+    before = opening(game)
     for state, move in positions(game):
         if moves and moves[-1].move.type == "show" and not moves[-1].chances:
             moves[-1] = _after_show(moves[-1], state)

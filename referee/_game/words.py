@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from referee._game.actions import CALZA, LIAR, Action, Bid
 from referee._game.ladder import ones_rule, raise_rule
-from referee._game.rules import Rules
+from referee._game.records import NOTE_LENGTH
+from referee._game.rules import Rules, may_open_on_ones
 from referee._game.story import ToldRound
 from referee._game.view import View
 from referee._text import counted, isolated
@@ -184,12 +185,15 @@ def rules_text(rules: Rules) -> Iterator[str]:
         f"To raise, {raise_rule(rules, False)}."
     )
     wild = "" if rules.ones == "plain" else " A wild 1 counts towards a bid on any other face."
-    opening = " A round cannot open with a bid on 1s." if rules.ones == "double" else ""
+    opening = ""
+    if rules.open_on_ones:
+        opening = " A round may open with a bid on 1s."
+    elif rules.ones != "joker" and not may_open_on_ones(rules):
+        opening = " A round cannot open with a bid on 1s."
     yield f"{ones_rule(rules, False)}.{wild}{opening}"
     yield (
         "After a call of liar, the dice are counted. If the bid is met, the caller loses the "
-        f"round, and otherwise the bidder does. {_loss_rule(rules)} The {rules.opener} opens the "
-        "next round."
+        f"round, and otherwise the bidder does. {_loss_rule(rules)} {_opener_rule(rules)}"
     )
     if rules.calza != "none":
         yield _calza_rule(rules)
@@ -204,6 +208,18 @@ def rules_text(rules: Rules) -> Iterator[str]:
             "After each bid, the bidder puts one hidden die on the table for all to see, and "
             "rerolls the rest. Shown dice count like any others."
         )
+    if rules.talk:
+        yield (
+            f"With any move you may say something, in up to {NOTE_LENGTH} characters. Every "
+            "player hears it. What a player says need not be true, and binds nobody."
+        )
+
+
+def _opener_rule(rules: Rules) -> str:
+    first = " Players take turns to open a game's first round." if rules.first == "rotate" else ""
+    if rules.opener == "next":
+        return f"Whoever lost, the player after this round's opener opens the next round.{first}"
+    return f"The {rules.opener} opens the next round.{first}"
 
 
 def _loss_rule(rules: Rules) -> str:

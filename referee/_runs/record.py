@@ -138,9 +138,10 @@ def _differences(old: RunRecord, new: RunRecord) -> Iterator[str]:
     if old.seed != new.seed:
         yield f"the seed was {old.seed}"
     for key in _FIXED:
-        before, after = (msgspec.to_builtins(getattr(s, key)) for s in (was, now))
-        if isinstance(before, dict):
-            yield from (f"{key}.{k} was {_shown(v)}" for k, v in before.items() if after[k] != v)
+        before, after = getattr(was, key), getattr(now, key)
+        if isinstance(before, Struct):
+            changed = ((k, v) for k, v in asdict(before).items() if getattr(after, k) != v)
+            yield from (f"{key}.{k} was {_shown(v)}" for k, v in changed)
         elif before != after:
             yield f"{key} was {_shown(before)}"
     schedules = [FORMATS[s.format](s, Tally()) for s in (was, now)]

@@ -14,6 +14,8 @@ def is_raise(rules, palifico, old, new):
         return old is None or (face == old[1] and quantity > old[0])
     if face == 1 and rules.ones == "joker":
         return False
+    if old is None and face == 1 and rules.open_on_ones is not None:
+        return rules.open_on_ones
     if old is None:
         return not (face == 1 and rules.ones == "double")
 
@@ -37,13 +39,14 @@ def is_raise(rules, palifico, old, new):
         "face_first": (more and same) or higher,
         "one_step": (more and same) or (as_many and higher),
         "never_lower": (more or as_many) and (higher or same) and new != old,
+        "quantity_only": more,
     }[rules.raises]
 
 
 class NaiveGame:
     """`waiting` lists the questions still to be asked, each as (kind, seat)."""
 
-    def __init__(self, rules, seats):
+    def __init__(self, rules, seats, game=0):
         self.rules = rules
         self.seats = list(range(seats))
         self.counts = [rules.dice] * seats
@@ -51,7 +54,7 @@ class NaiveGame:
         self.places = [None] * seats
         self.has_been_at_one = set()
         self.rid_of_dice = []  # under "loss: shed"
-        self.opener = 0
+        self.opener = game % seats if rules.first == "rotate" else 0
         self.palifico = False
         self.results = []  # (count, change) for each round
         self.waiting = []
@@ -69,6 +72,7 @@ class NaiveGame:
         self.shown = [[] for _ in self.seats]
         self.bid = self.bidder = None
         self.ones_were_bid = False
+        self.heard = []  # for each move of the round
         self.waiting = [("act", self.opener)]
 
     def legal_bids(self):
@@ -105,6 +109,10 @@ class NaiveGame:
             math.comb(unseen, k) * p**k * (1 - p) ** (unseen - k)
             for k in range(max(needed, 0), unseen + 1)
         )
+
+    def say(self, note):
+        """Goes with each bid, call and show."""
+        self.heard.append(note if self.rules.talk else "")
 
     def make_bid(self, bid):
         _, seat = self.waiting.pop(0)
@@ -156,6 +164,7 @@ class NaiveGame:
 
     def fault(self):
         _, seat = self.waiting[0]
+        self.heard.append("")
         opener = self.after(seat)[0]
         if self.rules.penalty == "die" and self.rules.loss == "shed":
             self.end_round(None, dict.fromkeys(self.after(seat), 1), opener)
@@ -191,6 +200,8 @@ class NaiveGame:
             for seat in gone:
                 self.places[seat] = len(self.rid_of_dice) + len(living) + 1
 
+        if rules.opener == "next":
+            opener = (self.opener + 1) % len(self.seats)
         self.palifico = False
         for seat in living:
             if change[seat] < 0 and self.counts[seat] == 1 and seat not in self.has_been_at_one:

@@ -7,7 +7,7 @@ from referee import Rules
 
 ONES = ("double", "plain", "wild", "high", "joker", "star")  # these hold for a whole round
 EVERY_ONES = (*ONES, "until_bid")
-RAISES = ("quantity_first", "face_first", "one_step", "never_lower")
+RAISES = ("quantity_first", "face_first", "one_step", "never_lower", "quantity_only")
 
 seat_counts = st.integers(2, 10)
 
@@ -34,7 +34,7 @@ def valid_rules(draw, max_dice=10, max_sides=20):
         sides=draw(st.integers(2, max_sides)),
         ones=ones,
         raises="quantity_first" if ones in ("double", "star") else draw(st.sampled_from(RAISES)),
-        opener=draw(st.sampled_from(("loser", "winner"))),
+        opener=draw(st.sampled_from(("loser", "winner", "next"))),
         loss=loss,
         palifico=palifico,
         palifico_heads_up=draw(st.booleans()),
@@ -43,4 +43,7 @@ def valid_rules(draw, max_dice=10, max_sides=20):
         points=None if palifico or loss == "shed" else draw(st.none() | st.integers(1, 6)),
         penalty=draw(st.sampled_from(("forfeit", "die"))),
         max_rounds=draw(st.sampled_from((1000, 1000, 1000, 12, 3, 1))),
+        first=draw(st.sampled_from(("fixed", "rotate"))),
+        open_on_ones=draw(st.sampled_from((None, False, None if ones == "joker" else True))),
+        talk=draw(st.booleans()),
     )

@@ -34,7 +34,8 @@ def play_both(rules, seats, seed):
     """One random game on both engines, compared at every step, and each bid's (chance, truth)."""
     rng = Random(seed)
     fault_rate = rng.choice((0, 0.01, 0.1))
-    real, naive = GameState(rules, seats), NaiveGame(rules, seats)
+    number = seed % 23
+    real, naive = GameState(rules, seats, number), NaiveGame(rules, seats, number)
     bids = []
     while naive.ranks is None:
         assert real.ranks is None
@@ -47,7 +48,7 @@ def play_both(rules, seats, seed):
             view = real.view(real.seat, rng)
             compare_view(view, naive)
             if rng.random() < fault_rate:
-                real.fault(rng.choice(("illegal", "malformed", "timeout", "crash")))
+                real.fault(rng.choice(("illegal", "malformed", "timeout", "crash")), "secret")
                 naive.fault()
             elif real.prompt == "act":
                 bids += take_turn(real, naive, view, rng)
@@ -69,6 +70,12 @@ def compare_view(view, naive):
     assert (view.round, view.palifico) == (len(naive.results), naive.palifico)
     assert view.ones_wild == naive.counts_for(1, 2)
     assert view.bid == (naive.bid and Bid(*naive.bid))
+    assert [move.note for move in view.moves] == naive.heard
+
+
+def remark(naive, rng):
+    naive.say(note := rng.choice(("", "", "I have three 4s", "trust me")))
+    return note
 
 
 def take_turn(real, naive, view, rng):
@@ -78,14 +85,14 @@ def take_turn(real, naive, view, rng):
     assert view.legal_actions == view.legal_bids + view.legal_calls
     if view.legal_calls and (not legal or rng.random() < 0.4):
         call = rng.choice((LIAR, *view.legal_calls))
-        real.act(call)
+        real.act(call, remark(naive, rng))
         naive.calza() if call is CALZA else naive.liar()
         return []
     # Small raises mostly, or few bids would be true and hardly any exact.
     bid = rng.choice(legal if rng.random() < 0.2 else legal[:8])
     chance = naive.chance(view.seat, bid)
     assert view.chance(Bid(*bid)) == pytest.approx(chance)
-    real.act(Bid(*bid))
+    real.act(Bid(*bid), remark(naive, rng))
     naive.make_bid(bid)
     return [(chance, naive.count() >= bid[0])]
 
@@ -93,11 +100,11 @@ def take_turn(real, naive, view, rng):
 def answer_optional(real, naive, view, rng):
     if real.prompt == "show":
         face, rerolled = rng.choice(view.dice), roll(rng, view.rules, len(view.dice) - 1)
-        real.show(face, rerolled)
+        real.show(face, rerolled, remark(naive, rng))
         naive.show(face, rerolled)
     else:
         accept = rng.random() < (0.4 if naive.count() == naive.bid[0] else 0.03)
-        real.answer_offer(accept)
+        real.answer_offer(accept, remark(naive, rng) if accept else "unheard")
         naive.calza() if accept else naive.decline()
 
 
@@ -112,6 +119,8 @@ def compare_reveal(real, naive, dealt):
     else:
         assert list(map(list, revealed.dice)) == turned_up
     assert not any(move.cup for move in revealed.moves)
+    assert [move.note for move in revealed.moves] == naive.heard
+    assert revealed.notes == tuple((place, note) for place, note in enumerate(naive.heard) if note)
 
 
 @seeded(400)
@@ -121,6 +130,10 @@ def test_the_engines_agree_and_replay_tells_the_same_game(rules, seats, seed):
     read_back = msgspec.json.decode(msgspec.json.encode(game), type=Game)
     rounds = list(tell(read_back))
     assert tuple(round.record for round in rounds) == game.rounds
+    for state, _ in positions(read_back):
+        if rules.talk and state.prompt is None:
+            notes = game.rounds[state.round - 1].notes
+            assert state.reveal().notes == tuple(note for note in notes if note[1] != "secret")
     if rules.show:
         return  # a bid is then told as it stands after the reroll
     told = [told for round in rounds for told in round.moves if told.move.type == "bid"]
@@ -137,7 +150,7 @@ def test_the_engines_agree_on_large_tables(rules, seats, seed):
 @seeded(150)
 @given(small_rules, seat_counts, seeds, st.sampled_from(("count", "change", "die", "seat", "end")))
 def test_replay_names_the_round_that_was_tampered_with(rules, seats, seed, edit):
-    game, _ = play_both(replace(rules, max_rounds=6), seats, seed)
+    game, _ = play_both(replace(rules, max_rounds=6, first="fixed"), seats, seed)
     index = seed % len(game.rounds)
     round = game.rounds[index]
     first, *later = round.moves
@@ -165,9 +178,13 @@ def test_replay_refuses_wrong_ranks_and_missing_or_extra_rounds():
 
 
 LADDERS = [
-    Rules(dice=3, sides=3, ones=ones, raises=raises)
-    for ones, raises in product(EVERY_ONES, RAISES)
-    if raises == "quantity_first" or ones not in ("double", "star")
+    *(
+        Rules(dice=3, sides=3, ones=ones, raises=raises)
+        for ones, raises in product(EVERY_ONES, RAISES)
+        if raises == "quantity_first" or ones not in ("double", "star")
+    ),
+    Rules(dice=3, sides=3, open_on_ones=True),
+    Rules(dice=3, sides=3, ones="star", open_on_ones=False),
 ]
 
 

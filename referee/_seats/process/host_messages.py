@@ -8,10 +8,12 @@ from functools import lru_cache
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._game.actions import Answer, Bid
 from referee._game.records import AnyMove, Cup, Game, Round
 from referee._game.rng import seed_of
+from referee._game.talk import SaidMove, with_plain_moves, with_said_moves
 from referee._game.view import View
 from referee._seats.process import protocol
 
@@ -25,17 +27,25 @@ class Prompt(Struct, array_like=True, tag=0, gc=False):
     shown: tuple[Cup, ...]
     points: tuple[int, ...]
     palifico: bool
-    moves: tuple[AnyMove, ...]
+    moves: tuple[AnyMove | SaidMove, ...]
     bid: Bid | None
     seed: int
 
 
 class RoundEnd(Struct, array_like=True, tag=1):
-    round: Round
+    plain: Round
+
+    @property
+    def round(self) -> Round:
+        return with_said_moves(self.plain)
 
 
 class GameEnd(Struct, array_like=True, tag=2):
-    game: Game
+    plain: Game
+
+    @property
+    def game(self) -> Game:
+        return replace(self.plain, rounds=tuple(map(with_said_moves, self.plain.rounds)))
 
 
 _encode = msgspec.json.Encoder().encode
@@ -67,4 +77,7 @@ def prompt_line(prompt: str, view: View) -> bytes:
 
 
 def news_line(about: Round | Game) -> bytes:
-    return _encode(RoundEnd(about) if isinstance(about, Round) else GameEnd(about)) + b"\n"
+    if isinstance(about, Round):
+        return _encode(RoundEnd(with_plain_moves(about))) + b"\n"
+    rounds = tuple(map(with_plain_moves, about.rounds))
+    return _encode(GameEnd(replace(about, rounds=rounds))) + b"\n"

@@ -84,7 +84,8 @@ class Position:
         """Answer `prompt` as a bot would. An illegal action raises and changes nothing."""
         state, note = self._state, ""
         if isinstance(action, tuple) and len(action) == 2 and isinstance(action[1], str):
-            action, note = action[0], action[1][:NOTE_LENGTH]
+            note = action[1][:NOTE_LENGTH]
+            action = action[0]
         if state.prompt == ACT:
             if not isinstance(action, (Bid, Call)):
                 raise IllegalMove(f"seat {state.seat} must bid or call, not play {action!r}")

@@ -41,6 +41,7 @@ class WireMove(Struct, frozen=True, omit_defaults=True, gc=False):
     quantity: int = 0
     face: int = 0
     kind: FaultKind | None = None
+    note: str = ""
 
 
 class WireView(Struct, gc=False):
@@ -226,7 +227,7 @@ def _legal(sides: int, bids: tuple[Bid, ...], calls: tuple[Call, ...]) -> Raw:
 @lru_cache(maxsize=4096)
 def _to_wire(move: Move) -> WireMove:
     quantity = move.bid.quantity if move.bid else 0
-    return WireMove(move.type, move.seat, quantity, move.face or 0, move.kind)
+    return WireMove(move.type, move.seat, quantity, move.face or 0, move.kind, move.note)
 
 
 def _round_to_wire(round: Round) -> WireRound:

@@ -1,55 +1,22 @@
 """Finding the move in a model's reply. Where it is in doubt, there is none."""
 
-import json
 import re
 
 from referee._errors import RefereeError
 from referee._game.actions import CALZA, LIAR, Answer, Bid, Call, IllegalMove
 from referee._game.ladder import ladder
+from referee._game.records import NOTE_LENGTH
 from referee._game.state import CALZA_OFFER, SHOW
 from referee._game.view import View
-from referee._game.words import dice_text, parse_action
+from referee._game.words import dice_text
+from referee._llm.phrases import FIELD, LABEL, MENTION, MOVE, clauses, plain_lines, spoken
 from referee._llm.prompt import asked_in
 
-_SEARCHED = 20_000  # characters at the end of a reply
-_NUMBER = (
-    r"(?:\d{1,9}|(?:thir|four|fif|six|seven|eigh|nine)teen"
-    r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty)"
-)
-_FACE = rf"(?:{_NUMBER}|ace|deuce)"
-_OF = r"(?:of a kind of|dice (?:of|showing|with)|die (?:of|showing)|of)(?: the| a)?(?: face)?"
-_BIDS = [
-    re.compile(rf"(?<![\w.-])({_NUMBER}) ?[x×] ?({_FACE})(?:e?s)?\b(?!\.\d)"),
-    re.compile(rf"(?<![\w.-])({_NUMBER}) (?:{_OF} )?({_FACE})e?s\b"),
-    re.compile(rf"(?<![\w.-])({_NUMBER}) {_OF} ({_FACE})\b"),
-    re.compile(rf"(?:^|\bbid:? ?)({_NUMBER}|an?)(?: |, ?)({_FACE})\b(?![,.]? ?\d)"),
-    re.compile(rf"\bquantity[ :=]+({_NUMBER})[ ,;]+(?:and )?face[ :=]+({_FACE})\b"),
-]
-_LIAR = re.compile(
-    r"\b(?:liar(?!s dice)|dudo|challenge|call (?:\w+ ){0,3}(?:bluff|lie))\b"
-    r"|^(?:i )?(?:call|lie|bluff)[.!]*$"
-)
-_CALZA = re.compile(r"\b(?:calza|spot[ -]on)\b|^exact[.!]*$")
-_PASS = re.compile(r"\b(?:pass|decline)\b")
-_NO = ("no", "no calza")
-_SHOWN = re.compile(rf"(?:^|\b(?:show|reveal):? (?:an? |the |my |face )*)({_FACE})\b(?!,? ?\d)")
-_LABEL = re.compile(
-    r"(?:\b(?:answer|action|decision)|(?:^|\b(?:my|final) )move)(?: is\b:?| ?[:=])|\\boxed", re.M
-)
-_DOUBT = re.compile(
-    r"\b(?:not|never|no|dont|wont|cant|cannot|shouldnt|wouldnt|if|unless|could|might|may|maybe"
-    r"|either|or|instead|rather)\b|\?"
-)
-_INTENT = re.compile(
-    r"\b(?:i|ill|im going to|lets)(?: will| shall| choose to| decide to)? "
-    r"(?=bid|raise|call|challenge|say|go with|open|show|reveal|pass|decline)"
-    r"|\bmy (?:bid|call)(?: is|:)"
-)
-_REASONS = re.compile(r" (?:because|since|as|[-–—]) |;")
-_CALLED_BID = re.compile(r"(?<=liar|dudo|enge|alza|luff),? (?:on|against|the|your|that|their)\b.*")
-_MOVE_WORDS = re.compile(
-    rf"(?:{_FACE}(?:e?s)?|bid|raise|to|call|show|liar|dudo|challenge|your|bluff|lie|calza|exact|spot"
-    r"|on|pass|decline|yes|no|quantity|face|dice|of|and|an?|[x×\W])*+"
+_SAY = re.compile(r"^[ *_`>#-]*say[ *_`]*:(.*)", re.I | re.M)
+_HEDGE = re.compile(r"\?|\b(?:or|if|unless|maybe|next|last|wait|actually|instead)\b|\bno,")
+_TAKEN_BACK = re.compile(
+    r"(?:hmm,? |oh,? )?(?:(?:or|wait|actually|oops|correction|scratch|just kidding|never mind"
+    r"|on second|on reflection|i changed?|i take)\b|no(?:$|,| -| wait))"
 )
 
 
@@ -62,85 +29,90 @@ def llm_answer(view: View, reply: str) -> Answer:
 
     Raises `RefereeError`, with a reason that can be sent back to the model, if there is none.
     """
-    answer = _stated(view, _plain(reply))
+    lines = plain_lines(_SAY.sub("", spoken(reply)))
+    if not lines:
+        raise Unreadable("the reply was empty")
+    answer = _stated(view, [clause for line in lines for clause in clauses(line)])
     _check(view, answer)
     return answer
 
 
-def finished_part(reply: str) -> str:
-    """What can be trusted of a reply that was cut off: up to its last whole, labelled answer."""
-    lines = _plain(reply).split("\n")[:-1]
-    labelled = [line for line in lines if _LABEL.search(line)]
-    if not labelled:
-        raise Unreadable("the reply was cut off before its answer; think less")
-    return labelled[-1]
+def has_whole_answer(reply: str) -> bool:
+    """Whether a reply that was cut off had finished its last answer line."""
+    whole, _, unfinished = spoken(reply).rpartition("\n")
+    return _has_label(whole) and not (_has_label(unfinished) or plain_lines(whole)[-1][-1] == ":")
 
 
-def _plain(reply: str) -> str:
-    """The reply without its private thinking and its markup, in lower case."""
-    text = re.split(r"</think(?:ing)?>", reply.lower())[-1]
-    text = re.split(r"<think(?:ing)?>", text)[0][-_SEARCHED:]
-    text = re.sub(r"\{[^{}]*\}", _from_json, text)
-    text = text.replace("\\times", "x").replace("<answer>", "\nanswer: ").replace("：", ":")  # noqa: RUF001
-    text = re.sub(r"(?<=\d) ?\* ?(?=\d)", "x", text)
-    text = re.sub(r"['’]|(?<=[\w*]) \([a-z][^()\n]*\)", "", text)  # and asides in brackets
-    text = re.sub(r"</?\w+>|```\w*|\\text\w*|\\(?!boxed)|[*_`#$>\"“”{}()\[\]]", " ", text)
-    return "\n".join(" ".join(line.split()).removeprefix("- ") for line in text.split("\n"))
+def said_aloud(reply: str) -> str:
+    """The `Say:` line that stands next to the answer line. One elsewhere may be a draft."""
+    lines = [line for line in spoken(reply).splitlines() if line.strip()]
+    answers = [n for n, line in enumerate(lines) if _has_label(line) and not _SAY.match(line)]
+    for line in reversed(lines[max(0, answers[-1] - 1) : answers[-1] + 2] if answers else []):
+        if said := _SAY.match(line):
+            return said[1].strip(' \t*_`"“”')[:NOTE_LENGTH]
+    return ""
 
 
-def _from_json(found: re.Match[str]) -> str:
-    """An object such as {"action": "bid", "quantity": 3, "face": 4}, as a labelled answer."""
-    try:
-        fields = json.loads(found[0])
-    except (ValueError, RecursionError):
-        return found[0]
-    keys = ("answer", "action", "move", "type", "call", "bid", "quantity", "count", "face")
-    said = " ".join(str(fields[key]) for key in keys if fields.get(key) is not None)
-    return f"\nanswer: {said}\n" if said else found[0]
+def _has_label(text: str) -> bool:
+    return any(LABEL.match(clause) for line in plain_lines(text) for clause in clauses(line))
 
 
-def _stated(view: View, text: str) -> Answer:
-    if not text.strip():
-        raise Unreadable("the reply was empty")
-    *reasoning, ending = _LABEL.split(text)
-    sentences = [s.strip() for s in re.split(r"\n|(?<=[.!?]) ", ending) if s.strip(" .!")]
-    if reasoning and reasoning[-1].endswith(" or "):  # it repeats the forms that it was given
+def _stated(view: View, said: list[str]) -> Answer:
+    """The move on the last answer line or, without one, the only move that is committed to."""
+    labels = [n for n, clause in enumerate(said) if LABEL.match(clause)]
+    start = labels[-1] if labels else 0
+    moves = {}
+    for n, clause in enumerate(said[start:], start):
+        move = _move(view, clause, alone=len(said) == 1)
+        if move is not None:
+            moves[n] = move
+    if not moves:
+        raise Unreadable("the reply does not end on a move")
+    last = max(moves)
+    declared = min(moves) in labels or FIELD.match(said[last])
+    before = said[start - 1] if start and "final" not in said[start] else ""
+    in_a_list = LABEL.match(before) and _move(view, before) not in (None, moves[last])
+    if (
+        len(set(moves.values())) > 1
+        or in_a_list
+        or before == "or"
+        or any(_TAKEN_BACK.match(clause) for clause in said[last + 1 :])
+        or (not declared and any(MENTION.search(clause) for clause in said[last + 1 :]))
+    ):
         raise Unreadable("the reply does not settle on one move")
-    # In "Answer: let me see...", the label is on the reasoning and not on the move.
-    if reasoning and sentences and _moves(view, sentences[0]):
-        return _only(view, sentences[0])
-    # Without a label, only the last sentence that names a move counts, and only if it commits.
-    previous, last = (["", ""] + [s for s in sentences if _moves(view, s)])[-2:]
-    *before, clause = _INTENT.split(last)
-    if before and not _DOUBT.search(re.split(r"\b(?:so|but|therefore)\b", before[-1])[-1]):
-        return _only(view, clause)
-    ends_a_list = previous.startswith("bid ")
-    if last and not before and not ends_a_list and _MOVE_WORDS.fullmatch(_REASONS.split(last)[0]):
-        return _only(view, last)
-    raise Unreadable("the reply does not end on a move")
+    return moves[last]
 
 
-def _only(view: View, sentence: str) -> Answer:
-    """The one move in a sentence. Its reasons, or the bid that it calls, may follow it."""
-    said = _CALLED_BID.sub("", _REASONS.split(sentence)[0])
-    moves = _moves(view, said)
-    if len(moves) != 1 or (_DOUBT.search(said) and said.rstrip(".!") not in _NO):
-        raise Unreadable("the reply does not settle on one move")
-    return moves[0]
+def _move(view: View, clause: str, alone: bool = False) -> Answer | None:
+    """The move that all of a clause states. Its reasons may follow it."""
+    labelled = LABEL.match(clause)
+    if not (found := MOVE.fullmatch(clause[labelled.end() :] if labelled else clause)):
+        return None
+    move, rest = _named(view, found), found["rest"] or ""
+    # Among other words, "three 4s" may be what it holds, and "liar: risky" a heading.
+    is_bare = not (found["lead"] or found["verb"] or found["shows"])
+    is_vague = any(found[part] for part in ("face", "die", "yes", "no")) and not found["times"]
+    if not labelled and is_bare and (is_vague or rest) and not alone:
+        return None
+    if re.match(r",? (?:because|since|as)\b", rest):
+        return move
+    if _HEDGE.search(rest) or (rest.startswith((",", ":")) and not labelled):
+        return None
+    asides = (MOVE.fullmatch(aside.strip()) for aside in re.split(r"[,:;(]| - ", rest))
+    others = {_named(view, aside) for aside in asides if aside} - {move, view.bid}
+    return None if others else move
 
 
-def _moves(view: View, sentence: str) -> list[Answer]:
-    """Every different move that a sentence names."""
+def _named(view: View, found: re.Match[str]) -> Answer | None:
     asked = asked_in(view)
     if asked == SHOW:
-        faces = (parse_action(f"1 {face}") for face in _SHOWN.findall(sentence))
-        return list({bid.face for bid in faces if isinstance(bid, Bid)})
-    if asked == CALZA_OFFER and sentence.rstrip(".!") in ("yes", *_NO):
-        return [sentence.startswith("yes")]
-    pairs = (pair for pattern in _BIDS for pair in pattern.findall(sentence))
-    moves: list[Answer] = [*{bid for pair in pairs if (bid := parse_action(" ".join(pair)))}]
-    calls = [(_LIAR, LIAR), (_CALZA, True if asked == CALZA_OFFER else CALZA), (_PASS, False)]
-    return moves + [call for pattern, call in calls if pattern.search(sentence)]
+        return int(found["die"]) if found["die"] else None
+    if found["face"]:
+        return Bid(int(found["quantity"]) if found["quantity"].isdigit() else 1, int(found["face"]))
+    if asked == CALZA_OFFER and (found["calza"] or found["yes"] or found["no"]):
+        return not found["no"]
+    calls: dict[str, Answer] = {"liar": LIAR, "bluff": LIAR, "calza": CALZA, "passes": False}
+    return next((call for name, call in calls.items() if found[name]), None)
 
 
 def _check(view: View, answer: Answer) -> None:

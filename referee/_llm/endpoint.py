@@ -2,18 +2,17 @@
 
 import json
 import os
-import time
-from itertools import count
 from typing import Any
 
-from msgspec import Struct
-
 from referee._errors import RefereeError, missing_extra
+from referee._llm.completion import Completion as Completion
+from referee._llm.completion import Unfinished, is_filtered_prompt, read_completion
 from referee._llm.options import DEFAULT_KEY, ModelOptions
 from referee._text import excerpt
 
 Messages = list[dict[str, str]]
 
+_MISSHAPEN = ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError
 _SHORTEST_KEY = 8  # a dummy for a local server, such as "x", must not be blanked out of replies
 
 
@@ -27,16 +26,6 @@ class Refused(Paused):
 
 class Unreachable(Paused):
     """Nothing took the connection, or it broke."""
-
-
-class Completion(Struct, frozen=True, omit_defaults=True):
-    """`reasoning` is what the endpoint returned apart from the text."""
-
-    text: str
-    reasoning: str = ""
-    cut_off: bool = False
-    tokens_in: int = 0
-    tokens_out: int = 0
 
 
 class Endpoint:
@@ -61,36 +50,23 @@ class Endpoint:
                 api_key=self._key or "none",  # the client wants one, though local servers do not
                 timeout=options.timeout,
                 max_retries=options.retries,
+                http_client=openai.DefaultHttpxClient(event_hooks={"response": [self._read]}),
             )
         except Exception as error:  # its HTTP library's own, which differs between versions
             raise RefereeError(f"base_url cannot be used: {excerpt(str(error))}") from None
 
     def ask(self, messages: Messages, retries: int | None = None) -> Completion:
         """The model's reply. Raises `Paused` once the client has run out of retries."""
-        retries = self._options.retries if retries is None else retries
-        for tried in count():
-            body = self._post(messages, retries)
-            try:
-                return self._read(json.loads(body))
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                # Gateways report trouble with status 200, which the client does not retry.
-                if tried >= min(retries, 2):
-                    break
-                time.sleep(0.5 * 2**tried)
-        said = self._quoted(body.decode(errors="replace"))
-        raise Paused(f"{self._options.base_url} sent no chat completion, but: {said}")
-
-    def _post(self, messages: Any, retries: int) -> bytes:
         import openai
 
-        options, url = self._options, self._options.base_url
-        client = self._client
-        if retries != options.retries:
+        options, url, client = self._options, self._options.base_url, self._client
+        if retries is not None:
             client = client.with_options(max_retries=retries)
+        sent: Any = messages
         try:
-            return client.chat.completions.with_raw_response.create(
-                model=options.model, messages=messages, extra_body=options.sampling
-            ).content
+            response = client.chat.completions.with_raw_response.create(
+                model=options.model, messages=sent, extra_body=options.sampling
+            )
         except openai.APITimeoutError:
             raise Paused(
                 f"{url} stalled: no reply within the timeout of {options.timeout:g} s; "
@@ -100,36 +76,49 @@ class Endpoint:
             cause = self._quoted(str(error.__cause__ or error))
             raise Unreachable(f"the connection to {url} failed: {cause}") from None
         except openai.APIStatusError as error:
-            status, body = error.status_code, error.body
-            said = body.get("message", body) if isinstance(body, dict) else body
-            message = f"{url} answered HTTP {status}: {self._quoted(str(said or 'no reason'))}"
-            if status in (408, 409, 429) or status >= 500:
-                raise Paused(message) from None
-            hint = self._key_hint if status in (401, 403) else "check the model and the options"
-            if status == 404:
-                hint = "check the model's name, and base_url, which usually ends in /v1"
-            raise Refused(f"{message} ({hint})") from None
+            if is_filtered_prompt(error.body):
+                return Completion("", filtered=True, finish_reason="prompt_filtered")
+            raise self._failure(error.response, error.body) from None
+        reply: Completion = response.http_response.extensions["completion"]
+        return reply
 
-    def _read(self, completion: Any) -> Completion:
-        choice, usage = completion["choices"][0], completion.get("usage") or {}
-        message = choice["message"]
-        if choice.get("finish_reason") == "error":
-            raise ValueError("the provider failed in mid-reply")
-        text = message.get("content") or message.get("refusal") or ""
-        if isinstance(text, list):
-            text = "".join(part.get("text", "") for part in text)
-        return Completion(
-            text=self._safe(text),
-            reasoning=self._safe(
-                message.get("reasoning_content") or message.get("reasoning") or ""
-            ),
-            cut_off=choice.get("finish_reason") == "length",
-            tokens_in=int(usage.get("prompt_tokens") or 0),
-            tokens_out=int(usage.get("completion_tokens") or 0),
-        )
+    def _read(self, response: Any) -> None:
+        """Gateways report trouble with status 200. Give it a status that the client retries."""
+        if response.is_success:
+            body = response.read()
+            try:
+                response.extensions["completion"] = read_completion(self._safe(json.loads(body)))
+            except _MISSHAPEN as error:
+                said = (
+                    str(error) if isinstance(error, Unfinished) else body.decode(errors="replace")
+                )
+                response.extensions["trouble"], response.status_code = said, 502
 
-    def _safe(self, text: str) -> str:
-        text = text.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
+    def _failure(self, response: Any, body: object) -> Paused:
+        url, status = self._options.base_url, response.status_code
+        if (trouble := response.extensions.get("trouble")) is not None:
+            return Paused(f"{url} sent no chat completion, but: {self._quoted(trouble)}")
+        said = body.get("message", body) if isinstance(body, dict) else body
+        message = f"{url} answered HTTP {status}: {self._quoted(str(said or 'no reason'))}"
+        if status in (408, 409, 429) or status >= 500:
+            return Paused(message)
+        hints = {
+            401: self._key_hint,
+            402: "check the account's credit",
+            403: self._key_hint,
+            404: "check the model's name, and base_url, which usually ends in /v1",
+        }
+        return Refused(f"{message} ({hints.get(status, 'check the model and the options')})")
+
+    def _safe(self, value: Any) -> Any:
+        """Any JSON value, without the key."""
+        if isinstance(value, dict):
+            return {self._safe(key): self._safe(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [*map(self._safe, value)]
+        if not isinstance(value, str):
+            return value
+        text = value.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
         return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_KEY else text
 
     def _quoted(self, text: str) -> str:

@@ -11,8 +11,8 @@ from referee._game.actions import Action, Answer, IllegalMove
 from referee._game.records import NOTE_LENGTH
 from referee._game.view import View
 from referee._llm.account import Account
-from referee._llm.answer import Unreadable, finished_part, llm_answer
-from referee._llm.endpoint import Completion
+from referee._llm.answer import Unreadable, has_whole_answer, llm_answer
+from referee._llm.completion import Completion
 from referee._llm.prompt import llm_prompt
 from referee._llm.transcripts import Exchange, game_name, position_name
 from referee._seats.seat import Match, Seat, Thinking
@@ -75,7 +75,11 @@ class ModelSeat(Seat):
 
 
 def _answer(view: View, reply: Completion) -> Answer:
-    return llm_answer(view, finished_part(reply.text) if reply.cut_off else reply.text)
+    if reply.filtered:
+        raise Unreadable("the endpoint's content filter withheld the reply")
+    if reply.cut_off and not has_whole_answer(reply.text):
+        raise Unreadable("the reply was cut off before its answer; think less")
+    return llm_answer(view, reply.text)
 
 
 def _judged(view: View, attempt: int, exchange: Exchange) -> Exchange:

@@ -1,10 +1,15 @@
 """Replies as people and models write them."""
 
+from pathlib import Path
+
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from referee import CALZA, LIAR, Bid, RefereeError, Rules, llm_answer
+from referee._game.words import parse_action
+from referee._llm.answer import has_whole_answer, said_aloud
 from referee.testing import make_view
 from tests.game.strategies import seeded
 from tests.game.table import on_turn, position
@@ -126,6 +131,54 @@ def test_a_move_that_is_only_mentioned_is_not_taken(reply):
 def test_an_illegal_move_is_refused_with_its_rule(view, reply, reason):
     with pytest.raises(RefereeError, match=reason):
         llm_answer(view, reply)
+
+
+def test_no_awkward_reply_is_misread():
+    def read(reply):
+        try:
+            return llm_answer(VIEW, reply)
+        except RefereeError:
+            return None
+
+    replies = yaml.safe_load(Path(__file__).with_name("replies.yaml").read_bytes())
+    cases = [
+        (reply, {parse_action(move), *[None] * (kind == "meant")})
+        for kind, moves in replies.items()
+        for move, texts in moves.items()
+        for reply in texts
+    ]
+    assert len(cases) > 100
+    assert {reply: read(reply) for reply, right in cases if read(reply) not in right} == {}
+
+
+@pytest.mark.parametrize(
+    ("reply", "whole"),
+    [
+        ("Answer: bid 3 x 4\nAnd another thi", True),
+        ("Answer: bid 3 x 1", False),
+        ("Answer:\nbid 3 x 1", False),
+        ("Answer: liar\nNo.\nAnswer: bid 3", False),
+        ("<think>Answer: liar\nor", False),
+    ],
+)
+def test_a_reply_that_was_cut_off_needs_its_last_answer_whole(reply, whole):
+    assert has_whole_answer(reply) == whole
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ('I hold two 4s.\n**Say:** "No 4s here."\n\nAnswer: liar', "No 4s here."),
+        ("Answer: liar\nSay: Got you\nI hold two 4s.", "Got you"),
+        ("Say: I hold two 4s\nNo, that gives it away.\nAnswer: liar", ""),
+        ("<think>Say: I hold two 4s</think>\nAnswer: liar", ""),
+        ("Say he holds two 4s: I lose.\nAnswer: liar", ""),
+        ("Say:\nI hold two 4s.\nAnswer: liar", ""),
+        (f"Say: {'ha' * 200}\nAnswer: liar", "ha" * 100),
+    ],
+)
+def test_only_the_line_meant_for_the_table_is_said_aloud(reply, said):
+    assert said_aloud(reply) == said
 
 
 PIECES = ["Answer:", "bid", "3", "x", "4", "liar", "{", "}", '"face":', "\n", "or", "9" * 5000, "٣"]

@@ -65,8 +65,9 @@ def test_sampling_options_and_a_prompt_of_ones_own_reach_the_endpoint(server):
         ("What a fine game. " * 500, "does not end on a move", "malformed"),
         (completion(None), "was empty", "malformed"),
         (completion("Answer: bid 1 x 2", "length"), "cut off", "malformed"),
+        (completion("Answer: bid 1 x 2", "content_filter"), "content filter", "malformed"),
     ],
-    ids=["illegal", "rambling", "empty", "cut off"],
+    ids=["illegal", "rambling", "empty", "cut off", "filtered"],
 )
 def test_a_bad_answer_is_asked_again_with_the_reason_and_then_faults(server, bad, reason, kind):
     once = {"rules": {"dice": 2, "points": 1}, "games": 2}

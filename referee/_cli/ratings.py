@@ -1,5 +1,6 @@
 """`referee ratings`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -7,8 +8,9 @@ from msgspec.structs import asdict
 
 from referee._cli.exits import say
 from referee._cli.options import json_option
-from referee._cli.output import echo_json, progress_bar
+from referee._cli.output import echo_json, progress_bar, table
 from referee._cli.standings import head_to_head_text, standings_text, style_text
+from referee._ratings.deception import BANDS, Rate
 from referee._ratings.style import Styles
 from referee._runs.merged import MergedLogs
 from referee._runs.results import Results, ratings_csv, ratings_json, read_results
@@ -53,7 +55,10 @@ def command(
         echo_json(ratings_json(results) | ({"stats": _stats(results, styles)} if styles else {}))
         return
     paragraphs = [*standings_text(results), head_to_head_text(results)]
-    paragraphs += style_text(results, styles) if styles else ["Add --stats to see why."]
+    if styles:
+        paragraphs += [*style_text(results, styles), *_deception_text(results, styles)]
+    else:
+        paragraphs.append("Add --stats to see why.")
     click.echo("\n\n".join(paragraphs))
 
 
@@ -73,6 +78,7 @@ def _stats(results: Results, styles: Styles) -> dict[str, object]:
     for name in (rating.name for rating in results.ratings):
         time = results.diagnostics.thinking.get(name)
         stats[name] = asdict(styles[name]) | {
+            "deception": styles.deception[name].as_json(),
             "games_by_seat": results.tally.games_by_seat[name],
             "wins_by_seat": results.tally.wins_by_seat[name],
             "seconds_per_move": time.seconds / time.moves if time and time.moves else None,
@@ -80,3 +86,24 @@ def _stats(results: Results, styles: Styles) -> dict[str, object]:
             "cpu_off_turn": time.cpu_off_turn if time else None,
         }
     return stats
+
+
+def _deception_text(results: Results, styles: Styles) -> Iterator[str]:
+    measured = {rating.name: styles.deception[rating.name] for rating in results.ratings}
+    rows = [
+        [name, *map(_rate, (found.unheld, found.unbacked, found.uncalled, found.calls_right))]
+        for name, found in measured.items()
+    ]
+    columns = ["Bids on a face it lacks", "with no wild either", "of those, uncalled"]
+    yield "Deception, with 95% intervals\n" + table(
+        ["Entrant", *columns, "Calls right"], rows, left=[0]
+    )
+    rows = [[name, *map(_rate, found.calling)] for name, found in measured.items()]
+    yield "Calls of liar when it could have raised, by the bid's chance from its seat\n" + table(
+        ["Entrant", *BANDS], rows, left=[0]
+    )
+
+
+def _rate(rate: Rate) -> str:
+    low, high = rate.interval
+    return "" if rate.rate is None else f"{rate.rate:.0%} ({100 * low:.0f}–{100 * high:.0f})"

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 
 from msgspec import Struct, field
 
-from referee._game.records import BidMove, FaultMove, Game
+from referee._game.odds import count
+from referee._game.records import BidMove, FaultMove, Game, LiarMove
 from referee._game.replay import positions
 from referee._game.rng import Rng
 from referee._game.scoreboard import opening_scoreboard
+from referee._ratings.deception import Deception
 
 _UNUSED = Rng()
 
@@ -36,19 +38,32 @@ class Styles(defaultdict[str, Style]):
 
     def __init__(self) -> None:
         super().__init__(Style)
+        self.deception: defaultdict[str, Deception] = defaultdict(Deception)
 
     def add(self, game: Game) -> None:
         """Raises `Disagreement` if the game breaks the rules."""
         seated = [self[name] for name in game.players]
+        deception = [self.deception[name] for name in game.players]
         for style in seated:
             style.games += 1
         before = opening_scoreboard(game.rules, len(seated))
-        bidder = -1
+        bidder, unbacked, block = -1, False, game.block
         for state, move in positions(game):
+            if move and move.type in ("bid", "liar", "calza"):
+                view = state.view(move.seat, _UNUSED)
+                if view.bid and unbacked:
+                    deception[bidder].uncalled.add(block, isinstance(move, BidMove))
+                if view.bid and view.legal_bids:
+                    calling = deception[move.seat].calling_at(view.chance(view.bid))
+                    calling.add(block, isinstance(move, LiarMove))
             if isinstance(move, BidMove):
                 bidder = move.seat
                 seated[bidder].bids += 1
-                seated[bidder].bluffs += state.view(bidder, _UNUSED).chance(move.bid) < 0.5
+                seated[bidder].bluffs += view.chance(move.bid) < 0.5
+                own = view.dice + view.shown[bidder]
+                unbacked = not count([own], move.face, view.ones_wild)
+                deception[bidder].unheld.add(block, move.face not in own)
+                deception[bidder].unbacked.add(block, unbacked)
             if state.prompt is not None:
                 continue
             round = state.rounds[-1]
@@ -59,6 +74,7 @@ class Styles(defaultdict[str, Style]):
             else:
                 seated[caller].calls += 1
                 seated[caller].calls_right += not lost[caller]
+                deception[caller].calls_right.add(block, not lost[caller])
             for seat, style in enumerate(seated):
                 if held[seat]:
                     style.rounds[held[seat]] += 1

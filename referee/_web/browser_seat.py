@@ -55,6 +55,7 @@ class PageState(Struct, frozen=True, kw_only=True):
     ones_rule: str = ""
     bids: list[tuple[int, int, str]] = []  # each legal bid, and its chance
     shows: list[tuple[int, str]] = []  # each die in the cup, and the bid's chance if it is shown
+    best_show: int = 0
     likely: str = ""  # the chances that the standing bid is true, false and exact
     false: str = ""
     exact: str = ""
@@ -110,9 +111,11 @@ class BrowserSeat(PersonSeat):
 
     def show(self, view: View) -> int:
         assert view.bid
-        shows = [(face, percent(chance_if_shown(view, view.bid, face))) for face in view.dice]
-        likely = percent(chance_if_bid(view, view.bid))
-        return self._ask(replace(self._in_round(view, ["show"]), shows=shows, likely=likely)).face
+        chances = {face: chance_if_shown(view, view.bid, face) for face in view.dice}
+        shows = [(face, percent(chances[face])) for face in view.dice]
+        best, asked = max(chances, key=chances.__getitem__), self._in_round(view, ["show"])
+        asked = replace(asked, shows=shows, best_show=best, likely=percent(chances[best]))
+        return self._ask(asked).face
 
     def round_end(self, round: Round) -> None:
         told = self._session.last_round()

@@ -28,11 +28,26 @@ class Odds(Struct, frozen=True, omit_defaults=True):
     true: bool | None = None
 
 
+class Mistake(Struct, frozen=True):
+    """A costly move: the points of winning chance that it gave up, and its kind in words."""
+
+    cost: float
+    kind: str
+    better: str
+
+
+class Pass(Struct, frozen=True):
+    """A calza that a language model declined, which is no move."""
+
+    seat: int
+    reasoning: str
+
+
 class PageMove(Struct, omit_defaults=True):
     """`chances` are by seat, as the bid was made, and `dice` is the table after a show.
 
-    Where dice are rerolled, `true` goes by the dice that ended the round, and `now` by those that
-    this move left on the table.
+    `true` goes by the reveal. Where dice are rerolled, `now` goes by those that this move left on
+    the table. `true_if_wild` is for a bid that was true until 1s stopped being wild.
     """
 
     seat: int
@@ -42,13 +57,15 @@ class PageMove(Struct, omit_defaults=True):
     kind: str | None = None
     chances: list[str] = []
     true: bool | None = None
+    true_if_wild: bool = False
     now: Odds | None = None
     dice: Dice | None = None
     turn: int | None = None  # whose turn it was, if not this seat's
     ends_wild: bool = False
     note: str = ""
     reasoning: str = ""  # a language model's
-    review: str = ""  # what a costly move cost
+    passes: list[Pass] = []  # that followed it
+    review: Mistake | None = None
 
 
 class Ending(Struct, frozen=True, omit_defaults=True):
@@ -89,7 +106,8 @@ def page_round(told: ToldRound, names: Sequence[str], seat: int | None = None) -
         if bid := told_move.move.bid:
             move.chances, move.ends_wild = chances, told_move.ends_wild
             if called or seat is None:
-                move.true = told.meets(bid) if rerolls else told_move.true
+                move.true = told.meets(bid)
+                move.true_if_wild = bool(told_move.true) and not (move.true or rerolls)
         if rerolls and chances:
             move.now = Odds(chances, told_move.true if seat is None else None)
         if move.type == "show":

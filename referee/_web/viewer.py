@@ -10,24 +10,28 @@ from msgspec.structs import replace
 from referee._game.records import Game
 from referee._game.story import tell
 from referee._game.words import finish_text
-from referee._llm.transcripts import reasoning
+from referee._llm.transcripts import declined_offers, reasoning
 from referee._match.block import FaultReport
 from referee._runs.diagnostics import diagnostics_of, with_line
 from referee._runs.files import write_whole
 from referee._runs.log import LOG, Log
 from referee._text import printable, printable_lines
 from referee._web.pages import render, script_json, without_folders
-from referee._web.rounds import PageMove, PageRound, page_round
+from referee._web.rounds import Mistake, PageMove, PageRound, Pass, page_round
 
-VIEWER = ("base.css", "table.css", "viewer.css", "dice.js", "table.js", "picker.js", "viewer.js")
+_SCRIPTS = ("dice.js", "table.js", "picker.js", "commentary.js", "viewer.js")
+VIEWER = ("base.css", "table.css", "viewer.css", *_SCRIPTS)
 _REVIEWED_MOVES = 1000  # a longer game is reviewed only on request
 _GAMES = "<!--games-->"  # no name can hold this, since names are escaped
 
 
 class PageGame(Struct, frozen=True, omit_defaults=True):
-    """With `seat`, the game holds only what that seat knew. It never holds a deal or a seed."""
+    """With `seat`, the game holds only what that seat knew. It never holds a deal or a seed.
 
-    number: int
+    Links name it by `number`: its line in the log, or on a league's pages an id that lasts.
+    """
+
+    number: int | str
     players: list[str]
     ranks: tuple[int, ...]
     rounds: list[PageRound]
@@ -37,7 +41,7 @@ class PageGame(Struct, frozen=True, omit_defaults=True):
 
 
 def page_game(
-    number: int,
+    number: int | str,
     game: Game,
     faults: Mapping[int, FaultReport] = MappingProxyType({}),
     *,
@@ -67,6 +71,9 @@ def page_game(
     for (r, m), said in reasoning(run, game).items():
         if (move := rounds[r].moves[m]).seat in heard:
             move.reasoning = printable_lines(said)
+    for r, made, passer, said in declined_offers(run, game):
+        if passer in heard:
+            rounds[r].moves[made - 1].passes.append(Pass(passer, printable_lines(said)))
     judged = [s for s in known if game.players[s] in review]
     for each in judged:
         _mark_costly_moves(rounds, game, each)
@@ -78,11 +85,9 @@ def _mark_costly_moves(rounds: list[PageRound], game: Game, seat: int) -> None:
     from referee._jobs.review import review_game  # it loads NumPy and a bot
 
     for review in review_game(game, seat):
-        if review.costly and review.cost and review.played:
-            rounds[review.round].moves[review.move].review = (
-                f"Costly: {review.kind}. Better was {review.better}, by an estimated "
-                f"{100 * review.cost:.0f} points of winning chance."
-            )
+        if review.costly and review.cost:
+            mistake = Mistake(round(100 * review.cost, 1), review.kind, str(review.better))
+            rounds[review.round].moves[review.move].review = mistake
 
 
 def game_json(game: PageGame) -> bytes:

@@ -27,8 +27,8 @@ def page(browser):
         if not request.url.startswith(("file:", "data:", "http://127.0.0.1:")):
             trouble.append(request.url)
 
-    def refused(text):  # by a server that the test has stopped
-        return "net::ERR_CONNECTION" in text or "net::ERR_EMPTY_RESPONSE" in text
+    def refused(text):  # by a server that the test has stopped, or has sent a stale move
+        return any(why in text for why in ("net::ERR_CONNECTION", "net::ERR_EMPTY", "of 409"))
 
     context.on("request", requested)
     context.on("console", lambda message: refused(message.text) or trouble.append(message.text))

@@ -103,23 +103,44 @@ def test_calza_and_show_have_controls_and_names_stay_text_on_a_phone(page, serve
     assert click_to_the_end(page, "calza") >= {"calza", "showable button"}
     expect(page.locator("#rivals bdi")).to_have_text(["odds", HOSTILE])
     expect(page.locator("img")).to_have_count(0)
+    expect(page.locator("#review")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_the_controls_stay_in_view_and_in_place_at_a_full_table(page, serve):
     page.goto(serve(*["odds"] * 9, "--isolation", "none").url)
     page.click("#understood")
-    for width, height in [(1366, 650), (1280, 800), (375, 667)]:
+    for width, height in [(1366, 650), (1280, 800), (360, 640)]:
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("scrollTo(0, 0)")
         boxes = []
         for word in ("bid", "liar", "next"):
             choices(page)
+            if word == "liar":
+                expect(page.locator("#rivals .seat").last).to_be_in_viewport(ratio=0.9)
             boxes.append(page.locator(".actions").bounding_box())
             if page.is_visible(f"#{word}:enabled"):
                 page.click(f"#{word}")
         assert boxes[0] == boxes[1] == boxes[2]
         assert boxes[0]["y"] + boxes[0]["height"] <= height
+
+
+def test_a_second_tab_is_told_of_a_move_that_came_late_and_follows_the_record(page, serve):
+    page.goto(serve("--rules", "{dice: 3, show: true, points: 1}").url)
+    stale, opening = page.context.new_page(), page.request.get(f"{page.url}position").text()
+    stale.route("**/position", lambda route: route.fulfill(body=opening))
+    stale.goto(page.url)
+    choices(stale)
+    choices(page)
+    page.click("#faces [value='5']")
+    page.click("#bid")
+    expect(page.locator("#showable button").last).to_be_focused()  # the cup's only 5
+    click_to_the_end(page, "liar")
+    stale.click("#bid")
+    expect(stale.locator("#refused")).to_be_in_viewport()
+    assert choices(stale) == ["again"]
+    expect(stale.locator("#record")).to_have_text(page.inner_text("#record"))
+    assert "1" in stale.inner_text("#record")
 
 
 def test_a_slow_bot_is_seen_to_think_and_its_crash_is_told_afterwards(page, serve, write, cli):

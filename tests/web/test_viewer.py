@@ -27,6 +27,12 @@ LABELS = """viewer.steps.flatMap((_, step) => {
         return [label.matches(".true"), met.length >= Number(bid.firstChild.textContent)];
     });
 })"""
+LETTER_TOPS = """name => [0, 2].map(place => {
+    const letter = new Range();
+    letter.setStart(name.firstChild, place);
+    letter.setEnd(name.firstChild, place + 1);
+    return letter.getBoundingClientRect().top;
+})"""
 CLIPPED_NAMES = """[...document.querySelectorAll("bdi")]
     .filter(name => name.scrollWidth > name.clientWidth + 1).map(name => name.textContent)"""
 
@@ -138,16 +144,28 @@ def test_a_formats_own_result_is_shown_and_fits_a_phone(page, here, format, pair
         expect(page.locator("#readout")).to_contain_text("never met. To have them play, run")
 
 
-def test_any_game_can_be_exported_as_a_page(page, cli):
-    run = tournament("odds", "bluffer")
+def test_an_exported_game_lists_its_costly_moves_and_faults_for_the_seat_seen(page, cli, write):
+    write("wild.py", bot("if view.round == 2: return Bid(99, 2)"))
+    run = tournament("wild.py", "random", isolation="none")
+    page.set_viewport_size({"width": 360, "height": 700})
     assert "game-4.html" in cli("replay", run.folder, "--game", 4, "--html").stdout
     page.goto((run.folder / "game-4.html").absolute().as_uri())
     game = list(read_games(run.folder))[3]
     assert cups(page) == list(game.rounds[0].dice)
-    costly = {r.round for seat in (0, 1) for r in review_game(game, seat) if r.costly}
-    assert page.locator("#rounds .costly").all_inner_texts() == [str(r + 1) for r in sorted(costly)]
-    page.goto(f"{page.url}#game=4&round={min(costly) + 1}&move=99")
-    expect(page.locator(".move.costly").first).to_contain_text("Better was")
+    by_seat = [[r for r in review_game(game, seat) if r.costly] for seat in (0, 1)]
+    assert all(by_seat)
+    for seen, costly in {"0": by_seat[0], "1": by_seat[1], "": by_seat[0] + by_seat[1]}.items():
+        page.select_option("#seat", seen)
+        costly.sort(key=lambda review: -review.cost)
+        costs = [f"\N{MINUS SIGN}{100 * review.cost:.1f}" for review in costly]
+        assert page.locator("#mistakes b").all_inner_texts() == costs
+        marked = page.locator("#rounds .costly").all_inner_texts()
+        assert marked == [str(r + 1) for r in sorted({review.round for review in costly})]
+    expect(page.locator("#mistakes")).to_contain_text("wild made a fault")
+    page.click("#mistakes a >> nth=0")
+    expect(page.locator(".move")).to_have_count(costly[0].move + 1)
+    expect(page.locator(".move").last).to_contain_text(f"Better was {costly[0].better}")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_a_page_for_one_seat_holds_only_what_that_seat_knew(page, cli, write):
@@ -176,6 +194,31 @@ def test_with_rerolls_every_label_agrees_with_the_dice_on_the_table(page, here):
     assert all(said == found for said, found in labels)
 
 
+def test_a_bid_that_needed_wild_ones_turns_false_once_ones_are_bid(page, write):
+    write("aces.py", bot("if len(view.moves) == 1: return Bid(view.bid.quantity + 1, 1)"))
+    write("opener.py", bot("if not view.bid: return Bid(3, 6)"))
+    visit(page, tournament("opener.py", "aces.py", rules={"ones": "until_bid"}), "#game=1")
+    rounds = page.evaluate("GAMES[0].rounds")
+    round = next(n for n, r in enumerate(rounds, 1) if "true_if_wild" in r["moves"][0])
+    for move, truth in [(1, "true"), (2, "false"), (3, "false")]:
+        page.goto(page.url.partition("#")[0] + f"#game=1&round={round}&move={move}")
+        expect(page.locator(".move")).to_have_count(move)
+        expect(page.locator(".move .truth").first).to_contain_text(truth)
+    assert page.locator(".seat .cup [data-face='6']").count() < 3
+
+
+def test_heads_of_the_heat_map_stay_upright_and_in_view(page, here):
+    names = ["王小明", *(f"student{n:02}" for n in range(24))]
+    bots = [{"name": name, "bot": "random"} for name in names]
+    page.set_viewport_size({"width": 360, "height": 600})
+    visit(page, tournament(*bots, games=2, rules={"dice": 1}))
+    page.locator("#heat td").last.evaluate("cell => cell.scrollIntoView(false)")
+    for part in ("#heat thead th", "#heat tbody th", "#heat td"):
+        expect(page.locator(part).last).to_be_in_viewport(ratio=0.9)
+    first, last = page.locator("#heat thead bdi", has_text="王").evaluate(LETTER_TOPS)
+    assert first < last
+
+
 def test_a_calza_out_of_turn_leaves_the_turn_where_it_was(page, write):
     write("eager.py", bot(top="def on_calza_offer(view): return True"))
     run = tournament("odds", "bluffer", "eager.py", seats=3, games=3, rules={"calza": "any"})
@@ -189,15 +232,19 @@ def test_a_calza_out_of_turn_leaves_the_turn_where_it_was(page, write):
 
 
 @pytest.mark.filterwarnings("ignore:.*(will make|has no budget):UserWarning")
-def test_a_models_whole_reasoning_is_text_beside_its_move(page, cli, monkeypatch):
+def test_a_models_whole_reasoning_is_shown_as_text_for_a_declined_calza_too(page, cli, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    thoughts = f"{HOSTILE}\n{'Let me think. ' * 40}"
+    thoughts = f"{HOSTILE}\n" + "Let me think.\n" * 40
     with ChatServer() as server:
         server.after_start_up(lambda request: f"{thoughts}\n{sensible(request)}")
-        run = tournament(server.entrant(), "odds", games=2, rules="pirates")
+        rules = {"dice": 1, "calza": "any"}
+        run = tournament(server.entrant(), "odds", "random", seats=3, games=3, rules=rules)
     number = next(n for n, g in enumerate(read_games(run.folder), 1) if g.players[0] == "llm")
     visit(page, run, f"#game={number}&round=1&move=1")
-    assert page.text_content(".move blockquote").startswith(thoughts)
+    assert page.text_content("#reasoning blockquote").startswith(thoughts)
+    assert page.locator("blockquote").evaluate("quote => quote.scrollHeight == quote.clientHeight")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#reasoning li").first).to_contain_text(f"declines calza{HOSTILE}")
     expect(page.locator("#usage")).to_contain_text("llm")
     page.select_option("#seat", "1")
     expect(page.locator("blockquote, img")).to_have_count(0)

@@ -23,7 +23,7 @@ function drawControls() {
     fill($(call), make("span", label), words.includes(call) && make("small", chance));
   }
   fill($("ones"), `${position.ones_rule.replace(/^./, (first) => first.toUpperCase())}.`);
-  const showing = ([face, chance]) => Object.assign(make("button", drawDie(face), make("small", chance)), { onclick: onClick("show", face) });
+  const showing = ([face, chance]) => Object.assign(make("button", drawDie(face), make("small", chance)), { value: face, onclick: onClick("show", face) });
   fill($("showable"), position.shows.map(showing));
   fill($("losses"), rounds.at(-1).end?.losses.join(" "));
   $("review").href = `games/${position.game}`;
@@ -39,7 +39,7 @@ function enableControls() {
 
 /** Never a call: a stray Enter must not cost a die. */
 function focusControls() {
-  const usual = $("controls").querySelector(".primary:enabled:not([hidden]), #showable button");
+  const usual = $("controls").querySelector(`.primary:enabled:not([hidden]), #showable [value="${position?.best_show}"]`);
   (usual ?? $("controls")).focus({ preventScroll: true });
 }
 

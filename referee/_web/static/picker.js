@@ -6,7 +6,8 @@ for (const round of GAMES.flatMap((game) => game.rounds)) {
   round.moves = round.moves.map((move) => (Array.isArray(move) ? unpacked(move) : move));
 }
 
-const gameNumbered = (number) => GAMES.find((game) => game.number === Number(number));
+const gameNumbered = (number) => GAMES.find((game) => `${game.number}` === `${number}`);
+const placeOf = (game) => (typeof game.number === "number" ? game.number : GAMES.indexOf(game) + 1);
 const hasFault = (game) => game.rounds.some((round) => round.moves.at(-1).kind);
 const rankOf = (name, game) => game.ranks[game.players.indexOf(name)];
 
@@ -30,7 +31,7 @@ function listGames() {
   if ($("lost").disabled) $("lost").checked = false;
   const listed = GAMES.filter(passesFilter);
   const group = (label, games) => {
-    const options = games.map((game) => new Option(`${game.number}: ${resultOf(game)}`, game.number));
+    const options = games.map((game) => new Option(`${placeOf(game)}: ${resultOf(game)}`, game.number));
     return games.length > 0 && Object.assign(make("optgroup", options), { label });
   };
   const [faulty, clean] = [listed.filter(hasFault), listed.filter((game) => !hasFault(game))];
@@ -55,5 +56,5 @@ function startPicker(open) {
 }
 
 function exportCommand(number) {
-  return make("code", `referee replay RUN --game ${number || "N"} --html`);
+  return make("code", `referee replay RUN --game ${Number(number) || "N"} --html`);
 }

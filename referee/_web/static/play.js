@@ -30,6 +30,7 @@ function drawTable({ players, rounds, words, finish, likely, on_turn, thinking }
   fill($("own"), own);
   fill($("rivals"), rivals);
   const standing = lastBid(moves);
+  if (standing?.seat) scrollToSeat(rivals[standing.seat - 1]);
   const bidder = standing && [" · ", drawName(players[standing.seat]), standing.seat ? " bids" : " bid"];
   const opening = !coming && words.includes("bid") ? "You open" : "New round";
   const chance = coming ? moves.at(-1)?.chances?.[0] : likely;
@@ -44,6 +45,12 @@ function drawTable({ players, rounds, words, finish, likely, on_turn, thinking }
   fill($("result"), !coming && finish && make("p.finish", finish.text));
   fill($("waiting"), scene.thinking > 0 && [drawName(players[scene.thinking]), " is thinking…"]);
   drawHistory(players, [...rounds.slice(0, -1), { ...round, dice, moves, end }]);
+}
+
+/** Where the rivals do not all fit, scroll their box, and never the page, to this one. */
+function scrollToSeat(card) {
+  const [seat, box] = [card, $("rivals")].map((element) => element.getBoundingClientRect());
+  $("rivals").scrollTop += Math.max(0, seat.bottom - box.bottom) + Math.min(0, seat.top - box.top);
 }
 
 function drawHistory(players, rounds) {
@@ -102,7 +109,9 @@ async function exchange() {
   const post = unsent && { method: "POST", headers: { "Content-Type": "application/json" }, body: unsent };
   unsent = null;
   try {
-    return await (await (post ? fetch("answer", post) : fetch("position"))).json();
+    const response = await (post ? fetch("answer", post) : fetch("position"));
+    if (post) $("refused").hidden = response.ok;
+    return await response.json();
   } catch {
     return null;
   }
@@ -115,6 +124,7 @@ async function follow() {
     $("trouble").hidden = next !== null;
     if (next && next.server_id !== $("controls").dataset.serverId) return location.reload();
     if (next && next.turn !== position?.turn) await present(next);
+    drawRecord(); // another tab may have changed it
     if (unsent) continue;
     const asked = position?.words.length > 0;
     if (asked && isBusy()) enableControls();

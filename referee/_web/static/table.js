@@ -4,6 +4,7 @@ const POINTS = document.body.dataset.points;
 const SHEDDING = document.body.dataset.loss === "shed";
 
 const lastBid = (moves) => moves.findLast((move) => move.bid);
+const drawQuoted = (selector, text) => Object.assign(make(selector, text), { dir: "auto" });
 
 function drawSaid(move) {
   if (move.bid) return drawBid(move.bid);
@@ -63,8 +64,7 @@ function drawRoundTitle(index, round, moves = []) {
 }
 
 /** A line of the history. Each of the things known of it is drawn only if given. */
-function drawMove(name, move, { chance, truth, note, reasoning, review }) {
-  const quoted = (selector, text) => Object.assign(make(selector, text), { dir: "auto" });
+function drawMove(name, move, { chance, truth, note, review }) {
   return make(
     review ? "li.move.costly" : "li.move",
     drawName(name),
@@ -73,7 +73,7 @@ function drawMove(name, move, { chance, truth, note, reasoning, review }) {
     typeof truth === "boolean" && drawTruth(truth),
     move.type === "calza" && move.turn !== undefined && make("small.remark", "Out of turn."),
     move.ends_wild && make("small.remark", "1s are not wild for the rest of the round."),
-    reasoning ? Object.assign(quoted("blockquote", reasoning), { tabIndex: 0 }) : note && quoted("q", note),
-    review && make("small.remark.review", review),
+    note && drawQuoted("q", note),
+    review && make("small.remark.review", `Costly: ${review.kind}. Better was ${review.better}, by about ${review.cost.toFixed(1)} points.`),
   );
 }

@@ -7,7 +7,12 @@ const viewer = { game: null, steps: [], step: 0, seat: null, timer: null };
 
 const stepOf = (round, move) => viewer.steps.findIndex(([r, m]) => r === round && m === move);
 const within = (value, low, high) => Math.max(low, Math.min(high, Math.trunc(value) || 0));
-const isMarked = (round) => round.moves.some((move) => move.review);
+const linkTo = (game, r, made, seat) => `#game=${game.number}&round=${r + 1}&move=${made}${seat === null ? "" : `&seat=${seat}`}`;
+
+/** Whether a bid is true once these moves are made. */
+function truthOf(move, moves) {
+  return move.true_if_wild ? !moves.some((made) => made.ends_wild) : move.true;
+}
 
 function openGame(game, seat = null) {
   pause();
@@ -18,14 +23,9 @@ function openGame(game, seat = null) {
   const steps = game.rounds.flatMap((round, r) => [[r, 0], ...round.moves.map((_, m) => [r, m + 1])]);
   Object.assign(viewer, { game, steps, step: 0, seat: game.seat ?? seat });
   $("position").max = steps.length - 1;
-  const chips = game.rounds.map((round, r) => {
-    const chip = make(isMarked(round) ? "button.costly" : "button", `${r + 1}`);
-    chip.setAttribute("aria-label", `Round ${r + 1}${isMarked(round) ? ", with a costly move" : ""}`);
-    chip.onclick = () => go(stepOf(r, 0));
-    return chip;
-  });
-  fill($("rounds"), chips);
-  $("reviewed").hidden = !game.reviewed;
+  const chip = (_, r) => Object.assign(make("button", `${r + 1}`), { onclick: () => go(stepOf(r, 0)) });
+  fill($("rounds"), game.rounds.map(chip));
+  drawMistakes(game, viewer.seat);
 }
 
 function draw() {
@@ -41,11 +41,12 @@ function draw() {
   const scene = { round, dice: { ...dice, cups }, moves, end, turn: coming?.turn ?? coming?.seat };
   const known = (move) => ({
     chance: move.chances?.[seat ?? move.seat],
-    truth: open && (end || !move.now) ? move.true : null,
-    ...((seat === null || seat === move.seat) && { note: move.note, reasoning: move.reasoning, review: move.review }),
+    truth: open && (end || !move.now) ? truthOf(move, moves) : null,
+    ...(isKnownTo(seat, move.seat) && { note: move.note, review: move.review }),
   });
   fill($("seats"), game.players.map((name, s) => drawSeat(name, s, scene)));
   drawCentre(r, scene);
+  drawReasoning(game, moves, seat);
   const whose = seat === null ? "the bidder’s seat" : `the seat of ${nameInText(game.players[seat])}`;
   fill(
     $("moves"),
@@ -60,7 +61,7 @@ function draw() {
   $("seat").value = seat ?? "";
   $("position").value = step;
   $("position").setAttribute("aria-valuetext", `Round ${r + 1}, move ${made}`);
-  $("link").hash = `game=${game.number}&round=${r + 1}&move=${made}${seat === null ? "" : `&seat=${seat}`}`;
+  $("link").hash = linkTo(game, r, made, seat);
 }
 
 function drawCentre(r, { round, moves, end }) {
@@ -68,7 +69,7 @@ function drawCentre(r, { round, moves, end }) {
   const standing = lastBid(moves);
   const odds = moves.at(-1)?.now ?? standing;
   const judge = seat ?? standing?.seat;
-  const truth = seat === null && typeof odds?.true === "boolean" && drawTruth(odds.true);
+  const truth = seat === null && typeof odds?.true === "boolean" && drawTruth(truthOf(odds, moves));
   const rolled = round.dice.cups.flat().length;
   fill(
     $("centre"),
@@ -118,13 +119,14 @@ function skipRound(by) {
 
 function seeFrom(seat) {
   viewer.seat = viewer.game.seat ?? (seat < viewer.game.players.length ? seat : null);
+  drawMistakes(viewer.game, viewer.seat);
   go(viewer.step);
 }
 
 function followLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   if (!link.has("game")) return;
-  const number = Number(link.get("game"));
+  const number = link.get("game");
   const game = gameNumbered(number);
   if (game) {
     const seat = link.has("seat") ? within(link.get("seat"), 0, game.players.length - 1) : null;
@@ -132,7 +134,7 @@ function followLink() {
     openGame(game, seat);
     show(stepOf(round, within(link.get("move"), 0, game.rounds[round].moves.length)));
   } else {
-    fill($("absent"), "That game is not in this file. Export it with ", exportCommand(number)).hidden = false;
+    fill($("absent"), $("absent").dataset.gone || ["That game is not in this file. Export it with ", exportCommand(number)]).hidden = false;
   }
   $(game ? "viewer" : "replay").scrollIntoView();
   $("viewer").focus({ preventScroll: true });

@@ -21,8 +21,8 @@ FILE_MODULE = "__bot__"  # not the file's own name, which may be a real module's
 _FOR_SPAWNED = os.path.join(os.path.dirname(__file__), "spawned")
 
 
-def load(bot: PythonSource | HouseBot) -> Any:
-    """Import the bot's code and return its function or class."""
+def load(bot: PythonSource | HouseBot, builtins: dict[str, Any] | None = None) -> Any:
+    """Import the bot's code and return its function or class. A file can have its own builtins."""
     if isinstance(bot, HouseBot):
         return find_bot(import_module(bot.module), bot)
     if bot.search not in sys.path:
@@ -35,7 +35,7 @@ def load(bot: PythonSource | HouseBot) -> Any:
         return find_bot(import_module(bot.module), bot)
     sys.argv = [bot.file]
     sys.path.append(_FOR_SPAWNED)
-    return find_bot(run_file(bot.file), bot)
+    return find_bot(run_file(bot.file, builtins), bot)
 
 
 def find_bot(module: ModuleType, bot: PythonSource | HouseBot) -> Any:
@@ -55,10 +55,12 @@ def site_folders() -> list[str]:
     return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
 
 
-def run_file(path: str) -> ModuleType:
+def run_file(path: str, builtins: dict[str, Any] | None = None) -> ModuleType:
     """Import a bot's file as FILE_MODULE."""
     module = sys.modules[FILE_MODULE] = ModuleType(FILE_MODULE)
     module.__file__ = path
+    if builtins:
+        vars(module)["__builtins__"] = builtins
     with open(path, "rb") as file:
         code = _compiled(file.read(), path)
     exec(code, vars(module))

@@ -15,11 +15,10 @@ from referee._game.records import AnyMove, Game
 from referee._game.replay import positions
 from referee._game.state import ACT
 from referee._game.view import View
-from referee_bots.master.analyst import Analyst, Situation
+from referee_bots.master.judge import Judge
 
 COSTLY = 0.05  # a move that costs at least this much is marked
 _NOISE = 0.005  # below this, the judge cannot tell two moves apart
-_BOOK_ODDS = 20.0  # that a rival is a sound player, before the game shows otherwise
 
 _UNJUDGED = {
     "show": "the choice of a die to show",
@@ -57,24 +56,28 @@ class Habit(Struct):
 
 def review_game(game: Game, seat: int) -> list[MoveReview]:
     """A review of every move that `seat` made. Raises `Disagreement` for a log that is wrong."""
-    analyst, reviews, rng = Analyst(_BOOK_ODDS), [], Random(0)
-    here: Situation | None = None
+    judge, reviews, rng = Judge(), [], Random(0)
+    view: View | None = None
     for state, move in positions(game):
         if state.prompt is None:
-            if here is not None:
-                analyst.learn(state.reveal(), here)
-            here = None
+            if view is not None:
+                judge.learn(state.reveal(), view)
+            view = None
         elif move is not None and move.seat == seat:
             view = state.view(seat, rng)
-            here = Situation.of(view)
             if state.prompt == ACT:
-                reviews.append(_judge(analyst, view, move))
+                reviews.append(_judged(judge, view, move))
             else:
                 what = _UNJUDGED[move.type]
                 reviews.append(
                     MoveReview(view.round, len(view.moves), view, _action(move), kind=what)
                 )
     return reviews
+
+
+def costliest(reviews: Iterable[MoveReview]) -> list[MoveReview]:
+    """The moves that are marked as costly, the costliest first."""
+    return sorted((review for review in reviews if review.costly), key=lambda r: -(r.cost or 0))
 
 
 def costliest_habits(reviews: Iterable[tuple[int, MoveReview]]) -> list[Habit]:
@@ -94,14 +97,14 @@ def _action(move: AnyMove) -> Action | None:
     return move.bid or {"liar": LIAR, "calza": CALZA}.get(move.type)
 
 
-def _judge(analyst: Analyst, view: View, move: AnyMove) -> MoveReview:
+def _judged(judge: Judge, view: View, move: AnyMove) -> MoveReview:
     played = _action(move)
-    chances = analyst.winning_chances(view, played or LIAR)
+    chances = judge.winning_chances(view, played or LIAR)
     best = max(chances, key=chances.__getitem__)
     if played is not None:
         left = chances[played]
     else:
-        left = Situation.of(view).stakes.chance(0) if view.rules.penalty == "die" else 0
+        left = judge.chance_after_losing(view) if view.rules.penalty == "die" else 0
     place, cost = (view.round, len(view.moves), view, played), chances[best] - left
     if cost < _NOISE:
         return MoveReview(*place, chances[best], 0.0)

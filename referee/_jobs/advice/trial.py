@@ -1,0 +1,130 @@
+"""What a change would have done: logged rounds, played on from the first move that it alters."""
+
+from collections.abc import Hashable
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+from referee._game.actions import CALZA, LIAR, Action, Bid
+from referee._game.records import Game, Round
+from referee._game.replay import positions
+from referee._game.rng import Rng
+from referee._game.scoreboard import Scoreboard
+from referee._game.state import ACT, SHOW, GameState
+from referee._game.view import View, default_show
+from referee._jobs.advice.changes import Rule
+from referee._jobs.advice.imitation import Imitation
+
+_BIDS_PER_STEP = 50  # looking at this many legal bids takes about as long as the rest of a move
+
+
+class Turn(NamedTuple):
+    view: View
+    played: Action
+    state: GameState
+
+
+class StudiedRound(NamedTuple):
+    """A round in which the entrant moved. In `players`, it is None."""
+
+    game: int
+    lost_game: bool
+    players: tuple[Hashable, ...]
+    turns: list[Turn]
+    loss: float
+
+
+class Outcome(NamedTuple):
+    """`saved` is how much less the round would have cost, with `better` played at `turn`."""
+
+    round: StudiedRound
+    turn: Turn
+    better: Action
+    saved: float
+
+
+class Trial:
+    """The entrant's rounds, and an imitation of everyone who played in them.
+
+    `steps` counts the work done. Unlike a clock, it stops a search at the same place every time.
+    """
+
+    def __init__(self) -> None:
+        self.rounds: list[StudiedRound] = []
+        self.steps = 0.0
+        self._imitation = Imitation()
+        self._as_played: dict[tuple[int, int], float] = {}
+
+    def study(self, number: int, game: Game, seat: int, until: float) -> None:
+        """Take in a game, or as much of it as there are steps left for."""
+        players = tuple(None if s == seat else name for s, name in enumerate(game.players))
+        turns: list[Turn] = []
+        rng = Rng()
+        for state, move in positions(game):
+            if state.prompt == ACT and move is not None and move.type != "fault":
+                view = self._view(state, rng)
+                played = move.bid or (LIAR if move.type == "liar" else CALZA)
+                self._imitation.learn(players[move.seat], view, state.rung, played)
+                if move.seat == seat:
+                    turns.append(Turn(view, played, state.copy()))
+            elif state.prompt is None:
+                if turns and state.rounds[-1].count is not None:
+                    loss = _net_loss(turns[0].state.scoreboard, state.rounds[-1], seat)
+                    lost = game.ranks[seat] > 1
+                    self.rounds.append(StudiedRound(number, lost, players, turns, loss))
+                turns = []
+            if self.steps > until:
+                return
+
+    def outcome(self, rule: Rule, round: StudiedRound, times: int) -> Outcome | None:
+        """The mean of playing on several `times`. None if the rule leaves the round as it was."""
+        for turn in round.turns:
+            self.steps += len(turn.view.legal_bids) / _BIDS_PER_STEP / 2
+            if (better := rule(turn.view, turn.played)) != turn.played:
+                draws = range(times if isinstance(better, Bid) else 1)
+                saved = fmean([self._saved(round, turn, better, rule, draw) for draw in draws])
+                return Outcome(round, turn, better, saved)
+        return None
+
+    def _saved(self, round: StudiedRound, turn: Turn, better: Action, rule: Rule, n: int) -> float:
+        """The real dice settle a call. Two bids are both played on, so that errors cancel."""
+        before = round.loss
+        if isinstance(better, Bid) and isinstance(turn.played, Bid):
+            if (key := (id(turn), n)) not in self._as_played:
+                self._as_played[key] = self._loss(round, turn, turn.played, None, n)
+            before = self._as_played[key]
+        return before - self._loss(round, turn, better, rule, n)
+
+    def _loss(
+        self, round: StudiedRound, turn: Turn, action: Action, rule: Rule | None, draw: int
+    ) -> float:
+        state, seat = turn.state.copy(), turn.view.seat
+        rng = Rng((round.game * 1009 + state.round) * 17 + draw)
+        self.steps += 1
+        state.act(action)
+        while state.prompt:
+            if state.prompt == ACT:
+                view = self._view(state, rng)
+                action = self._imitation.act(round.players[state.seat], view, state.rung)
+                state.act(rule(view, action) if rule and state.seat == seat else action)
+            elif state.prompt == SHOW:
+                view = self._view(state, rng)
+                state.show(default_show(view), _roll(len(view.dice) - 1, view.rules.sides, rng))
+            else:
+                self.steps += 0.05
+                state.answer_offer(False)
+        return _net_loss(turn.state.scoreboard, state.rounds[-1], seat)
+
+    def _view(self, state: GameState, rng: Random) -> View:
+        self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP
+        return state.view(state.seat, rng)
+
+
+def _net_loss(before: Scoreboard, round: Round, seat: int) -> float:
+    """What the round cost the seat, less what it cost the average seat that was in."""
+    losses = before.losses(round)
+    return losses[seat] - sum(losses) / (len(losses) - before.counts.count(0))
+
+
+def _roll(dice: int, sides: int, rng: Random) -> tuple[int, ...]:
+    return tuple(sorted(int(rng.random() * sides) + 1 for _ in range(dice)))

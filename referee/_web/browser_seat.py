@@ -2,14 +2,14 @@
 
 import secrets
 from threading import Condition
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from referee._game.actions import Action, Bid, Call
 from referee._game.ladder import ones_rule
-from referee._game.records import Round
+from referee._game.records import NOTE_LENGTH, Round
 from referee._game.story import chance_exact, chance_if_bid, chance_if_shown
 from referee._game.view import View
 from referee._game.words import percent
@@ -30,6 +30,7 @@ class PostedMove(Struct, frozen=True, forbid_unknown_fields=True):
     type: Word
     quantity: int = 0
     face: int = 0
+    note: Annotated[str, Meta(max_length=NOTE_LENGTH)] = ""
 
 
 class Finish(Struct, frozen=True):
@@ -165,4 +166,5 @@ class BrowserSeat(PersonSeat):
         with self._changed:
             while self._answer is None:
                 self._changed.wait(_WAKE)
+            self.note = self._answer.note.strip() if self._session.rules.talk else ""
             return self._answer

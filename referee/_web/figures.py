@@ -1,14 +1,14 @@
 """The geometry of a report's charts."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import ceil, floor
 
 from msgspec import Struct
 
 from referee._formats.format import Pairing, Standings
 from referee._game.words import percent
-from referee._ratings.table import Rating
+from referee._ratings.table import Rating, is_tied
 from referee._ratings.tally import Tally
 from referee._runs.results import ranked
 
@@ -20,10 +20,20 @@ _STRAGGLING = 400  # Elo
 
 
 class Board(Struct, frozen=True):
-    """One group's leaderboard, on an Elo axis from its first tick to its last."""
+    """One group's leaderboard, on an Elo axis from its first tick to its last.
+
+    `tied` are those whom the games cannot tell from the entrant in the next row.
+    """
 
     rows: list[tuple[int, Rating]]
     ticks: range
+    tied: set[str]
+
+    def ties_of(self, row: int) -> list[str]:
+        """The neighbours whom the games cannot tell from the entrant in this row."""
+        names = [rating.name for _, rating in self.rows[max(0, row - 1) : row + 2]]
+        pairs = [pair for pair in pairwise(names) if pair[0] in self.tied]
+        return [name for pair in pairs for name in pair if name != self.rows[row][1].name]
 
     def at(self, elo: float) -> float:
         """How far along the axis, in percent."""
@@ -41,7 +51,10 @@ class Cell(Struct, frozen=True):
 
 def boards(ratings: Sequence[Rating]) -> list[Board]:
     groups = [list(rows) for _, rows in groupby(ranked(ratings), lambda row: row[1].group)]
-    return [Board(rows, _ticks([rating for _, rating in rows])) for rows in groups]
+    return [
+        Board(rows, _ticks([r for _, r in rows]), {r.name for _, r in rows if is_tied(r)})
+        for rows in groups
+    ]
 
 
 def heat_map(tally: Tally, names: Sequence[str]) -> list[list[Cell | None]]:

@@ -27,7 +27,7 @@ def headline(results: Results) -> Headline:
             return _swiss(standings)
         if format == "gauntlet":
             return _gauntlet(standings)
-    return _by_rating(results.ratings)
+    return by_rating(results.ratings)
 
 
 def _swiss(standings: Standings) -> Headline:
@@ -47,7 +47,7 @@ def _gauntlet(standings: Standings) -> Headline:
     return Headline(level, f"{verb} {best} against the field")
 
 
-def _by_rating(ratings: list[Rating]) -> Headline:
+def by_rating(ratings: list[Rating]) -> Headline:
     if (groups := ratings[-1].group) > 1:
         return Headline([], f"{groups} groups that never met")
     first, second, *_ = ratings

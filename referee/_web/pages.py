@@ -19,6 +19,7 @@ from referee._web.names import short_names
 
 _HERE = Path(__file__).absolute().parent
 _FOLDERS = re.compile(r"""(?<=['"])/[^'"]*/|(?<![\w.:/])/(?:[^\s'"/]+/)+|\b[A-Z]:\\[^'"]*\\""")
+_SLASHES = re.compile(r"[/\\]+")
 
 
 @cache
@@ -26,6 +27,7 @@ def _templates(folder: Path) -> Environment:
     templates = Environment(
         loader=FileSystemLoader([folder, _HERE / "templates"]),
         autoescape=True,
+        auto_reload=False,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -48,12 +50,7 @@ def render(
     A template or part from another package is given by its absolute path. `names` are those of
     the entrants on the page, which `short` then maps to labels for narrow places.
     """
-    files = [_HERE / "static" / part for part in parts]
-    style, script = (
-        "\n".join(file.read_text("utf-8") for file in files if file.suffix == kind)
-        for kind in (".css", ".js")
-    )
-    digest = b64encode(sha256(script.encode()).digest()).decode()
+    style, script, digest = _bundle(tuple(parts))
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         f"img-src data:; connect-src {connect}; base-uri 'none'; form-action 'none'"
@@ -78,11 +75,30 @@ def render(
     )
 
 
+@cache
+def _bundle(parts: tuple[str | Path, ...]) -> tuple[str, str, str]:
+    """The styles, the script, and the hash by which the page's policy allows that script."""
+    files = [_HERE / "static" / part for part in parts]
+    style, script = (
+        "\n".join(file.read_text("utf-8") for file in files if file.suffix == kind)
+        for kind in (".css", ".js")
+    )
+    return style, script, b64encode(sha256(script.encode()).digest()).decode()
+
+
 def script_json(value: object) -> bytes:
     """JSON that cannot end the script element that holds it."""
     return msgspec.json.encode(value).replace(b"<", b"\\u003c")
 
 
-def without_folders(message: str) -> str:
-    """A fault's message, less the absolute paths of the machine that it happened on."""
-    return _FOLDERS.sub("…/", message)
+def without_folders(message: str, source: str = "") -> str:
+    """A fault's message, less the absolute paths of the machine that it happened on.
+
+    A folder that the bot's `source` spells out is its author's, and may be the cause, so it stays.
+    """
+    source = _SLASHES.sub("/", source)
+
+    def shown(folder: re.Match[str]) -> str:
+        return folder[0] if _SLASHES.sub("/", folder[0]).rstrip("/") in source else "…/"
+
+    return _FOLDERS.sub(shown if source else "…/", message)

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._ratings.table import is_tied
+from referee._ratings.deception import BANDS
 from referee._runs.diagnostics import diagnostics_of, with_line
 from referee._runs.fault_pages import fault_cost
 from referee._runs.files import write_whole
@@ -46,12 +46,11 @@ def write_report(results: Results, path: Path) -> None:
         own_terms=record.own_terms() if record else {},
         usage=results.usage,
         boards=boards(results.ratings),
-        is_tied=is_tied,
-        tied=any(map(is_tied, results.ratings)),
         rounds=last_rounds(results.standings),
         mapped=mapped,
         heat=heat_map(results.tally, mapped),
         selection=selection,
+        bands=BANDS,
         faults=_fault_rows(results, selection),
         left_out=[(x.name, without_folders(x.reason)) for x in record.left_out] if record else [],
     )

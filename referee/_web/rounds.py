@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from referee._game.records import Cup, Move
-from referee._game.rules import ones_are_wild
+from referee._game.rules import Rules, ones_are_wild
 from referee._game.scoreboard import Scoreboard
 from referee._game.story import ToldRound
 from referee._game.view import View
 from referee._game.words import count_text, losses_text, percent
+from referee._text import printable
 
 HIDDEN = 0  # in place of a face
 
@@ -62,7 +63,8 @@ class PageMove(Struct, omit_defaults=True):
     dice: Dice | None = None
     turn: int | None = None  # whose turn it was, if not this seat's
     ends_wild: bool = False
-    note: str = ""
+    talk: str = ""
+    note: str = ""  # that only its own seat knew
     reasoning: str = ""  # a language model's
     passes: list[Pass] = []  # that followed it
     review: Mistake | None = None
@@ -97,7 +99,7 @@ class PageRound(Struct, omit_defaults=True):
 
 
 def page_round(told: ToldRound, names: Sequence[str], seat: int | None = None) -> PageRound:
-    """A finished round, without notes. With `seat`, it holds only what that seat learnt."""
+    """A finished round, without notes or talk. With `seat`, it holds only what that seat learnt."""
     called, rerolls = told.record.count is not None, told.before.rules.show
     moves = []
     for place, told_move in enumerate(told.moves):
@@ -138,9 +140,16 @@ def round_as_seen(told: ToldRound, names: Sequence[str]) -> PageRound:
     """A finished round for the person in seat 0, with the dice as they last saw them."""
     round = page_round(told, names, 0)
     round.dice = _dice(told.cups, told.shown, 0 if told.record.count is None else None)
-    for move in round.moves:
+    for move, told_move in zip(round.moves, told.moves, strict=True):
         move.chances, move.now, move.dice = move.chances[:1], None, None
+        if is_talk(told_move.move, told.before.rules):
+            move.talk = printable(told_move.note)
     return round
+
+
+def is_talk(move: Move, rules: Rules) -> bool:
+    """Whether the table heard this move's note. A fault's note is the referee's own."""
+    return rules.talk and not move.kind
 
 
 def round_so_far(view: View, chances: Sequence[float | None], scoreboard: Scoreboard) -> PageRound:
@@ -152,6 +161,7 @@ def round_so_far(view: View, chances: Sequence[float | None], scoreboard: Scoreb
     moves, wild = [], ones_are_wild(view.rules, view.palifico)
     for move, chance in zip(view.moves, chances, strict=True):
         moves.append(drawn := _move(move))
+        drawn.talk = printable(move.note)
         drawn.chances = [] if chance is None else [percent(chance)]
         if wild and not ones_are_wild(view.rules, view.palifico, [move]):
             drawn.ends_wild, wild = True, False

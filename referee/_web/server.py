@@ -11,6 +11,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.serving import make_server
 
 from referee._errors import RefereeError
+from referee._game.records import NOTE_LENGTH
 from referee._human_session import PERSON, HumanSession
 from referee._match.seeds import derive
 from referee._web.browser_seat import BrowserSeat, PostedMove
@@ -69,6 +70,7 @@ def _play_page(session: HumanSession, person: BrowserSeat) -> str:
         session.names,
         "'self'",
         session=session,
+        note_length=NOTE_LENGTH,
         server_id=person.server_id,
         profile="" if name == PERSON else derive(name).hex()[:8],
         rules_key=derive(repr(session.rules)).hex()[:8],
@@ -77,7 +79,7 @@ def _play_page(session: HumanSession, person: BrowserSeat) -> str:
 
 def _app(session: HumanSession, person: BrowserSeat, port: int) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = 1024
+    app.config["MAX_CONTENT_LENGTH"] = 1500  # a note may take six bytes a character
     hosts = [name if port == 80 else f"{name}:{port}" for name in (_LOOPBACK, "localhost")]
     page = _play_page(session, person)
 

@@ -17,7 +17,7 @@ from referee._runs.files import write_whole
 from referee._runs.log import LOG, Log
 from referee._text import printable, printable_lines
 from referee._web.pages import render, script_json, without_folders
-from referee._web.rounds import Mistake, PageMove, PageRound, Pass, page_round
+from referee._web.rounds import Mistake, PageMove, PageRound, Pass, is_talk, page_round
 
 _SCRIPTS = ("dice.js", "table.js", "picker.js", "commentary.js", "viewer.js")
 VIEWER = ("base.css", "table.css", "viewer.css", *_SCRIPTS)
@@ -52,18 +52,21 @@ def page_game(
 ) -> PageGame:
     """A game for the viewer. Raises `Disagreement` where it breaks the rules.
 
-    It keeps the notes and fault messages of the entrants in `notes_of`, or of all by default, and
-    marks the costly moves of those in `review`. `seat` cuts it down to what that seat knew.
+    It keeps the notes, talk and fault messages of the entrants in `notes_of`, or of all by default,
+    and marks the costly moves of those in `review`. `seat` cuts it down to what that seat knew.
     A language model's reasoning counts as a note, and is read from the `run` folder.
     """
     names = [printable(name) for name in game.players]
     known = range(len(names)) if seat is None else [seat]
-    heard = {s for s in known if notes_of is None or game.players[s] in notes_of}
+    quoted = {s for s, name in enumerate(game.players) if notes_of is None or name in notes_of}
+    heard = quoted.intersection(known)
     rounds = []
     for place, told in enumerate(tell(game), 1):
         rounds.append(round := page_round(told, names, seat))
         for move, told_move in zip(round.moves, told.moves, strict=True):
-            if move.seat in heard:
+            if move.seat in quoted and is_talk(told_move.move, game.rules):
+                move.talk = printable(told_move.note)
+            elif move.seat in heard:
                 move.note = printable(told_move.note)
         if (last := round.moves[-1]).kind and last.seat in heard:
             message = last.note or (printable(with_line(faults[place])) if place in faults else "")

@@ -1,7 +1,9 @@
+# ruff: noqa: F811 (the fixture `page` is imported)
 import json
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.web.conftest import browser, page  # noqa: F401 (fixtures)
 
@@ -18,7 +20,7 @@ def played(season, write):
     rows = "90417,student01,<b>Ace</b>\n90418,student02,../Deuce\n90419,student03,\n"
     write("roster.csv", "id,name,alias\n" + rows)
     season.hand_in(**{f"student0{n}": SECRETIVE.format(n) for n in (1, 2, 3)})
-    season.update(roster="roster.csv", rules={"dice": 3})
+    season.update(roster="roster.csv", rules={"dice": 3, "talk": True})
     return season
 
 
@@ -55,13 +57,87 @@ def test_a_page_under_a_name_goes_when_its_entrant_gets_an_alias(season, write):
     assert "site/CNAME" in season.files()
 
 
-def test_a_phone_can_go_from_the_leaderboard_to_a_replay_and_open_feedback_alone(played, page):  # noqa: F811
+def visit(page, season, path):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto((played.folder / "site/index.html").absolute().as_uri())
-    page.get_by_role("link", name="../Deuce").click()
-    page.locator("#viewer").wait_for()
-    assert page.locator("h1").inner_text() == "../Deuce"
-    page.goto((played.folder / "feedback/student01.html").rename("sent.html").absolute().as_uri())
-    page.get_by_role("link", name="Watch it").click()
-    page.locator("#moves", has_text="exception-of-1").wait_for(timeout=10_000)
+    page.goto((season.folder / path).absolute().as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def signed(number):
+    return f"{number:+}".replace("-", "\N{MINUS SIGN}")
+
+
+def test_feedback_opens_alone_on_a_phone_with_the_crash_first(played, page):
+    (played.folder / "feedback/student01.html").rename(played.folder / "sent.html")
+    visit(page, played, "sent.html")
+    expect(page.locator("#next .message")).to_be_in_viewport()
+    expect(page.locator("#next")).to_contain_text("referee check YOUR_BOT")
+    page.get_by_role("link", name="Watch it").click()
+    expect(page.locator("#moves")).to_contain_text("exception-of-1")
+
+
+def test_a_phone_goes_to_a_loss_whose_link_lasts_as_long_as_the_game(season, page):
+    season.hand_in(a=5, b=1)
+    season.update(games=12)
+    visit(page, season, "site/index.html")
+    page.get_by_role("link", name="a", exact=True).click()
+    hardest = page.locator("#rivals tbody tr").first
+    rival = hardest.locator("bdi").inner_text()
+    hardest.get_by_role("link", name="Watch a loss").click()
+    expect(page.locator("#game :checked")).to_contain_text(f"a lost to {rival}")
+    page.click("#forward")
+    table = page.inner_html("#seats")
+    season.hand_in(c=2)
+    season.update()
+    page.reload()
+    assert page.inner_html("#seats") == table
+    season.hand_in(a=3)
+    season.update()
+    page.reload()
+    expect(page.locator("#absent")).to_contain_text("That game is gone")
+
+
+def test_a_version_is_marked_with_the_change_that_it_brought_and_when(season, page):
+    for uploads in ({"a": 5, "b": 1}, {"a": 0}, {"c": 2}, {"a": "def act(view)"}):
+        season.hand_in(**uploads)
+        season.update(games=12)
+    first, second, now = (int(r["elo"]) for r in season.sheet("history.csv") if r["name"] == "a")
+    assert len({first, second, now}) == 3
+    visit(page, season, "feedback/a.html")
+    expect(page.locator("#next h3")).to_contain_text("version 2 is still playing")
+    expect(page.locator("#history p").first).to_contain_text("first rated at update 2")
+    expect(page.locator(".chart .version")).to_have_text([f"v2{signed(second - first)}", "v1"])
+    expect(page.locator(".chart .now")).to_have_text(str(now))
+    expect(page.locator("#versions tbody tr").first).to_contain_text(signed(second - first))
+
+
+def test_the_site_and_feedback_mark_the_ties_that_a_report_does(season, cli):
+    season.hand_in(a=1, b=1, c="def act(view): 1 / 0")
+    season.update(games=40)
+    cli("report", season.folder / "runs/0001")
+
+    def tied(path):
+        return re.findall(
+            r'<bdi>(\w+)(?:@1)?</bdi>(?:</a>)? <span class="tag">≈', season.text(path)
+        )
+
+    ratings = json.loads(season.text("ratings.json"))["ratings"]
+    expected = [r["name"] for r in ratings[:-1] if r["better_than_next"] < 0.975]
+    assert tied("site/index.html") == tied("runs/0001/report.html") == expected
+    assert re.search(r'id="ties">.*<bdi>a</bdi>', season.text("feedback/b.html"))
+    assert 'id="ties"' not in season.text("feedback/c.html")
+
+
+def test_a_line_is_followed_by_touch_on_a_scale_that_stragglers_do_not_crush(season, page):
+    season.hand_in(**{f"s{n}": n % 3 for n in range(8)})
+    season.update(rules={"dice": 1})
+    season.hand_in(crasher="def act(view): 1 / 0")
+    season.update()
+    visit(page, season, "site/index.html")
+    expect(page.locator("#history .lede")).to_contain_text("1 entrant is below the scale")
+    lines = page.locator("#lines")
+    lines.click(position={"x": lines.bounding_box()["width"] - 1, "y": 1})
+    expect(page.locator("#follow :checked")).to_contain_text("1. ")
+    page.select_option("#follow", "7")
+    followed = page.get_attribute("#followed", "points")
+    assert followed == page.get_attribute("[data-place='7']", "points")

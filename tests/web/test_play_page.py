@@ -107,6 +107,21 @@ def test_calza_and_show_have_controls_and_names_stay_text_on_a_phone(page, serve
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+def test_under_talk_the_person_hears_the_bots_and_is_heard(page, serve, write):
+    write("echo.py", bot("return view.legal_bids[0], '<img src=x>' + view.moves[-1].note"))
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto(serve("echo.py", "--rules", "{talk: true}", "--isolation", "none").url)
+    page.click("#understood")
+    choices(page)
+    page.keyboard.type("tlucky 骰子\n")
+    expect(page.locator("#centre .aloud")).to_have_text("echo: <img src=x>lucky 骰子")
+    expect(page.locator("#centre .aloud")).to_be_in_viewport(ratio=1)
+    choices(page)
+    page.click("#liar")
+    assert choices(page) == ["next"]
+    expect(page.locator("#history .talk")).to_have_text(["lucky 骰子", "<img src=x>lucky 骰子"])
+
+
 def test_the_controls_stay_in_view_and_in_place_at_a_full_table(page, serve):
     page.goto(serve(*["odds"] * 9, "--isolation", "none").url)
     page.click("#understood")

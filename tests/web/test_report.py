@@ -81,6 +81,20 @@ def test_only_absolute_paths_are_cut_from_messages(message, shown):
     assert without_folders(message) == shown
 
 
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("TABLE = '/home/x/table.json'", "No such file: '/home/x/table.json'"),
+        ("open('/home/x' + '/t.json')", "No such file: '/home/x/t.json'"),
+        (r"open(r'C:\Users\x\t.json')", r"No such file: 'C:\\Users\\x\\t.json'"),
+        ("line.split(/a/b/)", "    line.split(/a/b/)"),
+    ],
+)
+def test_a_path_that_the_author_wrote_is_left_as_written(source, message):
+    frame = 'File "{}bot.py", line 1\n' + message
+    assert without_folders(frame.format("/tmp/copy/"), source) == frame.format("…/")
+
+
 def test_forty_entrants_have_a_win_for_each_side_of_every_pair(here):
     run = tournament(*field(40), games=2, rules="pirates")
     held = [(game["players"], game["ranks"]) for game in embedded(report(run))]
@@ -189,6 +203,12 @@ def test_an_entrant_on_other_limits_is_named_beside_the_ratings(here):
 )
 def test_long_names_lose_only_what_they_share_and_stay_distinct(labels):
     assert short_names(labels) == labels
+
+
+def test_deception_is_shown_with_intervals(write):
+    write("honest.py", bot("if not view.bid: return Bid(1, max(2, *view.dice))"))
+    table = report(tournament("honest.py", "odds", rules="pirates")).partition('id="deception"')[2]
+    assert re.search(r">honest</bdi></th>\s*<td>0%<small>0 to \d+</small>", table)
 
 
 def test_a_crash_between_rounds_names_its_method(write):

@@ -108,6 +108,18 @@ def test_one_seats_view_hides_other_cups_notes_and_truth_until_the_call(page, wr
     assert cups(page) == list(told[0].cups)
 
 
+def test_talk_is_heard_from_every_seat_but_a_faults_message_is_not(page, cli, write):
+    write(
+        "loud.py", bot(f"if view.round: return Bid(99, 2)\nreturn view.legal_bids[0], {HOSTILE!r}")
+    )
+    run = tournament("loud.py", "odds", games=2, rules={"talk": True}, isolation="none")
+    cli("replay", run.folder, "--game", 1, "--html", "--seat", "odds")
+    path = run.folder.absolute() / "game-1-seat-1.html"
+    page.goto(path.as_uri() + "#game=1&round=1&move=1")
+    expect(page.locator("#viewer q")).to_have_text([HOSTILE] * 2)
+    assert "99×2" not in path.read_text("utf-8")
+
+
 def test_a_fault_and_a_cell_of_the_heat_map_lead_to_their_games(page, write):
     write("wild.py", bot("if view.round == 1: return Bid(99, 2)"))
     run = tournament("odds", "bluffer", "wild.py")

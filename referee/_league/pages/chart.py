@@ -1,54 +1,81 @@
-"""The geometry of the chart of ratings over time. Both axes run from 0 to 100."""
+"""The geometry of a chart of ratings over time. Both axes run from 0 to 100."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, floor
+from statistics import quantiles
 
+from referee._league.pages.history import Debut, Point
 from referee._league.state import Snapshot
 
-_MOST_UPDATES = 40
+_MOST_POINTS = 40  # on each line of the whole field
 _MOST_LABELS = 6
+_LABEL_WIDTH = 14  # of a version's, on a phone
 _STEPS = (10, 25, 50, 100, 200, 500, 1000, 2000)
 _WIDEST_MARGIN = 400  # Elo; a few games give an interval that would flatten the line
+_CROWD = 8  # entrants; fewer are readable on any scale
 
 
 class Chart:
-    """Some updates, evenly chosen, on an Elo axis that holds the ratings of `names`."""
+    """The updates so far, on an Elo axis from about `low` to about `high`."""
 
-    def __init__(self, history: Sequence[Snapshot], names: Collection[str], bands: bool) -> None:
-        chosen = _evenly(len(history), _MOST_UPDATES)
-        self._shown = [(100 * n / max(1, len(history) - 1), history[n]) for n in chosen]
-        places = [s.places[name] for _, s in self._shown for name in names if name in s.places]
-        margin = _WIDEST_MARGIN if bands else 0
-        low = min((max(p.low, p.elo - margin) for p in places), default=0) - 1
-        high = max((min(p.high, p.elo + margin) for p in places), default=0) + 1
-        step = next((step for step in _STEPS if high - low <= 5 * step), _STEPS[-1])
-        self.ticks = range(floor(low / step) * step, ceil(high / step) * step + 1, step)
-        self.labels = [
-            (round(self._shown[n][0], 1), chosen[n] + 1, self._shown[n][1].date)
-            for n in _evenly(len(chosen), _MOST_LABELS)
-        ]
+    def __init__(self, history: Sequence[Snapshot], low: float, high: float) -> None:
+        self._updates = len(history)
+        padding = max(1, (high - low) / 25)
+        self.low, self._high = low - padding, high + padding
+        step = next((step for step in _STEPS if high - low <= 7 * step), _STEPS[-1])
+        self.ticks = range(ceil(self.low / step) * step, floor(self._high) + 1, step)
+        stride = max(1, ceil(len(history) / _MOST_LABELS))
+        self.labels = [(n, history[n - 1].date) for n in range(len(history), 0, -stride)]
+
+    def x(self, update: int) -> float:
+        return round(100 * (update - 1) / max(1, self._updates - 1), 1)
 
     def y(self, elo: float) -> float:
-        share = (self.ticks[-1] - elo) / (self.ticks[-1] - self.ticks[0])
-        return round(100 * min(1, max(0, share)), 1)
+        return round(100 * (self._high - elo) / (self._high - self.low), 1)
 
-    def points(self, name: str, figure: str = "elo") -> list[tuple[float, float]]:
-        held = [(x, s.places[name]) for x, s in self._shown if name in s.places]
-        return [(round(x, 1), self.y(getattr(place, figure))) for x, place in held]
+    def line(self, points: Sequence[Point]) -> str:
+        """A lone point is given twice, and so is drawn as a dot."""
+        drawn = points if len(points) > 1 else [*points, *points]
+        return self._joined((point.update, point.place.elo) for point in drawn)
 
-    def line(self, name: str) -> str:
-        points = self.points(name)
-        return _joined(points * 2 if len(points) == 1 else points)  # a lone point is drawn as a dot
+    def thinned(self, points: Sequence[Point]) -> list[Point]:
+        return [points[n] for n in _evenly(len(points), _MOST_POINTS)]
 
-    def band(self, name: str) -> str:
-        return _joined(self.points(name, "high") + self.points(name, "low")[::-1])
+    def band(self, points: Sequence[Point]) -> str:
+        highs = [(point.update, point.place.high) for point in points]
+        return self._joined(highs + [(point.update, point.place.low) for point in points[::-1]])
+
+    def labelled(self, debuts: Iterable[Debut]) -> list[Debut]:
+        """The versions that there is room to name, from the latest back."""
+        named: list[Debut] = []
+        for debut in sorted(debuts, key=lambda debut: -debut.first.update):
+            x = self.x(debut.first.update)
+            if not named or self.x(named[-1].first.update) - x >= _LABEL_WIDTH:
+                named.append(debut)
+        return named
+
+    def _joined(self, points: Iterable[tuple[int, float]]) -> str:
+        return " ".join(f"{self.x(update):g},{self.y(elo):g}" for update, elo in points)
+
+
+def entrant_chart(history: Sequence[Snapshot], points: Sequence[Point]) -> Chart:
+    places = [point.place for point in points]
+    low = min((max(p.low, p.elo - _WIDEST_MARGIN) for p in places), default=0)
+    return Chart(
+        history, low, max((min(p.high, p.elo + _WIDEST_MARGIN) for p in places), default=0)
+    )
+
+
+def field_chart(history: Sequence[Snapshot]) -> Chart:
+    """Low outliers, by Tukey's fence, are left off the scale: they would crush the rest."""
+    elos = [place.elo for snapshot in history for place in snapshot.places.values()]
+    if history and len(history[-1].places) >= _CROWD:
+        lower, _, upper = quantiles(elos)
+        elos = [elo for elo in elos if elo >= lower - 1.5 * (upper - lower)]
+    return Chart(history, min(elos, default=0), max(elos, default=0))
 
 
 def _evenly(size: int, most: int) -> list[int]:
     """Up to `most` places in `range(size)`, with the first and the last."""
     wanted = min(size, most)
     return [round(n * (size - 1) / max(1, wanted - 1)) for n in range(wanted)]
-
-
-def _joined(points: list[tuple[float, float]]) -> str:
-    return " ".join(f"{x:g},{y:g}" for x, y in points)

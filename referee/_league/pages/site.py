@@ -1,28 +1,28 @@
 """Writing `site/` and `feedback/`."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
-
-from msgspec.structs import replace
 
 from referee._league.config import LeagueConfig
 from referee._league.directory import Directory
 from referee._league.members import file_stem
-from referee._league.pages.chart import Chart
-from referee._league.pages.profile import Profiles
+from referee._league.pages.chart import entrant_chart, field_chart
+from referee._league.pages.feedback import hints, reports_of, worth_telling
+from referee._league.pages.profile import Profile, Profiles, style_of
+from referee._league.pages.replays import Replays
 from referee._league.standings import RatedTables
-from referee._league.state import League, write_if_changed
+from referee._league.state import League, Member, write_if_changed
 from referee._league.tables import PlayedTables
-from referee._ratings.table import is_tied
 from referee._runs.fault_pages import by_kind, fault_cost
-from referee._web.figures import boards
-from referee._web.pages import render
+from referee._text import printable_lines
+from referee._web.headline import by_rating
+from referee._web.pages import render, without_folders
 from referee._web.viewer import VIEWER, with_games
 
 _HERE = Path(__file__).absolute().parent
 _STYLES = ("report.css", _HERE / "league.css")
+_CHART = ("dice.js", _HERE / "chart.js")
 
 
 def write_pages(
@@ -33,80 +33,138 @@ def write_pages(
     config: LeagueConfig,
     folder: Path,
 ) -> None:
-    aliases, rules = directory.aliases, config.settings.rules
-    members = [m for m in league.members.values() if m.name not in directory.withdrawn]
-    profiles = Profiles(league, standings, aliases, archive)
-    public = {member.name: profiles.public(member) for member in members}
-    ratings = [replace(rating, name=aliases[rating.name]) for rating in standings.ratings]
-    history = [
-        replace(snapshot, places={aliases[name]: p for name, p in snapshot.places.items()})
-        for snapshot in league.history
-    ]
-    names = [rating.name for rating in ratings]
-    stems: dict[str, str] = {}
-    for alias in sorted(names):
-        stems[alias] = file_stem(alias, {stem.casefold() for stem in stems.values()})
-    links = {alias: quote(f"{stem}.html") for alias, stem in stems.items()}
-    page = partial(
-        render,
-        rules=rules,
-        names=names,
-        updates=len(history),
-        date=history[-1].date if history else "",
-        entrants=len(ratings),
-        anchor=aliases[standings.anchor] if standings.anchor else None,
-    )
-    index = page(
-        _HERE / "templates" / "index.html",
-        ("base.css", *_STYLES),
-        boards=boards(ratings),
-        ratings=ratings,
-        profiles={profile.alias: profile for profile in public.values()},
-        games=standings.tally.games,
-        links=links,
-        is_tied=is_tied,
-        chart=Chart(history, names, bands=False),
-    )
-    site, feedback = {}, {}
-    for member in members:
-        profile = public[member.name]
-        chart = Chart(history, [profile.alias], bands=True)
-        parts = (*(VIEWER if profile.rating else ["base.css"]), *_STYLES)
-        if profile.rating:
-            html = page(
-                _HERE / "templates" / "entrant.html",
-                parts,
-                profile=profile,
-                chart=chart,
-                links=links,
-            )
-            site[stems[profile.alias]] = with_games(html, profiles.public_games(member))
-        marks, games, faults = profiles.own_games(member)
-        html = page(
-            _HERE / "templates" / "feedback.html",
-            parts if games else ("base.css", *_STYLES),
-            profile=profile,
-            chart=chart,
+    pages = _Pages(league, directory, standings, archive, config)
+    _replace_pages(folder / "site" / "entrants", pages.entrants())
+    write_if_changed(folder / "site" / "index.html", pages.index())
+    write_if_changed(folder / "site" / ".nojekyll", "")  # or GitHub hides names that start with _
+    _replace_pages(folder / "feedback", ((m.stem, pages.feedback(m)) for m in pages.members))
+
+
+class _Pages:
+    def __init__(
+        self,
+        league: League,
+        directory: Directory,
+        standings: RatedTables,
+        archive: PlayedTables,
+        config: LeagueConfig,
+    ) -> None:
+        self.members = [m for m in league.members.values() if m.name not in directory.withdrawn]
+        self._history, self._tally, self._rules = (
+            league.history,
+            standings.tally,
+            config.settings.rules,
+        )
+        self._anchor = directory.aliases[standings.anchor] if standings.anchor else None
+        self._replays = Replays(archive, directory.aliases, league.salt)
+        self._field = Profiles(league, standings, directory.aliases, self._replays)
+        self._profiles = {member.name: self._field.of(member) for member in self.members}
+        self._rated = {p.alias: p for p in self._profiles.values() if p.rating}
+        self._stems = _stems(self._rated)
+        self._links = {alias: quote(f"{stem}.html") for alias, stem in self._stems.items()}
+        self._field_style = style_of(c for t in standings.tables for c in t.styles.values())
+        self._hints = hints(config.settings)
+
+    def index(self) -> str:
+        ratings = self._field.ratings
+        return self._render(
+            "index.html",
+            ("base.css", *_STYLES, *(_CHART if ratings and len(self._history) > 1 else ())),
+            headline=by_rating(ratings) if ratings else None,
+            boards=self._field.boards,
+            profiles={rating.name: self._rated[rating.name] for rating in ratings},
+            games=self._tally.games,
+            links={alias: f"entrants/{link}" for alias, link in self._links.items()},
+            chart=field_chart(self._history),
+            previous=self._history[-2].date if len(self._history) > 1 else "",
+        )
+
+    def entrants(self) -> Iterator[tuple[str, str]]:
+        for alias, profile in self._rated.items():
+            games = [*map(self._replays.public, dict.fromkeys(profile.losses + profile.wins))]
+            yield self._stems[alias], self._about("entrant.html", profile, games, links=self._links)
+
+    def feedback(self, member: Member) -> str:
+        profile, replays = self._profiles[member.name], self._replays
+        tables, kinds = self._field.tables[member.name], self._tally.faults[member.name]
+        reports = reports_of(member.label, tables) if tables else []
+        told = worth_telling(reports, kinds)
+        faults = [
+            {
+                "link": f"#game={replays.id(mark)}&round={report.round}"
+                f"&move={replays.last_move(mark, report.round)}",
+                "kind": report.kind,
+                "message": without_folders(report.message),
+                "detail": without_folders(printable_lines(report.detail)),
+            }
+            for mark, report in told
+        ]
+        marks = [*dict.fromkeys([*profile.losses, *(mark for mark, _ in told)])]
+        games = [
+            replays.own(mark, member.label, {r.round: r for m, r in reports if m == mark})
+            for mark in marks
+        ]
+        return self._about(
+            "feedback.html",
+            profile,
+            games,
             links={},
             member=member,
-            style_of=profiles.style(member),
-            field_style=profiles.field_style,
+            hints=self._hints,
+            style_of=style_of(table.styles[member.label] for table in tables),
+            field_style=self._field_style,
             faults=faults,
-            fault_kinds=by_kind(standings.tally.faults[member.name]),
-            fault_cost=fault_cost(rules),
+            fault_kinds=by_kind(kinds),
+            fault_cost=fault_cost(self._rules),
             marks=marks,
         )
-        feedback[member.stem] = with_games(html, games)
-    _replace_pages(folder / "site" / "entrants", site)
-    write_if_changed(folder / "site" / "index.html", index)
-    write_if_changed(folder / "site" / ".nojekyll", "")  # or GitHub hides names that start with _
-    _replace_pages(folder / "feedback", feedback)
+
+    def _about(self, template: str, profile: Profile, games: list[bytes], **values: object) -> str:
+        page = self._render(
+            template,
+            (*(VIEWER if games else ["base.css"]), *_STYLES),
+            names=[profile.alias, *(rival.alias for rival in profile.rivals)],
+            profile=profile,
+            chart=entrant_chart(self._history, profile.points),
+            has_games=bool(games),
+            **values,
+        )
+        return with_games(page, games)
+
+    def _render(
+        self,
+        template: str,
+        parts: Sequence[str | Path],
+        names: Iterable[str] = (),
+        **values: object,
+    ) -> str:
+        return render(
+            _HERE / "templates" / template,
+            parts,
+            self._rules,
+            names,
+            "'none'",
+            updates=len(self._history),
+            date=self._history[-1].date if self._history else "",
+            entrants=len(self._rated),
+            anchor=self._anchor,
+            **values,
+        )
 
 
-def _replace_pages(folder: Path, pages: Mapping[str, str]) -> None:
+def _stems(aliases: Iterable[str]) -> Mapping[str, str]:
+    stems, taken = {}, set[str]()
+    for alias in sorted(aliases):
+        stems[alias] = file_stem(alias, taken)
+        taken.add(stems[alias].casefold())
+    return stems
+
+
+def _replace_pages(folder: Path, pages: Iterable[tuple[str, str]]) -> None:
     """Make these the folder's only pages: an old one may show a name that is no longer public."""
+    written = dict(pages)
     for path in folder.glob("*.html"):
-        if path.stem not in pages:
+        if path.stem not in written:
             path.unlink()
-    for stem, page in pages.items():
+    for stem, page in written.items():
         write_if_changed(folder / f"{stem}.html", page)

@@ -38,9 +38,13 @@ function enableControls() {
 }
 
 /** Never a call: a stray Enter must not cost a die. */
+function usualButton() {
+  return $("controls").querySelector(`.primary:enabled:not([hidden]), #showable [value="${position?.best_show}"]`);
+}
+
 function focusControls() {
-  const usual = $("controls").querySelector(`.primary:enabled:not([hidden]), #showable [value="${position?.best_show}"]`);
-  (usual ?? $("controls")).focus({ preventScroll: true });
+  if ($("say")?.matches(":focus:not([hidden], :placeholder-shown)")) return; // or an L being typed would call liar
+  (usualButton() ?? $("controls")).focus({ preventScroll: true });
 }
 
 function answer(type, face, byEnter = false) {
@@ -48,7 +52,7 @@ function answer(type, face, byEnter = false) {
   const [quantity, bidFace] = type === "bid" ? builder.chosen : [];
   enter.answered = byEnter;
   markRulesRead();
-  send({ turn: position.turn, type, quantity, face: face ?? bidFace });
+  send({ turn: position.turn, type, quantity, face: face ?? bidFace, note: $("say")?.value.toWellFormed() });
 }
 
 /** The second click of a double click would land on whatever has taken the button's place. */
@@ -61,7 +65,7 @@ function onEnter(event) {
   const chosenChip = event.target.matches("#builder [aria-pressed=true]");
   if (!chosenChip && event.target.matches("button, a, summary")) return;
   event.preventDefault();
-  $("controls").querySelector(".primary:enabled:not([hidden])")?.click();
+  usualButton()?.click();
 }
 
 for (const button of document.querySelectorAll(".actions button")) button.onclick = onClick(button.id);
@@ -69,6 +73,7 @@ for (const button of document.querySelectorAll(".actions button")) button.onclic
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(".scroller")) return;
   const key = event.key.toLowerCase();
+  if (event.target === $("say") && (key !== "enter" || event.isComposing)) return;
   const chips = { arrowup: ["quantities", 1], arrowdown: ["quantities", -1], arrowright: ["faces", 1], arrowleft: ["faces", -1] }[key];
   if (chips && offered("bid")) {
     event.preventDefault();
@@ -77,4 +82,8 @@ addEventListener("keydown", (event) => {
   } else if (key === "enter") onEnter(event);
   else if (key === "l") answer("liar");
   else if (key === "c") answer("calza");
+  else if (key === "t" && $("say")?.hidden === false) {
+    event.preventDefault();
+    $("say").focus();
+  }
 });

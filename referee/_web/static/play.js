@@ -41,6 +41,7 @@ function drawTable({ players, rounds, words, finish, likely, on_turn, thinking }
     standing ? make("p.standing", drawBid(standing.bid)) : make("p.standing.none", opening),
     end && drawEnding(end),
     !end && chance && make("p.odds", drawChance(chance), ` likely, ${given}`),
+    drawTalk(players, moves),
   );
   fill($("result"), !coming && finish && make("p.finish", finish.text));
   fill($("waiting"), scene.thinking > 0 && [drawName(players[scene.thinking]), " is thinking…"]);
@@ -111,6 +112,7 @@ async function exchange() {
   try {
     const response = await (post ? fetch("answer", post) : fetch("position"));
     if (post) $("refused").hidden = response.ok;
+    if (post && response.ok && $("say")) $("say").value = "";
     return await response.json();
   } catch {
     return null;

@@ -49,6 +49,12 @@ function drawSeat(name, seat, scene) {
   return card;
 }
 
+/** The last thing that was said aloud in these moves. */
+function drawTalk(players, moves) {
+  const spoken = moves.findLast((move) => move.talk);
+  return spoken && make("p.aloud", drawName(players[spoken.seat]), ": ", drawQuoted("q", spoken.talk));
+}
+
 function drawEnding(end) {
   return make(
     "div.ending",
@@ -73,6 +79,7 @@ function drawMove(name, move, { chance, truth, note, review }) {
     typeof truth === "boolean" && drawTruth(truth),
     move.type === "calza" && move.turn !== undefined && make("small.remark", "Out of turn."),
     move.ends_wild && make("small.remark", "1s are not wild for the rest of the round."),
+    move.talk && drawQuoted("q.talk", move.talk),
     note && drawQuoted("q", note),
     review && make("small.remark.review", `Costly: ${review.kind}. Better was ${review.better}, by about ${review.cost.toFixed(1)} points.`),
   );

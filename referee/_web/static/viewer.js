@@ -77,6 +77,7 @@ function drawCentre(r, { round, moves, end }) {
     standing ? make("p.standing", drawBid(standing.bid)) : make("p.standing.none", `${rolled} dice rolled`),
     end && drawEnding(end),
     !end && standing && make("p", make("b", odds.chances[judge]), " likely, as ", drawName(game.players[judge]), " sees it ", truth),
+    drawTalk(game.players, moves),
     step === steps.length - 1 && make("p.finish", game.finish),
   );
 }

@@ -1,0 +1,57 @@
+"""A league's games, as its pages embed them: under aliases, and with no rival's words."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from referee._league.state import split_label
+from referee._league.tables import Bookmark, PlayedTable, PlayedTables
+from referee._match.block import FaultReport
+from referee._match.seeds import derive
+from referee._web.viewer import game_json, page_game
+
+
+class Replays:
+    def __init__(self, archive: PlayedTables, aliases: Mapping[str, str], salt: str) -> None:
+        self._archive, self._aliases, self._salt = archive, aliases, salt
+        self._public: dict[Bookmark, bytes] = {}
+
+    def id(self, mark: Bookmark) -> str:
+        """What links call a game, at every update.
+
+        Its place in the log would not do: tables are played in the order of the real names.
+        """
+        return derive("game", self._salt, mark.run, mark.game).hex()[:10]
+
+    def loss(self, label: str, rival: str, tables: Iterable[PlayedTable]) -> Bookmark | None:
+        """A game at one of these tables in which `label` finished below `rival`."""
+        for table in (table for table in tables if rival in table.labels):
+            for mark in filter(None, (table.won.get(rival), *table.lost.values())):
+                game = self._archive.game(mark)
+                ranks = dict(zip(game.players, game.ranks, strict=True))
+                if ranks[rival] < ranks[label]:
+                    return mark
+        return None
+
+    def last_move(self, mark: Bookmark, round: int) -> int:
+        return len(self._archive.game(mark).rounds[round - 1].moves)
+
+    def public(self, mark: Bookmark) -> bytes:
+        """The game with no note, talk or fault message."""
+        if mark not in self._public:
+            self._public[mark] = self._told(mark, [], {})
+        return self._public[mark]
+
+    def own(self, mark: Bookmark, label: str, faults: Mapping[int, FaultReport]) -> bytes:
+        """The game with the notes and fault messages of `label` alone."""
+        if faults or any(round.notes for round in self._archive.game(mark).rounds):
+            return self._told(mark, [self._alias(label)], faults)
+        return self.public(mark)
+
+    def _told(self, mark: Bookmark, readers: list[str], faults: Mapping[int, FaultReport]) -> bytes:
+        game = self._archive.game(mark)
+        game = replace(game, players=tuple(map(self._alias, game.players)))
+        return game_json(page_game(self.id(mark), game, faults, notes_of=readers))
+
+    def _alias(self, label: str) -> str:
+        return self._aliases[split_label(label)[0]]

@@ -14,7 +14,7 @@ from referee._league.tables import STYLE, Bookmark, PlayedTable
 from referee._ratings.table import Rating
 from referee._web.figures import boards
 
-_LOSSES, _WINS = 4, 1
+_RIVALS, _LOSSES, _WINS = 50, 4, 1
 
 
 class Rival(Struct, frozen=True):
@@ -38,7 +38,8 @@ class Profile(Struct, frozen=True, kw_only=True):
     rank: int = 0
     ties: list[str] = []
     moved: Change | None = None  # in the last update
-    rivals: list[Rival] = []  # the hardest first
+    met: int = 0  # how many rivals
+    rivals: list[Rival] = []  # the hardest of them, hardest first
     losses: list[Bookmark] = []  # to the hardest
     wins: list[Bookmark] = []  # over the strongest
 
@@ -82,7 +83,8 @@ class Profiles:
             rating=board.rows[row][1],
             ties=board.ties_of(row),
             moved=Change(*points[-2:]) if rated_last_time else None,
-            rivals=rivals,
+            met=len(rivals),
+            rivals=rivals[:_RIVALS],
             losses=losses,
             wins=[t.won[member.label] for t in sorted(won, key=self._strength)[-_WINS:]],
         )

@@ -1,7 +1,8 @@
 """Writing `site/` and `feedback/`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 from referee._league.config import LeagueConfig
@@ -20,6 +21,8 @@ from referee._web.headline import by_rating
 from referee._web.pages import render, without_folders
 from referee._web.viewer import VIEWER, with_games
 
+T = TypeVar("T")
+
 _HERE = Path(__file__).absolute().parent
 _STYLES = ("report.css", _HERE / "league.css")
 _CHART = ("dice.js", _HERE / "chart.js")
@@ -34,10 +37,14 @@ def write_pages(
     folder: Path,
 ) -> None:
     pages = _Pages(league, directory, standings, archive, config)
-    _replace_pages(folder / "site" / "entrants", pages.entrants())
+    _replace_pages(
+        folder / "site" / "entrants",
+        {stem: pages.rated[alias] for alias, stem in pages.stems.items()},
+        pages.entrant,
+    )
     write_if_changed(folder / "site" / "index.html", pages.index())
     write_if_changed(folder / "site" / ".nojekyll", "")  # or GitHub hides names that start with _
-    _replace_pages(folder / "feedback", ((m.stem, pages.feedback(m)) for m in pages.members))
+    _replace_pages(folder / "feedback", {m.stem: m for m in pages.members}, pages.feedback)
 
 
 class _Pages:
@@ -59,9 +66,9 @@ class _Pages:
         self._replays = Replays(archive, directory.aliases, league.salt)
         self._field = Profiles(league, standings, directory.aliases, self._replays)
         self._profiles = {member.name: self._field.of(member) for member in self.members}
-        self._rated = {p.alias: p for p in self._profiles.values() if p.rating}
-        self._stems = _stems(self._rated)
-        self._links = {alias: quote(f"{stem}.html") for alias, stem in self._stems.items()}
+        self.rated = {p.alias: p for p in self._profiles.values() if p.rating}
+        self.stems = _stems(self.rated)
+        self._links = {alias: quote(f"{stem}.html") for alias, stem in self.stems.items()}
         self._field_style = style_of(c for t in standings.tables for c in t.styles.values())
         self._hints = hints(config.settings)
 
@@ -72,17 +79,16 @@ class _Pages:
             ("base.css", *_STYLES, *(_CHART if ratings and len(self._history) > 1 else ())),
             headline=by_rating(ratings) if ratings else None,
             boards=self._field.boards,
-            profiles={rating.name: self._rated[rating.name] for rating in ratings},
+            profiles={rating.name: self.rated[rating.name] for rating in ratings},
             games=self._tally.games,
             links={alias: f"entrants/{link}" for alias, link in self._links.items()},
             chart=field_chart(self._history),
             previous=self._history[-2].date if len(self._history) > 1 else "",
         )
 
-    def entrants(self) -> Iterator[tuple[str, str]]:
-        for alias, profile in self._rated.items():
-            games = [*map(self._replays.public, dict.fromkeys(profile.losses + profile.wins))]
-            yield self._stems[alias], self._about("entrant.html", profile, games, links=self._links)
+    def entrant(self, profile: Profile) -> str:
+        games = [*map(self._replays.public, dict.fromkeys(profile.losses + profile.wins))]
+        return self._about("entrant.html", profile, games, links=self._links)
 
     def feedback(self, member: Member) -> str:
         profile, replays = self._profiles[member.name], self._replays
@@ -146,7 +152,7 @@ class _Pages:
             "'none'",
             updates=len(self._history),
             date=self._history[-1].date if self._history else "",
-            entrants=len(self._rated),
+            entrants=len(self.rated),
             anchor=self._anchor,
             **values,
         )
@@ -160,11 +166,10 @@ def _stems(aliases: Iterable[str]) -> Mapping[str, str]:
     return stems
 
 
-def _replace_pages(folder: Path, pages: Iterable[tuple[str, str]]) -> None:
+def _replace_pages(folder: Path, pages: Mapping[str, T], draw: Callable[[T], str]) -> None:
     """Make these the folder's only pages: an old one may show a name that is no longer public."""
-    written = dict(pages)
     for path in folder.glob("*.html"):
-        if path.stem not in written:
+        if path.stem not in pages:
             path.unlink()
-    for stem, page in written.items():
-        write_if_changed(folder / f"{stem}.html", page)
+    for stem, subject in pages.items():
+        write_if_changed(folder / f"{stem}.html", draw(subject))

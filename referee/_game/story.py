@@ -134,4 +134,6 @@ def is_true(state: GameState, bid: Bid) -> bool:
 
 def highest_true_bid(state: GameState) -> Bid | None:
     """The bid furthest up the ladder that the dice now on the table meet."""
-    return next((bid for bid in reversed(state.rung.ladder.bids) if is_true(state, bid)), None)
+    dice, wild = [sum(state.cups + state.shown, ())], state.ones_wild
+    found = [count(dice, face, wild) for face in range(state.rules.sides + 1)]
+    return next((b for b in reversed(state.rung.ladder.bids) if found[b.face] >= b.quantity), None)

@@ -1,6 +1,7 @@
 """Rounds as the pages draw them. All that takes a rule to work out is worked out here."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -13,6 +14,8 @@ from referee._game.words import count_text, losses_text, percent
 from referee._text import printable
 
 HIDDEN = 0  # in place of a face
+
+_percent = lru_cache(maxsize=4096)(percent)  # the same few chances fill every game
 
 
 class Dice(Struct, frozen=True, omit_defaults=True):
@@ -104,7 +107,7 @@ def page_round(told: ToldRound, names: Sequence[str], seat: int | None = None) -
     moves = []
     for place, told_move in enumerate(told.moves):
         move = _move(told_move.move)
-        chances = [percent(c) if seat in (None, s) else "" for s, c in enumerate(told_move.chances)]
+        chances = [_percent(c) if seat in (None, s) else "" for s, c in enumerate(told_move.chances)]
         if bid := told_move.move.bid:
             move.chances, move.ends_wild = chances, told_move.ends_wild
             if called or seat is None:

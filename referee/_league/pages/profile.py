@@ -14,7 +14,7 @@ from referee._league.tables import STYLE, Bookmark, PlayedTable
 from referee._ratings.table import Rating
 from referee._web.figures import boards
 
-_RIVALS, _LOSSES, _WINS = 50, 4, 1
+_RIVALS, _LOSSES, _WINS = 50, 3, 1
 
 
 class Rival(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """A league's games, as its pages embed them: under aliases, and with no rival's words."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -13,7 +14,8 @@ from referee._web.viewer import game_json, page_game
 
 class Replays:
     def __init__(self, archive: PlayedTables, aliases: Mapping[str, str], salt: str) -> None:
-        self._archive, self._aliases, self._salt = archive, aliases, salt
+        self._aliases, self._salt = aliases, salt
+        self._game = lru_cache(maxsize=16)(archive.game)
         self._public: dict[Bookmark, bytes] = {}
 
     def id(self, mark: Bookmark) -> str:
@@ -27,14 +29,14 @@ class Replays:
         """A game at one of these tables in which `label` finished below `rival`."""
         for table in (table for table in tables if rival in table.labels):
             for mark in filter(None, (table.won.get(rival), *table.lost.values())):
-                game = self._archive.game(mark)
+                game = self._game(mark)
                 ranks = dict(zip(game.players, game.ranks, strict=True))
                 if ranks[rival] < ranks[label]:
                     return mark
         return None
 
     def last_move(self, mark: Bookmark, round: int) -> int:
-        return len(self._archive.game(mark).rounds[round - 1].moves)
+        return len(self._game(mark).rounds[round - 1].moves)
 
     def public(self, mark: Bookmark) -> bytes:
         """The game with no note, talk or fault message."""
@@ -44,12 +46,12 @@ class Replays:
 
     def own(self, mark: Bookmark, label: str, faults: Mapping[int, FaultReport]) -> bytes:
         """The game with the notes and fault messages of `label` alone."""
-        if faults or any(round.notes for round in self._archive.game(mark).rounds):
+        if faults or any(round.notes for round in self._game(mark).rounds):
             return self._told(mark, [self._alias(label)], faults)
         return self.public(mark)
 
     def _told(self, mark: Bookmark, readers: list[str], faults: Mapping[int, FaultReport]) -> bytes:
-        game = self._archive.game(mark)
+        game = self._game(mark)
         game = replace(game, players=tuple(map(self._alias, game.players)))
         return game_json(page_game(self.id(mark), game, faults, notes_of=readers))
 

@@ -20,6 +20,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     duplicate: bool = True
     isolation: Isolation = "process"
     limits: Limits = Limits()
+    scoring: tuple[float, ...] = ()  # points by place
     anchor: str | None = None
     install_requirements: bool = False
     entrants: tuple[Entrant, ...]

@@ -1,6 +1,6 @@
 """A run's results as text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from referee._bots.registry import installed
@@ -12,7 +12,7 @@ from referee._llm.spending import usage_text
 from referee._match.lineup import last_words
 from referee._ratings.seatings import had_few_seatings
 from referee._ratings.style import Style
-from referee._ratings.table import Rating, is_tied, vaguest
+from referee._ratings.table import Rating, is_tied, points_text, vaguest
 from referee._runs.fault_pages import by_kind
 from referee._runs.results import Results, ranked
 from referee._text import counted, printable
@@ -25,14 +25,18 @@ def standings_text(results: Results) -> Iterator[str]:
     scale = f"{printable(results.anchor)} is" if results.anchor else "the mean is"
     rules = describe_rules(results.rules, installed())
     yield f"{counted(results.tally.games, 'game')} under {rules} rules; {scale} 1500 Elo"
+    if scoring := results.scoring:
+        points = ", ".join(f"{place:g}" for place in scoring)
+        yield f"Ranked by score: the mean points a game, with {points} for the places."
     if results.without:
         yield f"Games played by {printable(' or '.join(results.without))} are not counted."
     groups = [list(rows) for _, rows in groupby(ranked(results.ratings), lambda row: row[1].group)]
     for number, rows in enumerate(groups, 1):
         if len(groups) > 1:
             yield f"Group {number} of {len(groups)}. Groups never met: do not compare across them."
-        columns = ["#", "Entrant", "Elo", "95% interval", "Win rate", "Games", "Faults"]
-        yield table([*columns, "Better than next"], [_row(*row) for row in rows], left=[1])
+        columns = ["#", "Entrant", *(["Score", "95% interval"] if scoring else [])]
+        columns += ["Elo", "95% interval", "Win rate", "Games", "Faults", "Better than next"]
+        yield table(columns, [_row(*row, scoring) for row in rows], left=[1])
     if results.record and (terms := results.record.own_terms()):
         lines = (f"  {printable(name)}: {own}" for name, own in terms.items())
         yield "\n".join(["Not on the same limits or isolation as the rest:", *lines])
@@ -47,8 +51,8 @@ def standings_text(results: Results) -> Iterator[str]:
         )
     elif len(groups) == 1 and not results.anchor and (vague := vaguest(results.ratings)):
         yield (
-            f"Most of each interval is doubt about {printable(vague.name)}, which moves the mean. "
-            "Name an anchor to avoid that."
+            f"Most of each Elo interval is doubt about {printable(vague.name)}, which moves the "
+            "mean. Name an anchor to avoid that."
         )
     if standings := results.standings:
         for title, pairings in standings.rounds.items():
@@ -140,11 +144,15 @@ def _time_text(results: Results) -> Iterator[str]:
         yield f"{title}\n{table(columns, rows, left=[0])}"
 
 
-def _row(place: int, r: Rating) -> list[object]:
+def _row(place: int, r: Rating, scoring: Sequence[float]) -> list[object]:
     better = "" if r.better_than_next is None else percent(min(r.better_than_next, 0.999))
+    points = [
+        points_text(x, scoring) for x in (r.score, r.score_low, r.score_high) if x is not None
+    ]
     return [
         place,
         r.name,
+        *([points[0], " to ".join(points[1:])] if points else []),
         f"{r.elo:.0f}",
         f"{r.low:.0f} to {r.high:.0f}",
         _share(r.wins, r.games),

@@ -15,6 +15,7 @@ from referee._config.entrants import MAX_ENTRANTS, by_path, read_entrants
 from referee._config.limits import read_isolation
 from referee._config.limits import read_limits as read_limits
 from referee._config.rules import read_rules
+from referee._config.scoring import read_scoring
 from referee._errors import RefereeError, suggest
 from referee._formats import FORMATS
 from referee._formats.format import Unplayable
@@ -43,7 +44,7 @@ _KEYS: dict[str, Callable[[Node], Any]] = {
     "install_requirements": Node.boolean,
 }
 LEAGUE_KEYS = ("roster", "withdrawn")
-KEYS = ("rules", *_KEYS, "bots", "roster", "withdrawn")
+KEYS = ("rules", *_KEYS, "scoring", "bots", "roster", "withdrawn")
 
 
 class Config(Struct, frozen=True):
@@ -88,6 +89,8 @@ def read_values(root: Node, registry: Registry) -> dict[str, Any]:
     values = {key: _KEYS[key](node) for key, node in keys.items() if key in _KEYS}
     if "rules" in keys:
         values["rules"] = read_rules(keys["rules"], registry)
+    if "scoring" in keys:
+        values["scoring"] = read_scoring(keys["scoring"], values.get("seats", SEATS[0]))
     if "bots" not in keys:
         raise root.error('"bots" is missing; list the entrants, as in "bots: [odds, mine.py]"')
     return values

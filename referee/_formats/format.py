@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from referee._errors import RefereeError
 from referee._match.seeds import key_and_seating
+from referee._ratings.table import Score
 from referee._ratings.tally import Tally
 from referee._settings import Settings
 
@@ -40,6 +41,13 @@ class Pairing(Struct, frozen=True):
     remark: str = ""
 
 
+class Challenge(Struct, frozen=True):
+    """How often a gauntlet's challenger finished above the field, and above each rival in it."""
+
+    field: Score
+    rivals: dict[str, Score]
+
+
 class Standings(Struct, frozen=True):
     """A format's own result, best first, and its rounds by title."""
 
@@ -47,6 +55,7 @@ class Standings(Struct, frozen=True):
     columns: tuple[str, ...]
     rows: list[tuple[str | int | float, ...]]
     rounds: dict[str, list[Pairing]] = {}
+    challengers: dict[str, Challenge] = {}
 
     @property
     def places(self) -> dict[str, int]:
@@ -75,6 +84,12 @@ class Format(ABC):
                 raise Unplayable(f'"{key}" has no meaning in the {settings.format} format', key)
         if cls.heads_up_only and settings.seats != 2:
             raise Unplayable(f"the {settings.format} format pairs entrants: use 2 seats", "seats")
+        if cls.heads_up_only and settings.scoring:
+            raise Unplayable(
+                f"in the {settings.format} format winners meet stronger rivals, so mean scores "
+                'cannot be compared; leave out "scoring", or play a round_robin',
+                "scoring",
+            )
 
     @abstractmethod
     def phases(self) -> Iterator[Iterable[Fixture]]:

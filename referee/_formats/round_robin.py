@@ -6,8 +6,11 @@ from functools import cached_property
 from itertools import combinations, islice, permutations
 from math import comb
 
-from referee._formats.format import Fixture, Format, Standings, Table, Unplayable
+from msgspec.structs import astuple
+
+from referee._formats.format import Challenge, Fixture, Format, Standings, Table, Unplayable
 from referee._match.seeds import shuffled
+from referee._ratings.table import Score, points_text
 from referee._settings import Settings
 
 DEFAULT_TABLES = 500  # from three seats up
@@ -84,17 +87,28 @@ class Gauntlet(RoundRobin):
         return field, settings.seats - 1, hosts
 
     def standings(self) -> Standings:
+        from referee._ratings.scores import points_of, score_against
+
         field, _, hosts = self._draw(self.settings)
-        rows: list[tuple[str | int | float, ...]] = []
+        scoring = self.settings.scoring
+        challengers: dict[str, Challenge] = {}
+        rows: list[tuple[float, tuple[str | int | float, ...]]] = []
         for (name,) in hosts:
-            met = {rival: self.tally.head_to_head(name, rival) for rival in field}
-            if games := sum(games for _, games in met.values()):
-                overall = sum(score for score, _ in met.values()) / games
-                rows.append((name, overall, *(s / n if n else "" for s, n in met.values())))
-        rows.sort(key=lambda row: -float(row[1]))
-        shown = [tuple(f"{x:.1%}" if isinstance(x, float) else x for x in row) for row in rows]
+            if not (overall := score_against(self.tally, name, set(field))):
+                continue
+            met = {rival: score_against(self.tally, name, [rival]) for rival in field}
+            challengers[name] = Challenge(overall, {r: score for r, score in met.items() if score})
+            cells = [_percent(score) if score else "" for score in (overall, *met.values())]
+            if scoring:
+                overall = points_of(self.tally, name, scoring)
+                score, low, high = (points_text(x, scoring) for x in astuple(overall))
+                cells.insert(0, f"{score} ({low} to {high})")
+            rows.append((overall.score, (name, *cells)))
         return Standings(
-            "Gauntlet: score against the field", ("Challenger", "All", *field), [*shown]
+            "Gauntlet: score against the field, with its 95% interval",
+            ("Challenger", *(["Points a game"] if scoring else []), "All", *field),
+            [row for _, row in sorted(rows, key=lambda row: -row[0])],
+            challengers=challengers,
         )
 
     def why_not_grown_from(self, old: Settings) -> str:
@@ -102,6 +116,10 @@ class Gauntlet(RoundRobin):
         if were != set(self.settings.challengers) & set(old.names):
             return "its challengers were other entrants"
         return super().why_not_grown_from(old)
+
+
+def _percent(score: Score) -> str:
+    return f"{score.score:.1%} ({100 * score.low:.0f}–{100 * score.high:.0f})"
 
 
 def balanced_tables(names: Sequence[str], seats: int, seed: int | None) -> Iterator[Table]:

@@ -16,11 +16,11 @@ ELO = 400 / log(10)  # Elo for one unit of log-odds
 
 # How many blocks' worth of weight goes to what independent games would give. A few blocks can
 # agree by chance, and one block always does; their interval must not shrink to nothing.
-_PRIOR_BLOCKS = 0.5
-_FEWEST_DEGREES = 3.0
+PRIOR_BLOCKS = 0.5
+FEWEST_DEGREES = 3.0
 # How far a seating is taken to move an entrant's strength, as a standard deviation, until the
 # games show how far it does. Set by the real bots in benchmarks/coverage.py.
-_SEATING_EFFECT = 80 / ELO
+SEATING_EFFECT = 80 / ELO
 # A weak bot that is in form for a match wins several games at once. A run with few upsets may
 # have missed all such matches, so the inner end of its interval allows for one.
 _RUN_OF_UPSETS = 5.0
@@ -109,7 +109,8 @@ class Fit:
                 continue
             seats, seated = len(names), [self._index[name] for name in names]
             square = np.ix_(seated, seated)
-            games, scores = _blocks(results)
+            columns = by_block(results, np.array([results.games, *results.halves], float))
+            games, scores = columns[0], columns[1:].T / 2
             residuals = scores - games[:, None] * (self._expected[square].sum(axis=1) - 0.5)
             observed += _quadratic(pull[seated], residuals.T @ residuals)
             information = _laplacian(noise[square])
@@ -125,17 +126,17 @@ class Fit:
                 unseen += ((games.sum() * information @ pull[seated]) ** 2).sum(axis=0) * sampling
         degrees = blocks.degrees()
         scatter = observed / np.maximum(blocks.expected, _TINY)
-        allowance = unseen * _SEATING_EFFECT**2 * np.exp(-seatings.degrees())
+        allowance = unseen * SEATING_EFFECT**2 * np.exp(-seatings.degrees())
 
         def error(run_of_upsets: float) -> Floats:
             measured = model * scatter + upsets * run_of_upsets
-            blended = (degrees * measured + _PRIOR_BLOCKS * model) / (degrees + _PRIOR_BLOCKS)
+            blended = (degrees * measured + PRIOR_BLOCKS * model) / (degrees + PRIOR_BLOCKS)
             return np.sqrt(np.maximum(blended + allowance, 0))
 
         return Errors(
             standard=error(1),
             inward=error(_RUN_OF_UPSETS),
-            degrees=np.maximum(degrees + 1, _FEWEST_DEGREES),
+            degrees=np.maximum(degrees + 1, FEWEST_DEGREES),
             lean=self._lean(pull),
         )
 
@@ -186,15 +187,13 @@ def _student(degrees: float) -> tuple[Floats, Floats]:
     return degrees**0.5 * np.tan(x), chances / chances[-1]
 
 
-def _blocks(results: TableResults) -> tuple[Floats, Floats]:
-    """Each block's games and scores. A shuffled log leaves a block in several pieces."""
+def by_block(results: TableResults, columns: Floats) -> Floats:
+    """A table's columns with one item for each block, which a shuffled log leaves in pieces."""
     numbers = np.asarray(results.blocks)
-    games, halves = np.array(results.games, float), np.array(results.halves, float)
-    if (np.diff(numbers) <= 0).any():
+    if len(numbers) > 1 and (np.diff(numbers) <= 0).any():
         _, block = np.unique(numbers, return_inverse=True)
-        games = np.bincount(block, games).astype(float)
-        halves = np.array([np.bincount(block, column) for column in halves])
-    return games, halves.T / 2
+        return np.array([np.bincount(block, column) for column in columns])
+    return columns
 
 
 def _laplacian(weights: Floats) -> Floats:

@@ -1,5 +1,8 @@
 """The rating table: Elo, its interval, and how sure the order is."""
 
+from collections.abc import Sequence
+from math import floor, log10
+
 from msgspec import Struct
 
 from referee._errors import RefereeError, suggest
@@ -10,11 +13,14 @@ CENTRE = 1500.0
 SURE = 0.975  # a gap is a statistical tie unless its 95% interval leaves out zero
 
 
-class Rating(Struct, frozen=True, kw_only=True):
+class Rating(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One entrant's result. `low` and `high` bound a 95% interval for `elo`.
 
     `better_than_next` is the chance that it is stronger than the entrant listed after it, and is
     None for the last of a `group`. Groups never met, so their ratings cannot be compared.
+
+    With `scoring`, `score` is the mean points a game, between `score_low` and `score_high`. The
+    order and `better_than_next` then go by it. Without, all three are None.
     """
 
     name: str
@@ -26,6 +32,28 @@ class Rating(Struct, frozen=True, kw_only=True):
     faults: int
     better_than_next: float | None
     group: int
+    score: float | None = None
+    score_low: float | None = None
+    score_high: float | None = None
+
+
+class Score(Struct, frozen=True):
+    """A mean, and the ends of its 95% interval."""
+
+    score: float
+    low: float
+    high: float
+
+
+def standing(rating: Rating) -> float:
+    """The figure that a table is ordered by."""
+    return rating.elo if rating.score is None else rating.score
+
+
+def points_text(points: float, scoring: Sequence[float]) -> str:
+    """A score to three figures or so of the span from last place to first."""
+    decimals = max(0, 2 - floor(log10(max(scoring) - min(scoring))))
+    return f"{points:z.{decimals}f}"
 
 
 def is_tied(rating: Rating) -> bool:
@@ -40,13 +68,21 @@ def vaguest(ratings: list[Rating]) -> Rating | None:
     return last if len(others) > 1 and pull > 0.7 * (others[-1].high - others[-1].low) else None
 
 
-def rating_table(tally: Tally, anchor: str | None = None) -> list[Rating]:
+def rating_table(
+    tally: Tally, anchor: str | None = None, scoring: Sequence[float] = ()
+) -> list[Rating]:
     """Ratings, best first within each group. The mean is 1500, or else the anchor is."""
     if anchor is not None and anchor not in tally.games_by_seat:
         near = suggest(anchor, tally.games_by_seat)
         raise RefereeError(f'the anchor "{excerpt(anchor)}" played in none of these games{near}')
-    groups = enumerate(_groups(tally), 1)
-    return [rating for number, names in groups for rating in _rate(tally, names, anchor, number)]
+    groups = [_rate(tally, names, anchor, n) for n, names in enumerate(_groups(tally), 1)]
+    if scoring:
+        from referee._ratings.scores import ordered_by_points
+
+        if any(len(table) != len(scoring) for table in tally.tables):
+            raise RefereeError(f"the scoring is for {len(scoring)} seats, and these games are not")
+        groups = [ordered_by_points(group, tally, scoring) for group in groups]
+    return [rating for group in groups for rating in group]
 
 
 def _rate(tally: Tally, names: list[str], anchor: str | None, group: int) -> list[Rating]:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
 
@@ -11,6 +11,7 @@ from referee._game.records import Game, faults_of
 Names = tuple[str, ...]
 Outcome = tuple[Names, tuple[int, ...]]  # players and ranks
 
+SHARES = 2520  # parts of a place, so that a tie of up to ten divides it
 _HELD = 1000  # distinct outcomes gathered before they are added
 
 
@@ -19,15 +20,20 @@ class TableResults:
 
     `halves` has a column of half-points for each entrant, in order of name. `seatings` counts the
     games for each order around the table, whoever moved first.
+
+    From three seats up, each block also has a square in `above`, of each entrant's half-points
+    against each, and one in `places`, of its `SHARES` of each place. Heads-up, `halves` says both.
     """
 
-    __slots__ = ("blocks", "games", "halves", "seatings")
+    __slots__ = ("above", "blocks", "games", "halves", "places", "seatings")
 
     def __init__(self, seats: int) -> None:
         self.blocks = array("i")
         self.games = array("i")
         self.halves = tuple(array("i") for _ in range(seats))
         self.seatings: dict[Names, int] = {}
+        if seats > 2:
+            self.above, self.places = array("i"), array("q")
 
     def add(self, block: int, seating: Names, games: int, halves: Iterable[int]) -> None:
         if not self.blocks or self.blocks[-1] != block:
@@ -39,12 +45,27 @@ class TableResults:
             column[-1] += scored
         self.seatings[seating] = self.seatings.get(seating, 0) + games
 
+    def add_order(self, ranks: Sequence[int], games: int) -> None:
+        """Count a finishing order, by name, in the squares of the block last added to."""
+        seats = len(ranks)
+        start = (len(self.blocks) - 1) * seats**2
+        if len(self.above) == start:
+            self.above.extend([0] * seats**2)
+            self.places.extend([0] * seats**2)
+        for entrant, rank in enumerate(ranks):
+            row, tied = start + entrant * seats, ranks.count(rank)
+            for rival, other in enumerate(ranks):
+                self.above[row + rival] += games * (1 + (rank < other) - (rank > other))
+            for place in range(rank - 1, rank - 1 + tied):
+                self.places[row + place] += games * SHARES // tied
+
 
 class Tally:
     """Results so far. A finishing order counts as one result for each pair of its players."""
 
     def __init__(self) -> None:
         self.tables: dict[Names, TableResults] = {}  # by sorted names
+        self.tables_of: dict[str, list[Names]] = {}
         self.pairs: dict[tuple[str, str], list[int]] = {}  # sorted: [games, first's half-points]
         self.games_by_seat: defaultdict[str, Counter[int]] = defaultdict(Counter)
         self.wins_by_seat: defaultdict[str, Counter[int]] = defaultdict(Counter)
@@ -67,7 +88,11 @@ class Tally:
                 pair[1] += halves
             if names not in self.tables:
                 self.tables[names] = TableResults(len(names))
+                for name in names:
+                    self.tables_of.setdefault(name, []).append(names)
             self.tables[names].add(block, seating, times, scored.values())
+            if len(names) > 2:
+                self.tables[names].add_order([rank[name] for name in names], times)
             for seat, name in enumerate(players):
                 self.games_by_seat[name][seat] += times
                 if ranks[seat] == 1:

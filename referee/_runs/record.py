@@ -91,8 +91,9 @@ def make_record(
 ) -> RunRecord:
     config = msgspec.to_builtins(replace(settings, entrants=()))
     del config["entrants"]
-    if not settings.listed_tables:
-        del config["listed_tables"]
+    for key in ("listed_tables", "scoring"):
+        if not config[key]:
+            del config[key]
     return RunRecord(
         seed=config.pop("seed"),
         config=config,

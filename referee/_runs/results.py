@@ -16,7 +16,7 @@ from referee._formats import FORMATS
 from referee._formats.format import Standings
 from referee._game.rules import Rules
 from referee._llm.transcripts import Usage, read_usage
-from referee._ratings.table import Rating, rating_table
+from referee._ratings.table import Rating, rating_table, standing
 from referee._ratings.tally import Tally
 from referee._runs.diagnostics import Diagnostics, file_name
 from referee._runs.files import json_text, write_whole
@@ -24,6 +24,8 @@ from referee._runs.log import Log
 from referee._runs.merged import MergedLogs
 from referee._runs.record import RunRecord, read_record
 from referee._text import excerpt, printable
+
+SCORE_COLUMNS = ("score", "score_low", "score_high")
 
 
 class Results(Struct, frozen=True, kw_only=True):
@@ -40,6 +42,7 @@ class Results(Struct, frozen=True, kw_only=True):
     repeats: int = 0  # games that were in the logs more than once
     without: Collection[str] = ()  # entrants whose games are not counted
     usage: dict[str, Usage] = {}  # of each language model
+    scoring: Sequence[float] = ()  # points by place, if the ratings have scores
 
 
 def results_from(
@@ -50,9 +53,11 @@ def results_from(
     anchor: str | None = None,
     repeats: int = 0,
     without: Collection[str] = (),
+    scoring: Sequence[float] = (),
 ) -> Results:
-    """The results of games that have already been counted."""
+    """The results of games that have already been counted. A `record` has its own `scoring`."""
     settings = record.settings if record else None
+    scoring = settings.scoring if settings else scoring
     if anchor is None and settings and settings.anchor in tally.games_by_seat:
         anchor = settings.anchor
     # A format's own result cannot be retraced once some of its games are missing.
@@ -66,7 +71,7 @@ def results_from(
         logs=logs,
         rules=rules,
         tally=tally,
-        ratings=rating_table(tally, anchor),
+        ratings=rating_table(tally, anchor, scoring),
         anchor=anchor,
         record=record,
         standings=schedule.standings() if schedule else None,
@@ -74,6 +79,7 @@ def results_from(
         repeats=repeats,
         without=without,
         usage=read_usage(*dict.fromkeys(log.folder for log in logs)),
+        scoring=scoring,
     )
 
 
@@ -98,7 +104,19 @@ def read_results(
     records = [read_record(log.folder) for log in logs if log.folder]
     _warn_of_namesakes(records)
     record = records[0] if len(logs) == 1 and records else None
-    return results_from(logs, merged.rules, tally, record, anchor, merged.repeats, without)
+    scoring = _shared_scoring(records, len(logs))
+    return results_from(logs, merged.rules, tally, record, anchor, merged.repeats, without, scoring)
+
+
+def _shared_scoring(records: Sequence[RunRecord], logs: int) -> tuple[float, ...]:
+    """The scoring of runs that are pooled, if they agree on one. A lone log has none."""
+    scorings = {record.settings.scoring for record in records}
+    if len(records) < logs:
+        scorings.add(())
+    if len(scorings) > 1:
+        warnings.warn("these runs differ in scoring, so they are ranked by Elo alone", stacklevel=1)
+        return ()
+    return scorings.pop()
 
 
 def _warn_of_namesakes(records: Sequence[RunRecord]) -> None:
@@ -118,19 +136,24 @@ def ratings_json(results: Results) -> dict[str, Any]:
         score, games = results.tally.head_to_head(name, rival)
         head_to_head[name][rival] = {"score": score, "games": games}
     left_out = results.record.left_out if results.record else []
+    if_any = {
+        "usage": results.usage,
+        "scoring": results.scoring,
+        "gauntlet": results.standings.challengers if results.standings else {},
+    }
     return {
         "format": 1,
         "ratings": results.ratings,
         "head_to_head": head_to_head,
         "places": results.standings.places if results.standings else {},
         "left_out": [{"name": absent.name, "reason": absent.reason} for absent in left_out],
-    } | ({"usage": results.usage} if results.usage else {})
+    } | {key: value for key, value in if_any.items() if value}
 
 
 def ratings_csv(results: Results) -> str:
-    """What `ratings.csv` holds. Whole numbers survive any decimal separator."""
+    """What `ratings.csv` holds. Elo is whole, so that it survives any decimal separator."""
     columns = ["rank", "name", "elo", "low", "high", "games", "wins", "faults", "group"]
-    columns += ["status", "page"]
+    columns += ["status", "page", *(SCORE_COLUMNS if results.scoring else ())]
     rows: dict[str, dict[str, object]] = {}
     for rank, r in ranked(results.ratings):
         figures = {"elo": round(r.elo), "low": round(r.low), "high": round(r.high)}
@@ -157,8 +180,12 @@ def write_ratings(results: Results, folder: Path) -> None:
 
 
 def ranked(ratings: Sequence[Rating]) -> list[tuple[int, Rating]]:
-    """Each rating with its place in its group, shared where the Elo is equal."""
-    return [(1 + sum(o.group == r.group and o.elo > r.elo for o in ratings), r) for r in ratings]
+    """Each rating with its place in its group, shared where the Elo, or the score, is equal."""
+    figures = [(rating.group, standing(rating)) for rating in ratings]
+    return [
+        (1 + sum(group == r.group and figure > own for group, figure in figures), r)
+        for r, (_, own) in zip(ratings, figures, strict=True)
+    ]
 
 
 def spreadsheet_text(text: str) -> str:

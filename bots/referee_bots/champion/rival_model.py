@@ -5,13 +5,14 @@ hand; once a naive style explains that far better than the book does, it pays to
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from referee import LIAR, Bid, Call, Round, View
 from referee_bots.champion.book import hands, look_up
 from referee_bots.champion.habits import STYLES, Style
-from referee_bots.champion.naive_rival import PARTS, RAISES, naive_rival
+from referee_bots.champion.naive_rival import PARTS, RAISES, NaiveRival, naive_rival
 
 _FIRST_ODDS = 0.5  # that the rival has a given style, against being a sound player
 _CONVINCED = 4
@@ -65,33 +66,51 @@ class RivalModel:
 def best_response(view: View, rival: int, style: Style, said: Sequence[Bid]) -> Bid | Call:
     """The action that wins the round most often against `style`, looking three moves ahead."""
     table = naive_rival(style, view.rules.ones, view.counts[rival], len(view.dice))
-    belief = table.prior
-    for turn in range((len(said) - 1) % 2, len(said), 2):
-        belief = belief * table.likelihood(said[turn - 1] if turn else None, said[turn])
-        belief = np.ceil(belief / belief.max() * PARTS**2)
-
     raises = [bid for bid in table.raises(view.bid) if view.bid or bid in view.legal_bids]
-    if not raises:
-        return LIAR
-    # Every bid that can come up: the champion's raise, the rival's, and the champion's last.
-    ahead = table.ladder[
-        table.ladder.index(raises[0]) : table.ladder.index(raises[-1]) + 2 * RAISES
-    ]
-    true = table.truth(view.dice, ahead)
-    calls = np.array([table.chances(bid)[0] for bid in ahead])
-    # A round that goes on past the champion's last raise counts as a toss-up.
-    by_raising = calls * true + np.floor((PARTS - calls) / 2)
-    by_calling = (1 - true) * PARTS
+    return _lookahead(table, tuple(said), tuple(raises)).best(view.dice) if raises else LIAR
 
-    wins: dict[Bid | Call, float] = {}
-    if view.bid is not None:
-        wins[LIAR] = belief @ (1 - table.truth(view.dice, [view.bid])[0]) * PARTS**2
-    for bid in raises:
-        here = ahead.index(bid)
-        reached = belief * table.chances(bid)
-        replies = reached[1:]
-        raising = np.triu(replies @ by_raising[here + 1 : here + 1 + 2 * RAISES].T, 1)
-        calling = (replies * by_calling[here + 1 : here + 1 + len(replies)]).sum(axis=1)
-        best = np.maximum(raising.max(axis=1, initial=0), calling)
-        wins[bid] = reached[0] @ true[here] * PARTS + best.sum()
-    return max(wins, key=wins.__getitem__)
+
+class _Lookahead:
+    """What may follow the bids `said`, whatever the champion holds."""
+
+    def __init__(self, table: NaiveRival, said: tuple[Bid, ...], raises: tuple[Bid, ...]) -> None:
+        belief = table.prior
+        for turn in range((len(said) - 1) % 2, len(said), 2):
+            belief = belief * table.likelihood(said[turn - 1] if turn else None, said[turn])
+            belief = np.ceil(belief / belief.max() * PARTS**2)
+        self._table, self._said, self._raises, self._belief = table, said, raises, belief
+        # Every bid that can come up: the champion's raise, the rival's, and the champion's last.
+        self._ahead = ahead = table.ladder[
+            table.ladder.index(raises[0]) : table.ladder.index(raises[-1]) + 2 * RAISES
+        ]
+        self._places = np.array([ahead.index(bid) for bid in raises])
+        self._calls = np.array([table.chances(bid)[0] for bid in ahead])
+        # A round that goes on past the champion's last raise counts as a toss-up.
+        self._toss_ups = np.floor((PARTS - self._calls) / 2)
+        # A row for each raise of the rival's after each of the champion's.
+        replies = [table.chances(bid)[1:] for bid in raises]
+        self._replies = belief * np.concatenate(replies)
+        self._raise = np.repeat(range(len(raises)), [*map(len, replies)])
+        steps = np.concatenate([np.arange(len(some)) for some in replies])
+        here, onward = self._places[self._raise, None], np.arange(len(ahead))
+        self._answered = here[:, 0] + 1 + steps
+        self._in_reach = (onward > self._answered[:, None]) & (onward <= here + 2 * RAISES)
+
+    def best(self, cup: tuple[int, ...]) -> Bid | Call:
+        table, belief = self._table, self._belief
+        true = table.truth(cup, self._ahead)
+        if_called = self._calls * true
+        raising = self._replies @ (if_called + self._toss_ups).T * self._in_reach
+        calling = np.einsum("rh,rh->r", self._replies, (1 - true)[self._answered]) * PARTS
+        later = np.bincount(
+            self._raise, np.maximum(raising.max(axis=1), calling), len(self._raises)
+        )
+        wins = if_called[self._places] @ belief * PARTS + later
+        if self._said and belief @ (1 - table.truth(cup, [self._said[-1]])[0]) * PARTS**2 >= max(
+            wins
+        ):
+            return LIAR
+        return self._raises[int(wins.argmax())]
+
+
+_lookahead = lru_cache(maxsize=8)(_Lookahead)

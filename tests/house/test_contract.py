@@ -1,5 +1,8 @@
 """What every house bot owes its users, under any rules."""
 
+import os
+import subprocess
+import sys
 from hashlib import sha256
 
 import msgspec
@@ -78,6 +81,75 @@ def test_a_house_bot_takes_a_likely_calza_only_when_it_has_a_die_to_gain(bot):
 def test_a_bad_option_is_refused_by_name(bot, option, value):
     with pytest.raises(ValueError, match=f"{option} must be a number from 0 to 1"):
         bot(**{option: value})
+
+
+CARELESS = """
+from referee import CALZA, LIAR, Bid, Position
+
+def bids(view):
+    if view.bid and (not view.legal_bids or view.chance(view.bid) < 0.4):
+        return next(iter(set(view.legal_calls)))
+    return max(set(view.legal_bids), key=view.chance)
+
+def moves(view):
+    faces = [move.face for move in set(view.moves)][:1]
+    return next((bid for bid in view.legal_bids if [bid.face] == faces), view.legal_actions[0])
+
+def positions(view):
+    ends = {}
+    for action in view.legal_actions[:3]:
+        position = Position(view)
+        position.play(action)
+        while position.prompt:
+            position.play(position.legal_actions[-1])
+        ends[position.result] = action
+    return ends[next(iter(set(ends)))]
+
+class Hashes:
+    def on_match_start(self, match):
+        self.seen = [match, match.limits, match.rules, LIAR, CALZA]
+
+    def on_round_end(self, round):
+        self.seen += [round, *round.moves]
+
+    def on_game_end(self, game):
+        self.seen.append(game)
+
+    def act(self, view):
+        action = Bid(0, 0) if view.round == 1 else view.legal_actions[0]
+        return action, str(hash((view, *view.moves, *view.legal_actions, *self.seen)))
+"""
+RUN_THE_CARELESS = """
+from referee import run_tournament
+
+if __name__ == "__main__":
+    bots = [f"careless:{name}" for name in ("bids", "moves", "positions", "Hashes")]
+    rules = {"dice": 2, "calza": "any", "show": True, "talk": True, "penalty": "die"}
+    for isolation in ("none", "process"):
+        config = {"bots": bots, "rules": rules, "seats": 4, "games": 8, "seed": 1}
+        run = run_tournament(config | {"isolation": isolation}, workers=1)
+        print({r.name for r in run.ratings if r.faults}, (run.folder / "games.jsonl").read_bytes())
+"""
+
+
+def test_bots_that_put_our_values_in_sets_repeat_in_fresh_processes(write):
+    write("careless.py", CARELESS)
+    script = write("run.py", RUN_THE_CARELESS)
+    salted = {name: value for name, value in os.environ.items() if name != "PYTHONHASHSEED"}
+    printed = [
+        subprocess.run([sys.executable, script], env=salted, capture_output=True, check=True).stdout
+        for _ in range(2)
+    ]
+    logs = b"".join(printed).splitlines()
+    assert len(logs) == 4 and len(set(logs)) == 1
+    assert logs[0].startswith(b"{'Hashes'} ")  # which faults on purpose
+
+
+def test_calls_hash_as_they_did_in_released_games():
+    names = "print(hash('LIAR'), hash('CALZA'))"
+    fixed = os.environ | {"PYTHONHASHSEED": "0"}
+    printed = subprocess.check_output([sys.executable, "-c", names], env=fixed, text=True)
+    assert printed.split() == [str(hash(LIAR)), str(hash(CALZA))]
 
 
 PINNED = {

@@ -40,7 +40,7 @@ def narrate(
     whose = "the bidder's seat" if seat is None else f"the seat of {names[seat]}"
     rules = describe_rules(game.rules, installed())
     yield f"Game {number}: {seated}; {rules} rules\nChances are from {whose}."
-    padded = aligned(names)
+    padded, talk = aligned(names), game.rules.talk
     for index, told in enumerate(rounds, 1):
         title = f"Round {index}" + (" (palifico)" if told.before.palifico else "")
         cups = [
@@ -56,8 +56,9 @@ def narrate(
             mover, thoughts = told_move.move.seat, ""
             if (index - 1, place) in said and seat in (None, mover):
                 thoughts = "\n" + indent(printable_lines(said[index - 1, place]), "      | ", bool)
-                told_move = told_move if told_move.move.kind else replace(told_move, note="")
-            yield f"  {padded[mover]}  {_move(told_move, bid, seat, message)}{thoughts}"
+                if not (told_move.move.kind or talk):  # the note is only the reasoning's end
+                    told_move = replace(told_move, note="")
+            yield f"  {padded[mover]}  {_move(told_move, bid, seat, message, talk)}{thoughts}"
         reveal = seat is not None or game.rules.show
         yield "\n".join(f"  {line}".rstrip() for line in ending(told, names, reveal))
     yield "\n" + click.style(finish_text(names, game.ranks), bold=True)
@@ -75,10 +76,15 @@ def ending(told: ToldRound, names: Sequence[str], reveal: bool) -> list[str]:
     return [*lines, summary, *losses_text(told, names)]
 
 
-def _move(told: ToldMove, bid: Bid | None, seat: int | None, fault: str) -> str:
+def quoted(note: str) -> str:
+    """A note, to go at the end of its move's line."""
+    return f'  "{printable(note)}"' if note else ""
+
+
+def _move(told: ToldMove, bid: Bid | None, seat: int | None, fault: str, talk: bool) -> str:
     move = told.move
     own = seat in (None, move.seat)
-    note = f'  "{printable(told.note)}"' if told.note and own else ""
+    note = quoted(told.note) if own or talk else ""
     if move.bid:
         return f"bids {move.bid!s:<5} {_odds(told, seat)}{ONES_TURN_PLAIN * told.ends_wild}{note}"
     if move.kind:

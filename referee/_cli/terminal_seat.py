@@ -2,15 +2,15 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
-from referee._cli.narration import ending
+from referee._cli.narration import ending, quoted
 from referee._cli.output import table
 from referee._game.actions import CALZA, Action, Bid
 from referee._game.ladder import ladder, ones_rule, raise_rule
-from referee._game.records import Move, Round
+from referee._game.records import NOTE_LENGTH, Move, Round
 from referee._game.rules import ones_are_wild
 from referee._game.story import chance_exact, chance_if_bid
 from referee._game.view import View, default_show
@@ -20,12 +20,13 @@ from referee._text import aligned, excerpt, isolated
 
 _HELP = """\
   3 4, 3x4, three fours   bid that at least three dice on the table are 4s
-  liar, dudo              say that the last bid is false{calza}
+  liar, dudo              say that the last bid is false{calza}{talk}
   odds                    the chance of the lowest legal bid on each face
   odds 3 4                the chance of one bid
   rules                   how to play
   quit                    leave; an unfinished game is not logged"""
 _CALZA_HELP = "\n  calza                   say that the last bid is exact"
+_TALK_HELP = "\n  say trust me            say this to the table with your next move"
 
 
 class Left(Exception):
@@ -33,6 +34,10 @@ class Left(Exception):
 
 
 def ask(prompt: str) -> str:
+    return _typed(prompt).lower()
+
+
+def _typed(prompt: str) -> str:
     click.echo(prompt, nl=False)
     line = ""
     try:
@@ -43,10 +48,12 @@ def ask(prompt: str) -> str:
             click.echo(excerpt(line.strip()))
     if not line or line.strip().lower() in ("q", "quit", "exit"):
         raise Left
-    return line.strip().lower()
+    return line.strip()
 
 
-def confirm(question: str, default: bool, yes: Sequence[str] = ()) -> bool:
+def confirm(
+    question: str, default: bool, yes: Sequence[str] = (), ask: Callable[[str], str] = ask
+) -> bool:
     while said := ask(f"{question} [{'Y/n' if default else 'y/N'}] "):
         if said in ("y", "yes", "n", "no", *yes):
             return said not in ("n", "no")
@@ -69,11 +76,11 @@ class TerminalSeat(PersonSeat):
         self._catch_up(self._session.view())
 
     def act(self, view: View) -> Action:
-        self._catch_up(view)
+        self._begin_turn(view)
         if view.rules.show and view.bid:
             click.echo(f"  {view.bid} is now {percent(view.chance(view.bid))} likely.")
         while True:
-            said = ask(f"{self._hand(view)} Your {'move' if view.bid else 'opening bid'}> ")
+            said = self._ask(f"{self._hand(view)} Your {'move' if view.bid else 'opening bid'}> ")
             if (action := parse_action(said)) is None:
                 click.echo(self._advice(said, view))
             elif action in view.legal_actions:
@@ -83,17 +90,21 @@ class TerminalSeat(PersonSeat):
                 click.echo(_paragraph(f"Not allowed: {rung.refusal(action)}."))
 
     def calza_offer(self, view: View) -> bool:
-        self._catch_up(view)
+        self._begin_turn(view)
         assert view.bid
         exact = percent(chance_exact(view, view.bid))
         question = f"{self._hand(view)} Calza? {view.bid} is exact with chance {exact}"
-        return confirm(question, False, ("calza", "exact"))
+        accepted = confirm(question, False, ("calza", "exact"), self._ask)
+        if self.note and not accepted:
+            click.echo("  Passing is no move, so nobody heard that.")
+        return accepted
 
     def show(self, view: View) -> int:
-        self._catch_up(view)
+        self._begin_turn(view)
         usual = default_show(view)
         while True:
-            said = ask(f"{self._hand(view)} Show which die? Enter for a {usual}> ") or str(usual)
+            question = f"{self._hand(view)} Show which die? Enter for a {usual}> "
+            said = self._ask(question) or str(usual)
             if said in map(str, view.dice):
                 return int(said)
             click.echo(f"  Type the face of a die in your cup: {dice_text(view.dice)}.")
@@ -101,11 +112,30 @@ class TerminalSeat(PersonSeat):
     def round_end(self, round: Round) -> None:
         told = self._session.last_round()
         self._title(told.before.palifico, told.before.counts, told.before.points)
-        for told_move in told.moves[self._told :]:
-            self._tell(told_move.move, told_move.chances[0] if told_move.chances else 0)
+        for move, told_move in list(zip(round.moves, told.moves, strict=True))[self._told :]:
+            self._tell(move, told_move.chances[0] if told_move.chances else 0)
         for line in ending(told, self._session.names, reveal=True):
             click.echo(f"  {addressed(line)}".rstrip())
         self._round, self._told = self._round + 1, None
+
+    def _begin_turn(self, view: View) -> None:
+        self.note = ""
+        self._catch_up(view)
+
+    def _ask(self, prompt: str) -> str:
+        """The person's answer. What they `say` before it becomes the note of their move."""
+        while True:
+            line = _typed(prompt)
+            word, _, words = line.partition(" ")
+            if word.lower() != "say":
+                return line.lower()
+            if not self._session.rules.talk:
+                click.echo("  These rules have no table talk; it needs --rules '{talk: true}'.")
+            elif len(words := words.strip()) > NOTE_LENGTH:
+                click.echo(f"  That is {len(words)} characters, and the limit is {NOTE_LENGTH}.")
+            else:
+                self.note = words
+                click.echo(f"  You will say {'that' if words else 'nothing'} with your move.")
 
     def _catch_up(self, view: View) -> None:
         self._title(view.palifico, view.counts, view.points)
@@ -124,6 +154,8 @@ class TerminalSeat(PersonSeat):
         title = click.style(f"Round {self._round}", bold=True)
         kind = "Points" if rules.points else "Held"
         click.echo(f"\n{title}: {sum(counts)} dice in play. {kind}: {scores}.")
+        if rules.talk and self._round == 1:
+            click.echo('  To talk, type "say" and your words, and then your move.')
         if palifico:
             click.echo(f"  Palifico! Remember that {ones_rule(rules, True)}.")
 
@@ -137,7 +169,7 @@ class TerminalSeat(PersonSeat):
             text = f"FAULT ({move.kind})"
         else:
             text = f"show{s} a {move.face}" if move.face else f"call{s} {move.type}"
-        click.echo(f"  {self._names[move.seat]}  {text}")
+        click.echo(f"  {self._names[move.seat]}  {text}{quoted(move.note)}")
 
     def _hand(self, view: View) -> str:
         shown = sorted(sum(view.shown, ()))
@@ -146,7 +178,8 @@ class TerminalSeat(PersonSeat):
 
     def _advice(self, said: str, view: View) -> str:
         if said in ("help", "h", "?"):
-            commands = _HELP.format(calza=_CALZA_HELP * (view.rules.calza != "none"))
+            calza, talk = _CALZA_HELP * (view.rules.calza != "none"), _TALK_HELP * view.rules.talk
+            commands = _HELP.format(calza=calza, talk=talk)
             raising = raise_rule(view.rules, view.palifico)
             ones = ones_rule(view.rules, view.palifico)
             return f"{commands}\n{_paragraph(f'To raise, {raising}; {ones}.')}"

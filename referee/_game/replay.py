@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from referee._errors import RefereeError
 from referee._game.actions import CALZA, LIAR, IllegalMove
 from referee._game.records import (
+    NOTE_LENGTH,
     AnyMove,
     BidMove,
     CalzaMove,
@@ -59,7 +60,7 @@ def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove
     if len(logged.dice) != len(counts):
         raise Disagreement(f"{len(logged.dice)} cups for {len(counts)} seats")
     state.deal(tuple(_cup(state, s, cup, counts[s]) for s, cup in enumerate(logged.dice)))
-    talk = dict(logged.notes) if state.rules.talk else {}
+    talk = _talk(logged) if state.rules.talk else {}
     for place, move in enumerate(logged.moves):
         while state.prompt == CALZA_OFFER and not (
             move.seat == state.seat and isinstance(move, CalzaMove | FaultMove)
@@ -85,6 +86,18 @@ def _round(state: GameState, logged: Round) -> Iterator[tuple[GameState, AnyMove
             f"the change is {list(found.change)}, but the log says {list(logged.change)}"
         )
     yield state, None
+
+
+def _talk(logged: Round) -> dict[int, str]:
+    """The notes by place. They are part of the game, so they must be ones that it allows."""
+    talk: dict[int, str] = {}
+    for place, note in logged.notes:
+        if place in talk or place not in range(len(logged.moves)):
+            raise Disagreement(f"the note at {place} has no move of its own")
+        if len(note) > NOTE_LENGTH and not logged.moves[place].kind:
+            raise Disagreement(f"a note is longer than the limit of {NOTE_LENGTH} characters")
+        talk[place] = note
+    return talk
 
 
 def _apply(state: GameState, move: AnyMove, note: str) -> None:

@@ -9,7 +9,7 @@ from referee._game.records import NOTE_LENGTH
 from referee._game.rules import Rules, may_open_on_ones
 from referee._game.story import ToldRound
 from referee._game.view import View
-from referee._text import counted, isolated
+from referee._text import counted, excerpt, isolated
 
 ONES_TURN_PLAIN = "  (1s are no longer wild)"
 
@@ -67,6 +67,8 @@ def position_text(view: View) -> str:
     if view.rules.ones == "until_bid" and not view.ones_wild:
         parts.append("1s no longer wild")
     parts.append(f"after {history}" if bids else "opening the round")
+    if talk := [move.note for move in view.moves if move.note]:
+        parts.append(f'having last heard "{excerpt(talk[-1])}"')
     if not view.legal_actions:
         parts.append("asked to show a die")
     elif view.legal_actions == (CALZA,):

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from referee._formats import FORMATS
 from referee._game.records import Game
-from referee._game.replay import Disagreement
+from referee._game.replay import Disagreement, opening
+from referee._game.rules import first_opener
 from referee._match.seeds import Deal
 from referee._ratings.tally import Tally
 from referee._runs.record import RunRecord
@@ -48,6 +49,8 @@ class Audit:
                 "this is not the deal that the run's seed gives here: "
                 "a game has been changed, moved or taken out"
             )
+        if (opener := opening(game).opener) != (due := first_opener(game.rules, seats, place)):
+            raise Disagreement(f"seat {opener} opens, but this game of the match is seat {due}'s")
         block.played[game.players] += 1
         self._tally.add(game.block, {(game.players, game.ranks): 1})
 

@@ -107,7 +107,9 @@ def page_round(told: ToldRound, names: Sequence[str], seat: int | None = None) -
     moves = []
     for place, told_move in enumerate(told.moves):
         move = _move(told_move.move)
-        chances = [_percent(c) if seat in (None, s) else "" for s, c in enumerate(told_move.chances)]
+        chances = [
+            _percent(c) if seat in (None, s) else "" for s, c in enumerate(told_move.chances)
+        ]
         if bid := told_move.move.bid:
             move.chances, move.ends_wild = chances, told_move.ends_wild
             if called or seat is None:

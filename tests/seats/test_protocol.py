@@ -14,6 +14,7 @@ from referee._game.state import GameState
 from referee._seats.process import protocol
 from referee._seats.seat import OPTIONAL
 from referee.testing import make_view
+from tests.game.strategies import RAISES
 from tests.machine import ROOT
 from tests.playing import fault_kinds, tournament
 
@@ -45,21 +46,25 @@ with open("heard", "a") as heard, open("said", "a") as said:
 """
 
 
-def conversation(write, handles):
+def conversation(write, handles, **rules):
     write("scribe.py", SCRIBE)
     write("noter.py", "def act(v): return v.legal_actions[0] if v.round < 3 else None, 'secret'")
     scribe = {"command": "python scribe.py", "options": {"handles": handles}}
-    rules = {"preset": "perudo", "show": True, "dice": 3}
+    rules |= {"preset": "perudo", "show": True, "dice": 3}
     run = tournament(scribe, "noter.py", "odds", seats=3, games=6, rules=rules)
     assert set(fault_kinds(run)) == {"malformed"} and run.ratings[-1].name == "noter"
     heard, said = (Path(name).read_text().splitlines() for name in ("heard", "said"))
     return run, [*map(json.loads, heard)], [*map(json.loads, said)]
 
 
-def test_every_line_of_a_real_conversation_fits_the_schema(write):
-    run, heard, said = conversation(
-        write, ["calza_offer", "show", "round_end", "game_end", "from_the_future"]
-    )
+CONTEST = {"ones": "wild", "raises": "quantity_only", "opener": "next", "first": "rotate"}
+
+
+@pytest.mark.parametrize(
+    "rules", [{}, CONTEST | {"open_on_ones": False, "talk": True}], ids=["", "talk"]
+)
+def test_every_line_of_a_real_conversation_fits_the_schema(write, rules):
+    run, heard, said = conversation(write, [*OPTIONAL, "from_the_future"], **rules)
     for side, lines in (("from_referee", heard), ("from_bot", said)):
         schema = {"$defs": SCHEMA["$defs"], "$ref": f"#/$defs/{side}"}
         validator = jsonschema.Draft202012Validator(schema)
@@ -70,7 +75,11 @@ def test_every_line_of_a_real_conversation_fits_the_schema(write):
     assert ranks == [list(game.ranks) for game in read_games(run.folder)]
     rounds = [round for game in read_games(run.folder) for round in game.rounds]
     assert sum(line["type"] == "round_end" for line in heard) == len(rounds)
-    assert "secret" not in str(heard) and "secret" in str(rounds) and "for my eyes" in str(rounds)
+    assert "secret" in str(rounds) and "for my eyes" in str(rounds)
+    assert heard[0]["rules"].keys() - SCHEMA["$defs"]["rules"]["required"] <= rules.keys()
+    assert heard[0]["rules"].items() >= rules.items()
+    for kind in ("act", "round_end", "game_end"):
+        assert ("secret" in str([line for line in heard if line["type"] == kind])) == bool(rules)
 
 
 def test_a_bot_is_sent_no_optional_message_that_it_did_not_list(write):
@@ -88,7 +97,7 @@ def test_other_seats_hidden_dice_change_no_byte_sent():
     assert sent((1, 1, 5), (2, 2)) == sent((5, 6, 6), (3, 4))
 
 
-@pytest.mark.parametrize("raises", ["quantity_first", "face_first", "one_step", "never_lower"])
+@pytest.mark.parametrize("raises", RAISES)
 @pytest.mark.parametrize("palifico", [False, True])
 def test_the_two_legal_lists_describe_exactly_the_legal_bids(raises, palifico):
     rules = Rules(ones="high", raises=raises, palifico=True)

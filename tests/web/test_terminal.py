@@ -97,3 +97,11 @@ def test_a_table_that_cannot_be_set_is_refused(cli, arguments, error):
 )
 def test_the_person_is_spoken_to_in_the_second_person(told, said):
     assert addressed(told) == said
+
+
+def test_under_talk_the_person_speaks_and_hears(cli, write):
+    write("echo.py", bot('return LIAR, "\\x1b[2J" + view.moves[-1].note + "?"'))
+    typed = f"say {'x' * 201}\nSay I have Five\n3 4\nn\n"
+    said = cli("play", "echo.py", "--rules", "{points: 1, talk: true}", input=typed).stdout
+    assert "the limit is 200" in said and 'I have Five?"' in said and "\x1b" not in said
+    assert next(read_games("runs/play")).rounds[0].notes[0] == (0, "I have Five")

@@ -88,6 +88,9 @@ def sequence_form_value(rules, dice):
         (Rules(sides=4, ones="high", raises="face_first"), (1, 1)),
         (Rules(sides=3, ones="wild", raises="one_step"), (2, 1)),
         (Rules(sides=3, ones="high", raises="never_lower"), (1, 2)),
+        (Rules(sides=4, ones="high", raises="quantity_only"), (2, 1)),
+        (Rules(sides=3, ones="wild", raises="quantity_only", open_on_ones=False), (1, 2)),
+        (Rules(sides=3, open_on_ones=True, opener="next", first="rotate", talk=True), (1, 1)),
     ],
 )
 def test_other_ladders_and_unequal_dice_agree_with_a_linear_program(rules, dice):

@@ -2,32 +2,39 @@
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from math import ceil, floor
+from math import ceil, floor, log10
 
 from msgspec import Struct
 
 from referee._formats.format import Pairing, Standings
 from referee._game.words import percent
-from referee._ratings.table import Rating, is_tied
+from referee._ratings.table import Rating, Score, is_tied, points_text
 from referee._ratings.tally import Tally
 from referee._runs.results import ranked
 
 WIDEST_HEAT_MAP = 64
 _PAIRINGS = 2000
-_STEPS = (5, 10, 25, 50, 100, 200, 500, 1000, 2000, 5000)
 _WIDEST_MARGIN = 1000  # Elo; a few games give intervals that would flatten every other
 _STRAGGLING = 400  # Elo
 
 
 class Board(Struct, frozen=True):
-    """One group's leaderboard, on an Elo axis from its first tick to its last.
+    """One group's leaderboard, on an axis of Elo, or of points where there is `scoring`.
 
     `tied` are those whom the games cannot tell from the entrant in the next row.
     """
 
     rows: list[tuple[int, Rating]]
-    ticks: range
+    ticks: list[float]
     tied: set[str]
+    scoring: Sequence[float]
+
+    def figure(self, rating: Rating) -> Score:
+        """What the rows are ordered by, with its interval."""
+        return _figure(rating)
+
+    def text(self, figure: float) -> str:
+        return points_text(figure, self.scoring) if self.scoring else f"{figure:.0f}"
 
     def ties_of(self, row: int) -> list[str]:
         """The neighbours whom the games cannot tell from the entrant in this row."""
@@ -35,9 +42,9 @@ class Board(Struct, frozen=True):
         pairs = [pair for pair in pairwise(names) if pair[0] in self.tied]
         return [name for pair in pairs for name in pair if name != self.rows[row][1].name]
 
-    def at(self, elo: float) -> float:
+    def at(self, figure: float) -> float:
         """How far along the axis, in percent."""
-        share = (elo - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        share = (figure - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
         return round(100 * min(1, max(0, share)), 1)
 
 
@@ -49,12 +56,14 @@ class Cell(Struct, frozen=True):
     games: int
 
 
-def boards(ratings: Sequence[Rating]) -> list[Board]:
+def boards(ratings: Sequence[Rating], scoring: Sequence[float]) -> list[Board]:
     groups = [list(rows) for _, rows in groupby(ranked(ratings), lambda row: row[1].group)]
-    return [
-        Board(rows, _ticks([r for _, r in rows]), {r.name for _, r in rows if is_tied(r)})
-        for rows in groups
-    ]
+    return [_board(rows, scoring) for rows in groups]
+
+
+def _board(rows: list[tuple[int, Rating]], scoring: Sequence[float]) -> Board:
+    ratings = [rating for _, rating in rows]
+    return Board(rows, _ticks(ratings, scoring), {r.name for r in ratings if is_tied(r)}, scoring)
 
 
 def heat_map(tally: Tally, names: Sequence[str]) -> list[list[Cell | None]]:
@@ -74,12 +83,29 @@ def _cell(score: float, games: int) -> Cell | None:
     return Cell(percent(score / games).removesuffix("%"), round(10 * score / games) - 5, games)
 
 
-def _ticks(ratings: Sequence[Rating]) -> range:
-    ratings = _without_stragglers(ratings)
-    low = min(max(r.low, r.elo - _WIDEST_MARGIN) for r in ratings) - 1
-    high = max(min(r.high, r.elo + _WIDEST_MARGIN) for r in ratings) + 1
-    step = next((step for step in _STEPS if high - low <= 6 * step), _STEPS[-1])
-    return range(floor(low / step) * step, ceil(high / step) * step + 1, step)
+def round_step(span: float, most: int) -> float:
+    """The least of 1, 2, 5, 10, 20… or 0.5, 0.2, 0.1… that covers `span` in `most` steps."""
+    power = 10.0 ** floor(log10(span / most))
+    return next(step * power for step in (1, 2, 5, 10) if span <= most * step * power)
+
+
+def _ticks(ratings: Sequence[Rating], scoring: Sequence[float]) -> list[float]:
+    if scoring:
+        scores = [*map(_figure, ratings)]
+        low, high = min(s.low for s in scores), max(s.high for s in scores)
+        low = min(low, high - (max(scoring) - min(scoring)) / 20)
+    else:
+        ratings = _without_stragglers(ratings)
+        low = min(max(r.low, r.elo - _WIDEST_MARGIN) for r in ratings) - 3
+        high = max(min(r.high, r.elo + _WIDEST_MARGIN) for r in ratings) + 3
+    step = round_step(high - low, 6)
+    return [n * step for n in range(floor(low / step), ceil(high / step) + 1)]
+
+
+def _figure(r: Rating) -> Score:
+    if r.score is None or r.score_low is None or r.score_high is None:
+        return Score(r.elo, r.low, r.high)
+    return Score(r.score, r.score_low, r.score_high)
 
 
 def _without_stragglers(ratings: Sequence[Rating]) -> Sequence[Rating]:

@@ -14,6 +14,7 @@ from referee._bots.registry import installed
 from referee._config.rules import describe_rules
 from referee._game.rules import Rules
 from referee._game.words import percent, rules_text
+from referee._ratings.table import points_text
 from referee._text import counted, printable
 from referee._web.names import short_names
 
@@ -34,6 +35,7 @@ def _templates(folder: Path) -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     templates.filters |= {"counted": counted, "percent": percent, "thousands": "{:,}".format}
+    templates.filters["points"] = points_text
     return templates
 
 

@@ -45,7 +45,7 @@ def write_report(results: Results, path: Path) -> None:
         fault_cost=fault_cost(results.rules),
         own_terms=record.own_terms() if record else {},
         usage=results.usage,
-        boards=boards(results.ratings),
+        boards=boards(results.ratings, results.scoring),
         rounds=last_rounds(results.standings),
         mapped=mapped,
         heat=heat_map(results.tally, mapped),

@@ -23,12 +23,12 @@ _HELD_BYTES = 3_000_000  # for each list of lines: more than a page has room for
 GOLDEN = 0.6180339887498949  # steps by this never fall in with the seats, as a stride could
 
 
-class _Seating(Struct):
+class Seating(Struct):
     players: list[str]
     ranks: list[int]
 
 
-_seating = msgspec.json.Decoder(_Seating).decode
+seating_of = msgspec.json.Decoder(Seating).decode
 
 
 class FirstFault(Struct, frozen=True):
@@ -116,7 +116,7 @@ class Selection:
             self._take_faults(number, line, self._log.parse(number, line))
         if not (self._wins_wanted or self._tables_wanted):
             return
-        seating = _seating(line.removeprefix(BOM_UTF8))
+        seating = seating_of(line.removeprefix(BOM_UTF8))
         shelf = None
         if (table := tuple(sorted(seating.players))) in self._tables_wanted:
             self._tables_wanted.remove(table)

@@ -5,10 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from referee import read_games
-from referee._formats.format import Standings
 from referee._runs.results import read_results
 from referee._web.headline import headline
 from referee._web.names import short_names
@@ -177,9 +175,20 @@ def test_a_headline_claims_no_more_than_the_games_show(here):
     swiss = read_results([tournament(*twins[:2], format="swiss", **quick).folder])
     assert said(swiss) == "twin0 twin1 are level on every tie-break"
     gauntlet = read_results([tournament("random", *twins[:2], format="gauntlet", **quick).folder])
-    assert re.fullmatch(r"random scores [\d.]+% against the field", said(gauntlet))
-    two = Standings("", ("Challenger", "All"), [("a", "60.0%"), ("b", "40.0%")])
-    assert said(replace(gauntlet, standings=two)).startswith("a leads the challengers, with 60.0%")
+    assert re.fullmatch(r"random scores [\d.]+% \(\d+–\d+\) against the field", said(gauntlet))
+    two = [{"bot": name, "challenger": True} for name in ("random", "reader")]
+    run = tournament(*two, "odds", format="gauntlet", games=20, scoring=[3, 0])
+    leads = r"reader leads the challengers, with \d\.\d\d \(.* to .*\) points a game against"
+    assert re.match(leads, said(read_results([run.folder])))
+
+
+def test_under_scoring_the_board_goes_by_the_mean_score_with_elo_beside_it(here):
+    run = tournament("odds", "random", games=40, scoring=[0.5, -0.5], rules={"dice": 3})
+    first, second = run.ratings
+    assert f"leads by {first.score - second.score:.2f} points a game" in report(run)
+    row = re.sub(r"(<.*?>|\s)+", " ", report(run).partition("<tbody>")[2].partition("</tr>")[0])
+    interval = f"{first.score_low:.2f} to {first.score_high:.2f}"
+    assert row.startswith(f" 1 odds {first.score:.2f} {interval} {first.elo:.0f} ")
 
 
 def test_an_entrant_on_other_limits_is_named_beside_the_ratings(here):

@@ -6,11 +6,11 @@ from statistics import quantiles
 
 from referee._league.pages.history import Debut, Point
 from referee._league.state import Snapshot
+from referee._web.figures import round_step
 
 _MOST_POINTS = 40  # on each line of the whole field
 _MOST_LABELS = 6
 _LABEL_WIDTH = 14  # of a version's, on a phone
-_STEPS = (10, 25, 50, 100, 200, 500, 1000, 2000)
 _WIDEST_MARGIN = 400  # Elo; a few games give an interval that would flatten the line
 _CROWD = 8  # entrants; fewer are readable on any scale
 
@@ -22,7 +22,7 @@ class Chart:
         self._updates = len(history)
         padding = max(1, (high - low) / 25)
         self.low, self._high = low - padding, high + padding
-        step = next((step for step in _STEPS if high - low <= 7 * step), _STEPS[-1])
+        step = ceil(round_step(self._high - self.low, 8))
         self.ticks = range(ceil(self.low / step) * step, floor(self._high) + 1, step)
         stride = max(1, ceil(len(history) / _MOST_LABELS))
         self.labels = [(n, history[n - 1].date) for n in range(len(history), 0, -stride)]

@@ -1,7 +1,7 @@
 """What anyone may know of an entrant."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from referee._league.pages.replays import Replays
 from referee._league.standings import RatedTables
 from referee._league.state import League, Member, split_label
 from referee._league.tables import STYLE, Bookmark, PlayedTable
-from referee._ratings.table import Rating
+from referee._ratings.table import Rating, Score
 from referee._web.figures import boards
 
 _RIVALS, _LOSSES, _WINS = 50, 3, 1
@@ -24,7 +24,8 @@ class Rival(Struct, frozen=True):
     elo: float
     share: float
     games: int
-    loss: str
+    loss: str = ""
+    score: Score | None = None  # the share with its interval, for a gauntlet's challenger
 
 
 class Profile(Struct, frozen=True, kw_only=True):
@@ -38,6 +39,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     rank: int = 0
     ties: list[str] = []
     moved: Change | None = None  # in the last update
+    against_field: Score | None = None  # for a gauntlet's challenger
     met: int = 0  # how many rivals
     rivals: list[Rival] = []  # the hardest of them, hardest first
     losses: list[Bookmark] = []  # to the hardest
@@ -54,13 +56,18 @@ class Profiles:
     """The standings, by entrant and under aliases."""
 
     def __init__(
-        self, league: League, standings: RatedTables, aliases: Mapping[str, str], replays: Replays
+        self,
+        league: League,
+        standings: RatedTables,
+        aliases: Mapping[str, str],
+        replays: Replays,
+        scoring: Sequence[float],
     ) -> None:
         self._league, self._tally = league, standings.tally
         self._aliases, self._replays = aliases, replays
         self._elo = {rating.name: rating.elo for rating in standings.ratings}
         self.ratings = [replace(rating, name=aliases[rating.name]) for rating in standings.ratings]
-        self.boards = boards(self.ratings)
+        self.boards = boards(self.ratings, scoring)
         self._rows = {r.name: (b, n) for b in self.boards for n, (_, r) in enumerate(b.rows)}
         self.tables: dict[str, list[PlayedTable]] = {name: [] for name in league.members}
         for table in standings.tables:
@@ -83,6 +90,7 @@ class Profiles:
             rating=board.rows[row][1],
             ties=board.ties_of(row),
             moved=Change(*points[-2:]) if rated_last_time else None,
+            against_field=self._score(member, self._elo),
             met=len(rivals),
             rivals=rivals[:_RIVALS],
             losses=losses,
@@ -96,9 +104,8 @@ class Profiles:
         for label in labels:
             name = split_label(label)[0]
             score, games = self._tally.head_to_head(member.name, name)
-            met.append(
-                (Rival(self._aliases[name], self._elo[name], score / games, games, ""), label)
-            )
+            rival = Rival(self._aliases[name], self._elo[name], score / games, games)
+            met.append((replace(rival, score=self._score(member, [name])), label))
         met.sort(key=lambda pair: (pair[0].share, -pair[0].elo, pair[0].alias))
         rivals, losses = [rival for rival, _ in met], []
         for place, (rival, label) in enumerate(met[:_LOSSES]):
@@ -106,6 +113,13 @@ class Profiles:
                 rivals[place] = replace(rival, loss=self._replays.id(mark))
                 losses.append(mark)
         return rivals, losses
+
+    def _score(self, member: Member, rivals: Collection[str]) -> Score | None:
+        if not (member.challenger and self._league.terms["format"] == "gauntlet"):
+            return None
+        from referee._ratings.scores import score_against  # it loads NumPy
+
+        return score_against(self._tally, member.name, rivals)
 
     def _strength(self, table: PlayedTable) -> float:
         return sum(self._elo[split_label(label)[0]] for label in table.labels)

@@ -63,8 +63,9 @@ class _Pages:
             config.settings.rules,
         )
         self._anchor = directory.aliases[standings.anchor] if standings.anchor else None
+        self._scoring = config.settings.scoring
         self._replays = Replays(archive, directory.aliases, league.salt)
-        self._field = Profiles(league, standings, directory.aliases, self._replays)
+        self._field = Profiles(league, standings, directory.aliases, self._replays, self._scoring)
         self._profiles = {member.name: self._field.of(member) for member in self.members}
         self.rated = {p.alias: p for p in self._profiles.values() if p.rating}
         self.stems = _stems(self.rated)
@@ -77,7 +78,7 @@ class _Pages:
         return self._render(
             "index.html",
             ("base.css", *_STYLES, *(_CHART if ratings and len(self._history) > 1 else ())),
-            headline=by_rating(ratings) if ratings else None,
+            headline=by_rating(ratings, self._scoring) if ratings else None,
             boards=self._field.boards,
             profiles={rating.name: self.rated[rating.name] for rating in ratings},
             games=self._tally.games,
@@ -132,6 +133,7 @@ class _Pages:
             names=[profile.alias, *(rival.alias for rival in profile.rivals)],
             profile=profile,
             chart=entrant_chart(self._history, profile.points),
+            scoring=self._scoring,
             has_games=bool(games),
             **values,
         )

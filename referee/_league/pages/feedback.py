@@ -8,10 +8,15 @@ from msgspec import Struct
 from referee._bots.registry import installed
 from referee._config.rules import describe_rules
 from referee._game.rules import Rules
+from referee._league.advice import Study
+from referee._league.pages.replays import Replays
+from referee._league.state import Member
 from referee._league.tables import Bookmark, PlayedTable
 from referee._match.block import FaultReport
 from referee._runs.fault_pages import command_line
 from referee._settings import Settings
+from referee._text import printable_lines
+from referee._web.pages import without_folders
 
 _FAULTS = 5
 
@@ -21,6 +26,23 @@ class Hints(Struct, frozen=True):
 
     check: str
     compare: str
+
+
+class OwnFault(Struct, frozen=True):
+    kind: str
+    message: str
+    detail: str
+    link: str
+
+
+class Feedback(Struct, frozen=True):
+    """`example` links to a move that the advice would change. `marks` are those of the `games`."""
+
+    faults: list[OwnFault]
+    study: Study | None
+    example: str
+    marks: list[Bookmark]
+    games: list[bytes]
 
 
 def hints(settings: Settings) -> Hints:
@@ -33,11 +55,32 @@ def hints(settings: Settings) -> Hints:
     )
 
 
-def reports_of(label: str, tables: Iterable[PlayedTable]) -> list[tuple[Bookmark, FaultReport]]:
-    return [pair for table in tables for pair in table.reports if pair[1].entrant == label]
+def feedback_of(
+    member: Member,
+    losses: list[Bookmark],
+    tables: Iterable[PlayedTable],
+    kinds: Counter[str],
+    study: Study | None,
+    replays: Replays,
+) -> Feedback:
+    reports = [pair for t in tables for pair in t.reports if pair[1].entrant == member.label]
+    faults, marks, example = [], [*losses], ""
+    for mark, report in _worth_telling(reports, kinds):
+        message, detail = map(without_folders, (report.message, printable_lines(report.detail)))
+        faults.append(OwnFault(report.kind, message, detail, replays.link(mark, report.round)))
+        marks.append(mark)
+    if study and study.advice and study.game:
+        example = replays.link(study.game, study.advice.example.round, study.advice.example.move)
+        marks.insert(0, study.game)
+    marks = [*dict.fromkeys(marks)]
+    games = [
+        replays.own(mark, member.label, {r.round: r for m, r in reports if m == mark})
+        for mark in marks
+    ]
+    return Feedback(faults, study, example, marks, games)
 
 
-def worth_telling(
+def _worth_telling(
     reports: Iterable[tuple[Bookmark, FaultReport]], kinds: Counter[str]
 ) -> list[tuple[Bookmark, FaultReport]]:
     """A few different faults: the commonest kind first, and one of each before a second of any."""

@@ -35,8 +35,10 @@ class Replays:
                     return mark
         return None
 
-    def last_move(self, mark: Bookmark, round: int) -> int:
-        return len(self._game(mark).rounds[round - 1].moves)
+    def link(self, mark: Bookmark, round: int, move: int | None = None) -> str:
+        """The address of a move, by default the round's last. Both count from 1."""
+        move = move or len(self._game(mark).rounds[round - 1].moves)
+        return f"#game={self.id(mark)}&round={round}&move={move}"
 
     def public(self, mark: Bookmark) -> bytes:
         """The game with no note, talk or fault message."""

@@ -5,20 +5,20 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
+from referee._league.advice import read_studies
 from referee._league.config import LeagueConfig
 from referee._league.directory import Directory
 from referee._league.members import file_stem
 from referee._league.pages.chart import entrant_chart, field_chart
-from referee._league.pages.feedback import hints, reports_of, worth_telling
+from referee._league.pages.feedback import feedback_of, hints
 from referee._league.pages.profile import Profile, Profiles, style_of
 from referee._league.pages.replays import Replays
 from referee._league.standings import RatedTables
 from referee._league.state import League, Member, write_if_changed
 from referee._league.tables import PlayedTables
 from referee._runs.fault_pages import by_kind, fault_cost
-from referee._text import printable_lines
 from referee._web.headline import by_rating
-from referee._web.pages import render, without_folders
+from referee._web.pages import render
 from referee._web.viewer import VIEWER, with_games
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ def write_pages(
     config: LeagueConfig,
     folder: Path,
 ) -> None:
-    pages = _Pages(league, directory, standings, archive, config)
+    pages = _Pages(league, directory, standings, archive, config, folder)
     _replace_pages(
         folder / "site" / "entrants",
         {stem: pages.rated[alias] for alias, stem in pages.stems.items()},
@@ -55,6 +55,7 @@ class _Pages:
         standings: RatedTables,
         archive: PlayedTables,
         config: LeagueConfig,
+        folder: Path,
     ) -> None:
         self.members = [m for m in league.members.values() if m.name not in directory.withdrawn]
         self._history, self._tally, self._rules = (
@@ -71,7 +72,7 @@ class _Pages:
         self.stems = _stems(self.rated)
         self._links = {alias: quote(f"{stem}.html") for alias, stem in self.stems.items()}
         self._field_style = style_of(c for t in standings.tables for c in t.styles.values())
-        self._hints = hints(config.settings)
+        self._hints, self._studies = hints(config.settings), read_studies(folder)
 
     def index(self) -> str:
         ratings = self._field.ratings
@@ -92,38 +93,22 @@ class _Pages:
         return self._about("entrant.html", profile, games, links=self._links)
 
     def feedback(self, member: Member) -> str:
-        profile, replays = self._profiles[member.name], self._replays
-        tables, kinds = self._field.tables[member.name], self._tally.faults[member.name]
-        reports = reports_of(member.label, tables) if tables else []
-        told = worth_telling(reports, kinds)
-        faults = [
-            {
-                "link": f"#game={replays.id(mark)}&round={report.round}"
-                f"&move={replays.last_move(mark, report.round)}",
-                "kind": report.kind,
-                "message": without_folders(report.message),
-                "detail": without_folders(printable_lines(report.detail)),
-            }
-            for mark, report in told
-        ]
-        marks = [*dict.fromkeys([*profile.losses, *(mark for mark, _ in told)])]
-        games = [
-            replays.own(mark, member.label, {r.round: r for m, r in reports if m == mark})
-            for mark in marks
-        ]
+        profile, tables = self._profiles[member.name], self._field.tables[member.name]
+        study = self._studies.get(member.label) if profile.rating else None
+        kinds = self._tally.faults[member.name]
+        own = feedback_of(member, profile.losses, tables, kinds, study, self._replays)
         return self._about(
             "feedback.html",
             profile,
-            games,
+            own.games,
             links={},
             member=member,
+            own=own,
             hints=self._hints,
             style_of=style_of(table.styles[member.label] for table in tables),
             field_style=self._field_style,
-            faults=faults,
             fault_kinds=by_kind(kinds),
             fault_cost=fault_cost(self._rules),
-            marks=marks,
         )
 
     def _about(self, template: str, profile: Profile, games: list[bytes], **values: object) -> str:

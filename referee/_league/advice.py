@@ -1,0 +1,107 @@
+"""`advice.json`: the top advice for each current version, worked out once and then kept."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from referee._jobs.advice.advise import MOST_GAMES, Advice, advise
+from referee._league.standings import RatedTables
+from referee._league.state import League, Member, run_folder, split_label, write_if_changed
+from referee._league.tables import Bookmark, PlayedTables
+from referee._pools.calls import map_in_processes
+from referee._runs.log import Log
+from referee._web.selection import seating_of, spread
+
+ADVICE = "advice.json"
+_GAMES_A_FAULT = 20  # with faults any commoner, mending them is all the advice that is needed
+_GROWTH = 4  # a study that found nothing is repeated once there are this many times the games
+_WORTH_A_PROCESS = 200  # games
+
+
+class Study(Struct, frozen=True, omit_defaults=True):
+    """What a version's `games` showed. The advice's example is in `game`, between `players`."""
+
+    games: int
+    advice: Advice | None = None
+    why_none: str = ""
+    game: Bookmark | None = None
+    players: tuple[str, ...] = ()
+
+
+def study_versions(
+    league: League,
+    standings: RatedTables,
+    withdrawn: Collection[str],
+    folder: Path,
+    workers: int,
+    progress: Callable[[int, int], object],
+) -> None:
+    """Study each version whose author needs advice and has not been given it."""
+    current = {member.label for member in league.playing}
+    studies = {
+        label: study
+        for label, study in read_studies(folder).items()
+        if label in current and not any(split_label(p)[0] in withdrawn for p in study.players)
+    }
+    wanted = [m.label for m in league.playing if _is_due(m, standings, studies.get(m.label))]
+    games = _games_of(wanted, standings, folder)
+    samples = [(label, _sample(games[label])) for label in wanted]
+    workers = min(workers, 1 + sum(map(len, games.values())) // _WORTH_A_PROCESS)
+    try:
+        made = map_in_processes(partial(_study, folder.absolute()), samples, workers)
+        for done, (label, study) in enumerate(zip(wanted, made, strict=True), 1):
+            studies[label] = study
+            progress(done, len(wanted))
+    finally:
+        write_if_changed(folder / ADVICE, msgspec.json.encode(studies, order="sorted").decode())
+
+
+def read_studies(folder: Path) -> dict[str, Study]:
+    """By label. A file that is lost or damaged only costs the time to study them again."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((folder / ADVICE).read_bytes(), type=dict[str, Study])
+    return {}
+
+
+def _is_due(member: Member, standings: RatedTables, study: Study | None) -> bool:
+    games = standings.tally.games_by_seat.get(member.name, Counter()).total()
+    faults = standings.tally.faults.get(member.name, Counter()).total()
+    if not (member.submitted or member.versions[-1].code) or faults * _GAMES_A_FAULT >= games:
+        return False
+    return not study or not (study.advice or min(games, MOST_GAMES) < _GROWTH * study.games)
+
+
+def _games_of(
+    labels: Iterable[str], standings: RatedTables, folder: Path
+) -> Mapping[str, list[Bookmark]]:
+    """Where these versions' games are. Only the logs that hold some are read."""
+    games: dict[str, list[Bookmark]] = {label: [] for label in labels}
+    tables = [table for table in standings.tables if not games.keys().isdisjoint(table.labels)]
+    counted = {frozenset(table.labels) for table in tables}
+    for run in sorted({mark.run for table in tables for mark in table.won.values()}):
+        offset = 0
+        for number, line in Log(run_folder(folder, run)).lines():
+            if (players := frozenset(seating_of(line).players)) in counted:
+                for label in players & games.keys():
+                    games[label].append(Bookmark(run, number, offset))
+            offset += len(line)
+    return games
+
+
+def _sample(marks: list[Bookmark]) -> list[Bookmark]:
+    return [marks[place] for place in spread(len(marks), MOST_GAMES)]
+
+
+def _study(folder: Path, sample: tuple[str, list[Bookmark]]) -> Study:
+    label, marks = sample
+    games = [*map(PlayedTables(folder, lambda table: True).game, marks)]
+    advised = advise([(n, game, game.players.index(label)) for n, game in enumerate(games)])
+    if not advised.advice:
+        return Study(len(marks), why_none=advised.why_none)
+    shown = advised.advice[0].example.game
+    return Study(len(marks), advised.advice[0], game=marks[shown], players=games[shown].players)

@@ -1,9 +1,12 @@
 """What any player works out at the table: what a hand backs, and which raises are cheapest."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from referee import Bid, View
+
+# By the identity of the legal bids, which views share and which are slow to hash. An entry holds on
+# to them, so that their id is not used again.
+_CHEAPEST: dict[int, tuple[tuple[Bid, ...], tuple[Bid, ...]]] = {}
 
 
 def ones_are_wild(view: View) -> bool:
@@ -16,13 +19,16 @@ def backing(dice: tuple[int, ...], face: int, wild: bool) -> int:
     return dice.count(face) + dice.count(1) if wild and face != 1 else dice.count(face)
 
 
-@lru_cache(maxsize=1024)
 def cheapest_raises(legal_bids: tuple[Bid, ...]) -> tuple[Bid, ...]:
     """The lowest legal bid on each face, lowest first."""
-    cheapest: dict[int, Bid] = {}
-    for bid in legal_bids:
-        cheapest.setdefault(bid.face, bid)
-    return tuple(cheapest.values())
+    if (known := _CHEAPEST.get(id(legal_bids))) is None:
+        cheapest: dict[int, Bid] = {}
+        for bid in legal_bids:
+            cheapest.setdefault(bid.face, bid)
+        if len(_CHEAPEST) >= 1024:
+            _CHEAPEST.clear()
+        known = _CHEAPEST[id(legal_bids)] = legal_bids, tuple(cheapest.values())
+    return known[1]
 
 
 def likeliest(view: View, bids: Iterable[Bid]) -> Bid:

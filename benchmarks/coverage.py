@@ -1,5 +1,10 @@
 """How often 95% intervals hold the true rating, for simulated bots and for real ones.
 
+`SCENARIOS` are simulated bots of known strength, with 2,000 runs each. Where neighbours matter, a
+bank of games with three dice each is played, 300 runs are drawn from it for each cell, and the
+ratings of the whole bank are the truth. At 40 games a match the seating counts for much more than
+the dice.
+
 Give a folder as the argument to keep the real games there for the next time.
 """
 

@@ -1,7 +1,11 @@
 """Measures `master`: python -m benchmarks.master [PART]... [--scale X] [--seed N]
 
 Every figure is from tournaments on duplicate dice, and comes with its 95% interval and its number
-of games. docs/house-bots.md gives the results.
+of games. docs/house-bots.md gives the results, those against the zoo at `--scale 0.34`.
+
+The zoo's `seen` half was used to fit the prior and to tune `master`, so figures against it flatter
+`master`. The `unseen` half was written separately. None of it is a trained network or a solved
+strategy. A cell in matches of 150 has so few matches that its interval leaves out how they differ.
 """
 
 import argparse

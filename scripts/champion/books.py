@@ -1,4 +1,21 @@
-"""Rebuilds the champion's heads-up book: python -m scripts.champion.books [VOLUME]..."""
+"""Rebuilds the champion's heads-up book: python -m scripts.champion.books [VOLUME]...
+
+It needs `cc`, and about 15 CPU-minutes. Each page is solved by discounted CFR+ over all hands at
+once, and tells apart about 2,400 histories. The rival is taken to be a naive player up to 22% of
+the time (a restricted Nash response), but never with one die each.
+
+It prints each page's exploitability: what a best response with perfect recall wins a round, from -1
+to 1. With one die each that is exact. Otherwise it is a little low, since the response leaves out
+lines that the book takes less than 0.3% of the time. The shipped book has:
+
+    dice each   1       2       3       4       5
+    double      0.0002  0.0188  0.0536  0.0978  0.1014
+    plain       0.0000  0.0077  0.0315  0.0379  0.0518
+    wild        0.0016  0.0123  0.0380  0.0769  0.0923
+    joker       0.0013  0.0071  0.0297  0.0594  0.0736
+    star        0.0017  0.0197  0.0559
+    high        0.0017  0.0183  0.0367
+"""
 
 import argparse
 from collections.abc import Iterator

@@ -2,6 +2,9 @@
 
 Each generation plays the last one, and the other house bots, at tables of random size and rules.
 It is then fitted to what its moves turned out to be worth, and to which bids turned out true.
+
+Five generations take about 6 CPU-minutes. Training is seeded but uses the BLAS, so another machine
+may give other weights. That is a different bot, and the test of pinned play will fail.
 """
 
 import argparse

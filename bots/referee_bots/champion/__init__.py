@@ -1,4 +1,13 @@
-"""`champion`: the top of the ladder. docs/house-bots.md says how it is built."""
+"""`champion`: a solved book heads-up, and a network elsewhere.
+
+- `book`: two players with at most five six-sided dice each (three under `ones: star` or `high`),
+  `raises: quantity_first`, and no `show`. It ignores calza and `loss: difference`.
+- `rival_model`: in such rounds, a best response once the rival has proved naive.
+- `judgement`: every other round, and when to call calza.
+
+Every decision comes from whole numbers, or from floating-point steps in a fixed order, so play does
+not depend on the BLAS or its threads. scripts/champion rebuilds the book and the network.
+"""
 
 from referee import CALZA, LIAR, Bid, Call, Round, View
 from referee_bots.champion.book import look_up, rival_of

@@ -1,4 +1,21 @@
-"""`master`: learns each rival, and searches for the best answer. See docs/house-bots.md."""
+"""`master`: learns each rival, and searches for the best answer.
+
+It keeps a belief over each rival's cup, from a `model` of that rival's moves. The model starts from
+a prior fitted to 40 bots, and forgets faster when the moves stop fitting it. The search depends on
+the round:
+
+- two players: `model_search`, or `book_search` if the rival's moves match `champion`'s book;
+- three or more: `crowd`;
+- two players under `show`, where rerolls leave no secrets: `show_search`, from an exact solution.
+  Larger rounds get a search of one answer.
+
+A best answer to a model can itself be exploited, so `rival` also weighs whether the rival calls as
+if it knew our strategy. While that is likely, `master` plays from the book, and the more clear
+mistakes the rival makes, the further it moves to the search's choice. In rounds that the book lacks
+it only mixes the actions that score best.
+
+`python -m scripts.master.population` rebuilds the prior, in about a CPU-minute.
+"""
 
 from referee import Bid, Call, Round, View
 from referee_bots.master.analyst import Analyst, Situation

@@ -22,28 +22,28 @@ static double chance(const struct table *t, int quantity, int face) {
     return at_least(quantity - t->held[face] - wild * t->held[1], t->unseen, (1.0 + wild) / t->sides);
 }
 
-/* Where the value of a key starts. */
+/* Where the value of a key starts. Give the key with its colon, which no rival's talk can imitate. */
 static const char *value(const char *line, const char *key) {
-    return strchr(strstr(line, key), ':') + 1;
+    return strstr(line, key) + strlen(key);
 }
 
 static void act(const char *line, struct table t) {
     int number, used, quantity = 0, face = 0, standing, its_face;
-    t.wild = *value(line, "\"ones_wild\"") == 't';
-    for (const char *s = value(line, "\"counts\""); sscanf(s, "%*[[,]%d%n", &number, &used) == 1; s += used)
+    t.wild = *value(line, "\"ones_wild\":") == 't';
+    for (const char *s = value(line, "\"counts\":"); sscanf(s, "%*[[,]%d%n", &number, &used) == 1; s += used)
         t.unseen += number;
-    for (const char *s = value(line, "\"dice\""); sscanf(s, "%*[[,]%d%n", &number, &used) == 1; s += used)
+    for (const char *s = value(line, "\"dice\":"); sscanf(s, "%*[[,]%d%n", &number, &used) == 1; s += used)
         t.held[number]++, t.unseen--;
 
     double best = -1;
-    const char *lowest = value(line, "\"min_quantity\"");
+    const char *lowest = value(line, "\"min_quantity\":");
     for (int f = 1; f <= t.sides; f++, lowest = strpbrk(lowest + 1, ",]"))
         if (sscanf(lowest + 1, "%d", &number) == 1 && chance(&t, number, f) > best)
             best = chance(&t, quantity = number, face = f);
 
     const char *bid = value(line, "\"bid\":");
     int facing = sscanf(bid, "{\"quantity\":%d,\"face\":%d", &standing, &its_face) == 2;
-    printf("{\"id\":%d,", atoi(value(line, "\"id\"")));
+    printf("{\"id\":%d,", atoi(value(line, "\"id\":")));
     if (facing && (!face || 1 - chance(&t, standing, its_face) > best))
         puts("\"type\":\"liar\"}");
     else
@@ -60,7 +60,7 @@ int main(void) {
             act(line, fresh);
             continue;
         }
-        fresh.sides = atoi(value(line, "\"sides\""));
+        fresh.sides = atoi(value(line, "\"sides\":"));
         puts("{\"type\":\"ready\"}");
     }
     return 0;

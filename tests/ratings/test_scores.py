@@ -7,6 +7,8 @@ from random import Random
 
 import pytest
 
+from benchmarks.coverage_bank import simulated_bank
+from benchmarks.coverage_scores import honesty
 from referee import RefereeError, rate, read_games, run_tournament
 from referee._cli.standings import standings_text
 from referee._ratings.scores import score_against
@@ -140,3 +142,10 @@ def test_a_gauntlet_has_an_interval_for_each_rival_and_for_the_field(here, seats
 def test_a_sweep_leaves_room_for_an_upset(blocks):
     sweep = score_against(tally_of(*[[("ab", (1, 2))] * (100 // blocks)] * blocks), "a", ["b"])
     assert sweep.score == sweep.high == 1 and 0.88 < sweep.low < 0.97
+
+
+@pytest.mark.parametrize(("blocks", "most"), [(1, 1), (8, 0.98)])
+def test_intervals_hold_the_truth_about_95_times_in_100(blocks, most):
+    found = honesty(simulated_bank(3, effect=100), blocks, trials=120)
+    assert 0.92 <= found.points <= most and 0.92 <= found.rivals <= most
+    assert found.misordered <= 0.05

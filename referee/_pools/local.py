@@ -1,5 +1,6 @@
 """Workers on this machine."""
 
+import warnings
 from collections.abc import Iterable
 from queue import LifoQueue
 
@@ -10,7 +11,8 @@ from referee._pools.pool import InProcessPool, ParallelPool, Pool
 from referee._pools.worker import Worker
 from referee._seats.cores import usable_cores
 from referee._seats.factory import SeatFactory, is_inline_guest
-from referee._seats.inline.sources import needs_whole_process
+from referee._seats.inline.sources import is_loaded_once
+from referee._text import printable
 
 
 class LocalPool(ParallelPool):
@@ -46,7 +48,7 @@ def local_pool(
     Where a language model plays, `workers` is the number of matches in play at once. `warm` is a
     factory with launchers to use up or end, and `blocks` is how many will be played, if known.
     """
-    guests = [e.bot for e in job.entrants.values() if is_inline_guest(e, job.isolation)]
+    guests = [e for e in job.entrants.values() if is_inline_guest(e, job.isolation)]
     cores = 1 if guests else usable_cores()
     has_model = any(isinstance(entrant.bot, ModelBot) for entrant in job.entrants.values())
     if not has_model and (workers or min(cores, blocks or cores)) == 1:
@@ -57,7 +59,14 @@ def local_pool(
         return LocalPool(job, workers or cores)
     from referee._pools.threads import MATCHES_AT_ONCE, ThreadPool
 
-    at_once = 1 if any(map(needs_whole_process, guests)) else workers or MATCHES_AT_ONCE
+    at_once = workers or MATCHES_AT_ONCE
+    if at_once > 1 and (shared := next((e for e in guests if is_loaded_once(e.bot)), None)):
+        at_once = 1
+        warnings.warn(
+            f"models play one match at a time, since all of {printable(shared.name)}'s matches "
+            "share its globals; for more at once, give it isolation: process",
+            stacklevel=1,
+        )
     return ThreadPool(job, at_once, cores)
 
 

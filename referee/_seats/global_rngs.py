@@ -33,34 +33,13 @@ class _SeedOnImport:
         return spec  # type: ignore[no-any-return]
 
 
-_finder = _SeedOnImport()
+on_import = _SeedOnImport()
+sys.meta_path.insert(0, on_import)
 
 
 def seed(value: int) -> None:
     """Seed both generators, NumPy's whenever it is imported."""
     random.seed(value)
-    _seed_numpy(value)
-
-
-def save() -> tuple[Any, ...]:
-    """Both generators' states, for `restore`."""
-    numpy = sys.modules.get("numpy.random")
-    return random.getstate(), numpy and numpy.get_state(legacy=False), _finder.seed
-
-
-def restore(saved: tuple[Any, ...]) -> None:
-    """Go back to what `save` returned."""
-    state, numpy_state, _finder.seed = saved
-    random.setstate(state)
-    if numpy_state:
-        sys.modules["numpy.random"].set_state(numpy_state)
-    else:
-        _seed_numpy(_finder.seed)
-
-
-def _seed_numpy(value: int | None) -> None:
-    _finder.seed = value
+    on_import.seed = value
     if numpy := sys.modules.get("numpy.random"):
         numpy.seed(value)
-    elif _finder not in sys.meta_path:
-        sys.meta_path.insert(0, _finder)

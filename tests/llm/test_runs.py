@@ -283,9 +283,32 @@ def test_check_makes_one_call_and_exploit_and_tune_make_none(server, cli):
     assert len(server.requests) == 2
 
 
-def test_a_model_can_meet_an_inline_bot_that_needs_the_whole_process(server, write):
-    write("b.py", bot())
-    assert not fault_kinds(small(server.entrant(), "b.py", isolation="none", workers=None))
+def test_an_inline_rival_leaves_matches_at_once_and_plays_as_in_one_at_a_time(server, write):
+    write("b/helper.py", "import random, numpy\nseats = set()")
+    note = "str([seats, random.random(), numpy.random.rand(), os.path.exists('helper.py')])"
+    body = f"seats.add(view.seat)\nreturn view.legal_actions[0], {note}"
+    write("b/bot.py", bot(body, "from helper import *"))
+    config = {"isolation": "none", "games": 8, "games_per_match": 2}
+    in_turn = small(server.entrant(), "b", workers=1, **config)
+    all_four, met = threading.Barrier(4), threading.Event()
+
+    def once_all_have_asked(request):
+        if not met.is_set():
+            all_four.wait(30)
+            met.set()
+        return sensible(request)
+
+    server.after_start_up(once_all_have_asked)
+    at_once = small(server.entrant(), "b", workers=4, **config)
+    assert log(at_once) == log(in_turn) and not fault_kinds(at_once)
+
+
+def test_a_rival_whose_matches_cannot_overlap_is_named(server, write, here, monkeypatch):
+    write("site/installed_rival.py", bot())
+    monkeypatch.syspath_prepend(here / "site")
+    with pytest.warns(UserWarning, match="one match at a time, since all of mine's"):
+        rival = {"name": "mine", "bot": "installed_rival:act"}
+        small(server.entrant(), rival, isolation="none", workers=2)
 
 
 def test_exported_moves_have_the_models_whole_reasoning(server, cli):

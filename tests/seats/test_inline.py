@@ -1,14 +1,16 @@
 """Bots that share the referee's process still share nothing with each other or their caller."""
 
 import json
+import os
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
-from referee import play
-from referee._seats.inline.self_contained import self_contained_code
+from referee import play, read_games
 from tests.playing import bot, fault_kinds, log, tournament
 
 
@@ -87,19 +89,97 @@ def test_a_bots_recursion_limit_is_its_own(write):
     assert sys.getrecursionlimit() == limit
 
 
+LATE = {
+    "a file": "open('name.txt').read()",
+    "the folder": "__import__('os').path.exists(NAME)",
+    "through eval": "eval('open', {})('name.txt').read()",
+    "a helper that draws too": "__import__('helper').draw()",
+    "NumPy": "__import__('numpy').random.normal()",
+    "a game of its own": "referee.play(['helper.py', 'odds'], seed=1).ranks",
+    "its own classes": "typing.get_type_hints(type('A', (), {'__annotations__': {'a': 'NAME'}}))",
+}
+
+
+@pytest.mark.parametrize("late", LATE)
+def test_a_bot_plays_the_same_if_it_first_reaches_out_in_mid_match(write, late):
+    def played(top):
+        for name in ("int", "str"):
+            write(f"{name}/name.txt", name)
+            write(f"{name}/{name}", "")
+            write(f"{name}/helper.py", bot(top="from random import random as draw"))
+            source = f"""
+                import {top}, typing
+                from random import gauss
+                NAME = {name!r}
+                def act(view):
+                    late = {LATE[late]} if view.game > {name == "str"} else None
+                    return view.legal_actions[-1], f"{{late}} {{gauss(0, 1)}}"
+            """
+            write(f"{name}/bot.py", source)
+        run = tournament("int", "str", games=8, rules={"dice": 1}, isolation="none")
+        assert not fault_kinds(run)
+        return log(run)
+
+    assert played("referee") == played("os, referee")
+
+
+def test_a_module_from_a_folder_that_a_bot_adds_is_its_own_and_lasts_one_match(write, here):
+    write("far/memory.py", "seats = set()")
+    top = f"sys.path.append({str(here / 'far')!r})\nimport memory"
+    for name in "ab":
+        write(f"{name}/bot.py", bot("memory.seats.add(view.seat)\n[_] = memory.seats", top))
+    assert not fault_kinds(tournament("a", "b", isolation="none"))
+    assert "memory" not in sys.modules
+
+
+def test_each_bot_and_the_caller_keep_their_own_streams_of_random_numbers(write):
+    draws = "random.gauss(0, 1), np.random.normal(), np.random.binomial(99, 0.4)"
+    top = "import random, numpy as np"
+    write("a.py", bot(f"return view.legal_actions[0], str([{draws}])", top))
+    write("b.py", bot(draws, top + "\nnp.random.set_bit_generator(np.random.PCG64(1))"))
+    write("c.py", bot(draws, top))
+    random.gauss(0, 1), np.random.normal()
+    before = random.getstate(), str(np.random.get_state())
+    inline, apart = (
+        tournament("a.py", "b.py", "c.py", seats=3, games=3, isolation=how)
+        for how in ("none", "process")
+    )
+    assert log(inline) == log(apart) and not fault_kinds(inline)
+    assert (random.getstate(), str(np.random.get_state())) == before
+
+
 @pytest.mark.parametrize(
-    ("source", "direct"),
+    ("top", "swapped"),
     [
-        ("from referee import LIAR\nimport random, math\nprint(random.random())", True),
-        ("def act(view):\n    import os", False),
-        ("def act(view):\n    return open('data')", False),
-        ("import referee\nreferee.play", False),
-        ("from . import helper", False),
-        ("import heapq", False),  # which is a file of its own here
-        ("def act(view):\n    class Plan: pass", False),
-        ("def act(view)", False),
+        ("from referee import *\nimport random, math\nprint(random.random())", False),
+        ("def play(open): return open\ninput = testing = play(1)", False),
+        ("def never_called():\n    import os", False),
+        ("try:\n    import os\nexcept:\n    pass", True),
+        ("import builtins\nbuiltins.print = print", True),
+        ("import heapq", True),  # which is a file of its own here
     ],
 )
-def test_only_a_file_that_merely_computes_is_called_with_nothing_swapped(write, source, direct):
-    write("heapq.py", "")
-    assert bool(self_contained_code(str(write("b.py", source)))) is direct
+def test_a_bot_is_swapped_in_for_what_it_does_and_not_for_its_names(write, here, top, swapped):
+    write("mine/heapq.py", "")
+    write("mine/bot.py", f"{top}\ndef act(view): return view.legal_actions[0], view.rng.where()")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(random.Random, "where", staticmethod(os.getcwd), raising=False)
+        run = tournament("mine", "odds", games=2, isolation="none")
+    places = {note for game in read_games(run) for r in game.rounds for _, note in r.notes}
+    assert (str(here) not in places) is swapped and len(places) == 1
+
+
+def test_a_bot_can_wrap_its_stdout_anew(write, cli):
+    streams = [
+        "io.TextIOWrapper(sys.stdout.buffer)",
+        "io.TextIOWrapper(sys.__stdout__.buffer)",
+        "codecs.getwriter('utf-8')(sys.stdout.buffer)",
+        "os.fdopen(sys.stdout.fileno(), 'w', 1)",
+    ]
+    for n, stream in enumerate(streams):
+        top = f"import codecs, gc, io\nsys.stdout = {stream}\ngc.collect()"
+        write(f"in/b{n}.py", bot(top=f"{top}\nprint('said {n}')"))
+    write("t.yaml", "{bots: [{folder: in}], seats: 4, games: 4, isolation: none}")
+    done = cli("tournament", "t.yaml", "--json")
+    assert [rating["faults"] for rating in json.loads(done.stdout)["ratings"]] == [0] * 4
+    assert all(done.stderr.count(f"said {n}") >= 4 for n in range(4))

@@ -3,12 +3,12 @@
 from typing import Any
 
 from referee._bots.fault import Fault
-from referee._game.actions import Action, Answer
+from referee._game.actions import LIAR, Action, Answer, Bid
 from referee._game.records import Game, Round
 from referee._game.view import View
 from referee._seats.guarded import GuardedSeat
 from referee._seats.inline.sources import InlineSource
-from referee._seats.python_bot import checked_answer, describe_crash, is_plain_move
+from referee._seats.python_bot import checked_answer, describe_crash
 from referee._seats.seat import Start
 
 _QUICK = 50e-6  # seconds a move
@@ -45,7 +45,11 @@ class InlineSeat(GuardedSeat):
             return self._prompt("act", view)  # type: ignore[no-any-return]
         try:
             action: Any = self._act(view)
-            if is_plain_move(action):
+            if action is LIAR or (  # `is_plain_move`, less a call that a quick bot would feel
+                type(action) is Bid
+                and type(action.quantity) is type(action.face) is int
+                and 0 < action.quantity < 1000 > action.face > 0
+            ):
                 self.note = ""
             else:
                 action, self.note = checked_answer("act", action)

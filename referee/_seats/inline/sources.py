@@ -1,25 +1,21 @@
-"""The three ways to start a Python bot inside the referee, the cheapest first."""
+"""Starting a Python bot inside the referee."""
 
-import builtins
-import os
-import random
 import sys
 from abc import ABC, abstractmethod
 from functools import cache, partial
-from types import CodeType, ModuleType
+from pathlib import Path
 from typing import Any
 
 from referee._bots.fault import Fault
 from referee._bots.kinds import Bot, FileBot, HouseBot, ModuleBot, ObjectBot, PythonSource
-from referee._seats import global_rngs
-from referee._seats.inline.self_contained import self_contained_code
-from referee._seats.inline.state import ONE_THREAD, InlineState
-from referee._seats.loader import FILE_MODULE, find_bot, load
+from referee._seats.global_rngs import IMPORT_SEED
+from referee._seats.inline.state import EVERYTHING, IMPORTS, InlineState
+from referee._seats.inline.watch import watched_builtins
+from referee._seats.loader import FILE_MODULE, load
 from referee._seats.python_bot import PythonBot
 from referee._seats.seat import Start
 
 _load_once = cache(load)
-_RANDOM_FUNCTIONS = [name for name in random.__all__ if hasattr(random.Random, name)]
 
 
 class InlineSource(ABC):
@@ -33,18 +29,16 @@ class InlineSource(ABC):
         """Undo whatever `start` did to this process."""
 
 
-def needs_whole_process(bot: Bot) -> bool:
-    """Whether, inline, this bot's matches cannot overlap with those of other threads."""
-    return isinstance(inline_source(bot), _Swapped)
+def is_loaded_once(bot: Bot) -> bool:
+    """Whether, inline, all of a user's bot's matches share one copy of its code and globals."""
+    return isinstance(bot, ObjectBot) or (isinstance(bot, ModuleBot) and bot.installed)
 
 
 def inline_source(bot: Bot) -> InlineSource:
     if isinstance(bot, HouseBot):
         return _House(bot)
-    if isinstance(bot, FileBot) and (code := self_contained_code(bot.file)):
-        return _SelfContained(bot, code)
     assert isinstance(bot, PythonSource | ObjectBot)
-    return _Swapped(bot)
+    return _Guest(bot)
 
 
 class _House(InlineSource):
@@ -60,75 +54,57 @@ class _House(InlineSource):
             raise Fault("crash", str(error)) from None
 
 
-class _SelfContained(InlineSource):
-    """A file that only computes. It gets its own `random` and `print`, and shares nothing else."""
-
-    def __init__(self, bot: FileBot, code: CodeType) -> None:
-        self._bot, self._code = bot, code
-        self._builtins = vars(builtins) | {"__import__": self._import, "print": _print}
-        self._random: ModuleType | None = None
-        self._seed = 0
-
-    def start(self, start: Start) -> PythonBot:
-        module = ModuleType(FILE_MODULE)
-        vars(module).update(__file__=self._bot.file, __builtins__=self._builtins)
-        self._reseed(global_rngs.IMPORT_SEED)
-        with ONE_THREAD:  # a dataclass looks its module up by name as it is defined
-            others = sys.modules.pop(FILE_MODULE, None)
-            sys.modules[FILE_MODULE] = module
-            try:
-                exec(self._code, vars(module))
-            finally:
-                del sys.modules[FILE_MODULE]
-                sys.modules.update({FILE_MODULE: others} if others else {})
-        self._reseed(start.seed)
-        return PythonBot(find_bot(module, self._bot), start)
-
-    def _reseed(self, seed: int) -> None:
-        self._seed = seed
-        if self._random:
-            self._random.seed(seed)
-
-    def _import(self, name: str, *arguments: Any) -> ModuleType:
-        if name != "random":
-            return __import__(name, *arguments)
-        if self._random is None:
-            generator = random.Random(self._seed)
-            own = {function: getattr(generator, function) for function in _RANDOM_FUNCTIONS}
-            self._random = ModuleType(name)
-            vars(self._random).update(vars(random) | own)
-        return self._random
+class _StartOver(BaseException):
+    """Ends a watched import, before it has done anything that lasts."""
 
 
-class _Swapped(InlineSource):
-    """Any other bot. Each call to it runs with its own `InlineState` in place."""
+class _Guest(InlineSource):
+    """A user's bot, called with its own `InlineState` in place.
+
+    A file's state is swapped in only as far as it has been seen to reach. If its import reaches
+    everything there is no more to see, so it is imported again with Python's own builtins.
+    """
 
     def __init__(self, bot: PythonSource | ObjectBot) -> None:
         self._bot = bot
+        self._home = "" if isinstance(bot, ObjectBot) or is_loaded_once(bot) else bot.search
+        beside = Path(self._home).glob("[!_]*") if self._home else ()
+        self._names = {path.name.removesuffix(".py") for path in beside}
+        self._watched = watched_builtins(self._names, self._saw) if isinstance(bot, FileBot) else {}
 
     def start(self, start: Start) -> PythonBot:
-        bot, home = self._bot, ""
-        if isinstance(bot, FileBot) or (isinstance(bot, ModuleBot) and not bot.installed):
-            home = bot.search
-        self._state = InlineState(home)
-        started: PythonBot = self._state.call(self._build, start)
-        for name, method in started.methods.items():
-            started.methods[name] = partial(self._state.call, method)
-        return started
+        state = self._state = InlineState(self._bot.cwd, self._home, self._names)
+        if self._watched:
+            state.reset(IMPORT_SEED, IMPORTS)
+            try:
+                loaded = state.around(self._load)(self._watched)
+            except BaseException as error:
+                if self._watched or isinstance(error, KeyboardInterrupt):
+                    raise
+        if self._watched:
+            state.reset(start.seed, state.reach & ~IMPORTS)
+        else:
+            state.reset(IMPORT_SEED, EVERYTHING)
+            loaded = state.around(self._load)(None)
+            state.reset(start.seed, EVERYTHING)
+        bot: PythonBot = state.around(partial(PythonBot, loaded))(start)
+        for name, method in bot.methods.items():
+            bot.methods[name] = state.around(method)
+        return bot
 
     def stop(self) -> None:
         self._state.close()
 
-    def _build(self, start: Start) -> PythonBot:
+    def _load(self, builtins: dict[str, Any] | None) -> Any:
         if isinstance(self._bot, ObjectBot):
-            loaded = self._bot.value
-        else:
-            os.chdir(self._bot.cwd)
-            global_rngs.seed(global_rngs.IMPORT_SEED)
-            loaded = load(self._bot)
-        global_rngs.seed(start.seed)
-        return PythonBot(loaded, start)
+            return self._bot.value
+        loaded = load(self._bot, builtins)
+        self._state.module = sys.modules.get(FILE_MODULE)
+        return loaded
 
-
-def _print(*values: object, file: Any = None, **how: Any) -> None:
-    print(*values, file=file or sys.stderr, **how)  # stdout is for results
+    def _saw(self, reach: int) -> bool:
+        is_importing = self._state.reach & IMPORTS and self._state.reach != EVERYTHING
+        if is_importing and reach == EVERYTHING:
+            self._watched = {}
+            raise _StartOver
+        return self._state.widen(reach)

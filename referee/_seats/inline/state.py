@@ -1,150 +1,192 @@
-"""The process-wide state that an inline bot may use, swapped in when the bot is called."""
+"""The process-wide state that an inline bot may use, swapped in as far as the bot reaches.
 
-import io
+Swapping costs as much as a quick move, so a bot's state stays in place until another is needed.
+"""
+
 import os
 import sys
-from collections.abc import Callable
-from itertools import islice
-from pathlib import Path
-from threading import RLock
-from types import ModuleType
-from typing import Any, ClassVar, TextIO
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from sys import getrecursionlimit, setrecursionlimit
+from typing import Any
 
-from referee._seats import global_rngs
-from referee._seats.loader import FILE_MODULE, site_folders
+from referee._seats.inline import streams
+from referee._seats.inline.generators import swap_numpy, swap_random
+from referee._seats.inline.neighbours import Neighbours
+from referee._seats.loader import FILE_MODULE
 
-ONE_THREAD = RLock()
-_OURS = ("referee", "referee_bots")
+# A reach is a sum of these.
+RANDOM = 1  # the generator of `random`
+IMPORTS = 2  # the working directory, the import path, `sys.argv` and the bot's own modules
+EVERYTHING = 7  # also NumPy's generator, the streams and the recursion limit
 
-_Saved = tuple[str, list[str], list[str], Any]
+_ONE_THREAD = threading.RLock()  # there is only one process to swap into
+_thread = threading.local()
+_sys, _modules = vars(sys), sys.modules  # quicker to reach than through the module
+
+
+class _Saved:
+    """The state of a bot, or of its caller, while it is out of place."""
+
+    def __init__(self, cwd: str = "", modules: Neighbours | None = None) -> None:
+        self.cwd, self.modules = cwd, modules
+        self.random: Any = None
+        self.numpy: Any = None
+        self.sys = sys.path[:], sys.argv, sys.__stdout__, sys.__stderr__
+
+
+class _Table:
+    """The bots that one caller has seated. A bot that plays games of its own is such a caller."""
+
+    finders = 0  # how many places Python had looked in for modules, when last seen
+
+    def __init__(self, outer: "_Table | None") -> None:
+        self.outer = outer
+        self.seated = 0
+        self.in_place = self.callers = _Saved()
+        self.reach = 0  # of what is in place
+        self.calling: InlineState | None = None
+
+    def swap_in(self, new: _Saved, reach: int) -> None:
+        """This runs at every move, so it calls as little as it can."""
+        if reach != self.reach and self.in_place is not self.callers:
+            self.put_back()
+        old, self.in_place, self.reach = self.in_place, new, reach
+        if reach & RANDOM:
+            old.random = swap_random(new.random)
+        if reach == EVERYTHING:
+            old.numpy = swap_numpy(new.numpy)
+        if reach & IMPORTS:
+            if old.modules and old.modules.count != len(_modules):
+                old.modules.put_away()
+            old.sys = _sys["path"], _sys["argv"], _sys["__stdout__"], _sys["__stderr__"]
+            _sys["path"], _sys["argv"], _sys["__stdout__"], _sys["__stderr__"] = new.sys
+            if new.modules and new.modules.count != len(_modules):
+                new.modules.bring_back()
+            if len(finders := _sys["path_importer_cache"]) != self.finders:
+                for entry in [entry for entry in finders if not os.path.isabs(entry)]:
+                    del finders[entry]  # or another bot's "lib" would mean this one's
+                _Table.finders = len(finders)
+            try:
+                old.cwd = os.getcwd()
+            except OSError:  # it has been deleted
+                old.cwd = ""
+            if (cwd := new.cwd or self.callers.cwd) != old.cwd and cwd:
+                os.chdir(cwd)
+
+    def put_back(self) -> None:
+        """Give the caller its own state again."""
+        if self.in_place is not self.callers:
+            self.swap_in(self.callers, self.reach)
+
+    def take_process(self) -> None:
+        _ONE_THREAD.acquire()
+        self.module = sys.modules.get(FILE_MODULE)
+
+    def give_up_process(self) -> None:
+        try:
+            self.put_back()
+        finally:
+            if self.module:
+                sys.modules[FILE_MODULE] = self.module
+            else:
+                sys.modules.pop(FILE_MODULE, None)
+            _ONE_THREAD.release()
+
+
+@contextmanager
+def set_aside() -> Iterator[None]:
+    """Let other threads' bots have the process meanwhile. Otherwise they wait for `close`."""
+    if table := getattr(_thread, "table", None):
+        table.give_up_process()
+    try:
+        yield
+    finally:
+        if table:
+            table.take_process()
 
 
 class InlineState:
-    """One bot's working directory, import path, global generators, modules and output streams.
+    """One bot's share of the process, for one match. It starts as a copy of the caller's."""
 
-    Each bot starts with a copy of the caller's state, and imports its own modules from `home`.
-    Swapping costs more than a quick move, so a state stays in place until another is needed.
-    There is only one process to swap it into, so other threads wait for `close`.
-    """
+    def __init__(self, cwd: str, home: str, names: Collection[str]) -> None:
+        table: _Table | None = getattr(_thread, "table", None)
+        if table is None or table.calling:
+            table = _Table(table)
+            table.take_process()
+            _thread.table = table
+        table.seated += 1
+        table.put_back()
+        self._table, self._saved = table, _Saved(cwd, Neighbours(home, names) if home else None)
+        self.module = table.module  # what FILE_MODULE means, as to a dataclass
+        self.reach = 0
+        self._own: Any = None  # its stdout, stderr and recursion limit
+        self._callers: Any = None  # the same, during a call
 
-    _in_place: ClassVar["InlineState | None"] = None
-    _callers: ClassVar[Any] = None
+    def reset(self, seed: int, reach: int) -> None:
+        """Between calls, seed its generators and set its reach."""
+        if self._table.in_place is self._saved:
+            self._table.put_back()
+        self._saved.random = self._saved.numpy = seed
+        self.reach = reach
 
-    def __init__(self, home: str) -> None:
-        self._modules = _Neighbours(home) if home else None
-        self._saved: _Saved | None = None
-        self._streams = _stream_to(sys.stderr), _stream_to(sys.stderr)  # stdout is for results
-        self._depth = sys.getrecursionlimit()
-        ONE_THREAD.acquire()
+    def widen(self, reach: int) -> bool:
+        """In a call, swap in more from here on. Returns whether its own streams are in place."""
+        if reach & ~self.reach and self._table.calling is self:
+            self._table.put_back()
+            self.reach |= reach
+            self._enter()
+        return self._callers is not None
 
-    def call(self, function: Callable[[Any], Any], argument: object) -> Any:
-        if InlineState._in_place is not self:
-            self._swap_in()
-        # If the bot plays a game of its own, its state is the caller's state for that game.
-        callers, InlineState._in_place = InlineState._callers, None
-        streams, depth = (sys.stdout, sys.stderr), sys.getrecursionlimit()
-        try:
-            sys.stdout, sys.stderr = self._streams
-            sys.setrecursionlimit(max(depth, self._depth))
-            return function(argument)
-        finally:
-            self._depth = sys.getrecursionlimit()
-            sys.setrecursionlimit(depth)
-            self._streams, (sys.stdout, sys.stderr) = (sys.stdout, sys.stderr), streams
-            InlineState._callers, InlineState._in_place = callers, self
+    def around(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """The function, called with this state in place."""
+        table = self._table
+
+        def call(argument: object) -> Any:
+            table.calling = self
+            try:
+                if self.reach:
+                    self._enter()
+                if self.module is not None:
+                    _modules[FILE_MODULE] = self.module
+                return function(argument)
+            finally:
+                table.calling = None
+                if self._callers is not None:
+                    self._leave()
+
+        return call
 
     def close(self) -> None:
+        table = self._table
         try:
-            if InlineState._in_place is self:
-                InlineState._in_place = None
-                self._put_away()
-                _restore(InlineState._callers)
+            if table.in_place is self._saved:
+                table.put_back()
+            for stream in self._own[:2] if self._own else ():
+                if stream not in (sys.stdout, sys.stderr):
+                    streams.finish(stream)
         finally:
-            ONE_THREAD.release()
+            table.seated -= 1
+            if not table.seated:
+                _thread.table = table.outer
+                table.give_up_process()
 
-    def _swap_in(self) -> None:
-        if other := InlineState._in_place:
-            other._put_away()
-        else:
-            InlineState._callers = _save()
-        _restore(self._saved or InlineState._callers)
-        if self._modules:
-            self._modules.bring_back()
+    def _enter(self) -> None:
+        if self._table.in_place is not self._saved:
+            self._table.swap_in(self._saved, self.reach)
+        if self.reach == EVERYTHING:  # for this call only, since the referee prints and recurses
+            if not self._own:
+                self._own = streams.stream_to(sys.stderr), streams.stream_to(sys.stderr), 0
+                _sys["__stdout__"], _sys["__stderr__"], _ = self._own
+            self._callers = _sys["stdout"], _sys["stderr"], (depth := getrecursionlimit())
+            _sys["stdout"], _sys["stderr"], own_depth = self._own
+            if own_depth > depth:
+                setrecursionlimit(own_depth)
 
-    def _put_away(self) -> None:
-        self._saved = _save()
-        for entry in set(sys.path).difference(InlineState._callers[1]):
-            sys.path_importer_cache.pop(entry, None)  # or another bot's "lib" would mean this one's
-        if self._modules:
-            self._modules.put_away()
-
-
-def _save() -> _Saved:
-    return os.getcwd(), sys.path[:], sys.argv, global_rngs.save()
-
-
-def _restore(saved: _Saved) -> None:
-    cwd, sys.path[:], sys.argv, generators = saved
-    os.chdir(cwd)
-    global_rngs.restore(generators)
-
-
-def _stream_to(target: TextIO) -> TextIO:
-    """A stream that a bot may re-encode, wrap or close without harm to `target`."""
-    return io.TextIOWrapper(_Forward(target), "utf-8", "backslashreplace", "", write_through=True)
-
-
-class _Forward(io.RawIOBase):
-    name = "<stderr>"
-
-    def __init__(self, target: TextIO) -> None:
-        self._target = target
-
-    def writable(self) -> bool:
-        return True
-
-    def fileno(self) -> int:
-        return 2
-
-    def write(self, data: Any) -> int:
-        self._target.write(bytes(data).decode(errors="replace"))
-        self._target.flush()
-        return len(data)
-
-
-class _Neighbours:
-    """The modules that one bot imports from its folder, so that two can each have a `helper.py`."""
-
-    def __init__(self, home: str) -> None:
-        self._home = os.path.join(home, "")
-        # A virtual environment, or Python itself, can lie inside the folder.
-        self._libraries = (os.path.dirname(os.__file__), *site_folders())
-        self._names = {path.name.removesuffix(".py") for path in Path(home).glob("[!_]*")}
-        self._own: dict[str, ModuleType] = {}
-        self._displaced: dict[str, ModuleType] = {}
-        self._shared = 0  # how many modules there are before its own
-
-    def bring_back(self) -> None:
-        taken = {name for name in sys.modules.keys() & self._names if self._local_place(name)}
-        namesakes = [n for n in list(sys.modules) if n.partition(".")[0] in taken] if taken else []
-        in_the_way = {*namesakes, *(sys.modules.keys() & {FILE_MODULE, *self._own})}
-        self._displaced = {name: sys.modules.pop(name) for name in in_the_way}
-        self._shared = len(sys.modules)
-        sys.modules.update(self._own)
-
-    def put_away(self) -> None:
-        newest = list(islice(reversed(sys.modules), max(0, len(sys.modules) - self._shared)))
-        own = [
-            name
-            for name in newest
-            if name in self._own or self._local_place(name).startswith(self._home)
-        ]
-        self._own = {name: sys.modules.pop(name) for name in own}
-        sys.modules.update(self._displaced)
-
-    def _local_place(self, name: str) -> str:
-        """Where a module is from; empty if it is ours, Python's or an installed package's."""
-        about = getattr(sys.modules[name], "__dict__", {})  # an attribute can wake a lazy module
-        place = about.get("__file__") or next(iter(about.get("__path__") or ()), "")
-        shared = name.partition(".")[0] in _OURS or str(place).startswith(self._libraries)
-        return os.path.abspath(place) if place and not shared else ""
+    def _leave(self) -> None:
+        self._own = _sys["stdout"], _sys["stderr"], (own_depth := getrecursionlimit())
+        _sys["stdout"], _sys["stderr"], depth = self._callers
+        if own_depth != depth:
+            setrecursionlimit(depth)
+        self._callers = None

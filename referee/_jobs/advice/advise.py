@@ -5,7 +5,9 @@ which is reported owes nothing to the luck of the choice.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from heapq import nsmallest
 from itertools import islice
 from math import sqrt
 from random import Random
@@ -21,10 +23,9 @@ from referee._jobs.advice.trial import Outcome, StudiedRound, Trial
 from referee._ratings.sprt import Sample
 from referee._text import counted
 
-MOST_GAMES = 1000  # more than there are steps to study
-
 # The steps for each part of the work. A hundred thousand take about a second.
 _STUDYING, _SCREENING, _CHOOSING, _MEASURING = 35_000, 45_000, 45_000, 100_000
+MOST_GAMES = 1000  # that a unit of effort can use
 _SHORTLIST = 9
 _MOST_PLAYOUTS = 4  # of one round
 _FEWEST_CHANGED = 20  # rounds, below which an interval cannot be trusted
@@ -89,20 +90,26 @@ class _Record:
         return len(self.changed) >= _FEWEST_CHANGED and self.saved.mean - self.margin > _DOUBT
 
 
-def advise(games: Sequence[tuple[int, Game, int]]) -> Advised:
-    """Advice from games, each with its number and the entrant's seat. It takes a few seconds.
+def advise(
+    games: Iterable[tuple[int, Game, int]],
+    effort: int = 1,
+    blaming: Callable[[int], AbstractContextManager[object]] = nullcontext,
+) -> Advised:
+    """Advice from a sample of games, each with its number and the entrant's seat.
 
-    The games must not be picked by their result. Raises `Disagreement` for a wrong log.
+    The games must not be picked by their result. Each unit of `effort` takes about two seconds.
+    A wrong log raises `Disagreement`, inside `blaming` for that game.
     """
-    trial, rng, studied = Trial(), Random(0), 0
-    for game in sorted(games, key=lambda _: rng.random()):
-        if trial.steps <= _STUDYING:
-            trial.study(*game, until=_STUDYING)
+    trial, rng, studied, steps = Trial(), Random(0), 0, effort * _STUDYING
+    for number, game, seat in nsmallest(effort * MOST_GAMES, games, key=lambda _: rng.random()):
+        if trial.steps <= steps:
+            with blaming(number):
+                trial.study(number, game, seat, until=steps)
             studied += 1
     rounds = sorted(trial.rounds, key=lambda _: rng.random())
-    room = trial.steps <= _STUDYING
+    room = trial.steps <= steps and studied < effort * MOST_GAMES
     advice, decided = [], set[str]()
-    for record in _measured(trial, rounds):
+    for record in _measured(trial, rounds, effort):
         if record.proven and not decided & record.change.kind.decides:
             decided |= record.change.kind.decides
             advice.append(_advice(record, rounds))
@@ -111,13 +118,13 @@ def advise(games: Sequence[tuple[int, Game, int]]) -> Advised:
     return Advised(tuple(advice), "" if advice else why_none, studied)
 
 
-def _measured(trial: Trial, rounds: list[StudiedRound]) -> list[_Record]:
+def _measured(trial: Trial, rounds: list[StudiedRound], effort: int) -> list[_Record]:
     """The best change to each decision, with its record on fresh rounds; the best first."""
-    times = int(min(_MOST_PLAYOUTS, max(1, _STUDYING / (trial.steps + 1))))
+    times = int(min(_MOST_PLAYOUTS, max(1, effort * _STUDYING / (trial.steps + 1))))
     left, share = iter(rounds), len(rounds) // 6
 
     def tried(records: list[_Record], most: int, steps: int, times: int) -> list[_Record]:
-        until = trial.steps + steps
+        until = trial.steps + effort * steps
         for round in islice(left, most):
             for record in records:
                 record.add(trial.outcome(record.rule, round, times))

@@ -128,7 +128,7 @@ if isinstance(move, Bid):
     Kind(
         "bid_up_to",
         BIDS,
-        (0.6, 0.8, 1),
+        (0.7, 1),
         "bid above or below the highest bid whose chance is at least {limit}",
         "Make the highest bid whose chance is at least {limit}, when there is one.",
         """
@@ -141,7 +141,7 @@ if isinstance(move, Bid):
     Kind(
         "open_up_to",
         OPENINGS,
-        (0.6, 0.8, 1),
+        (0.7, 1),
         "open above or below the highest bid whose chance is at least {limit}",
         "Open with the highest bid whose chance is at least {limit}, when there is one.",
         """
@@ -165,6 +165,36 @@ if isinstance(move, Bid) and view.bid:
         view.legal_bids,
         key=lambda bid: view.chance(Bid(bid.quantity - (bid.face in said), bid.face)),
     )
+""",
+    ),
+    Kind(
+        "read_and_bid_high",
+        BIDS,
+        (0,),
+        "make a riskier or a lower bid than you could, once your rivals' bids are counted",
+        "Count one more die for each face that a rival has bid in the round. "
+        "Make the bid that is then likeliest, and of several, the highest.",
+        """
+if isinstance(move, Bid):
+    said = [m.face for m in view.moves if m.bid and m.seat != view.seat]
+    return max(
+        reversed(view.legal_bids),
+        key=lambda bid: view.chance(Bid(bid.quantity - (bid.face in said), bid.face)),
+    )
+""",
+    ),
+    Kind(
+        "bid_what_you_hold",
+        BIDS,
+        (0,),
+        "make a lower bid than your own dice prove",
+        "When your own dice prove a higher bid than yours, make the highest that they prove.",
+        """
+if isinstance(move, Bid):
+    higher = view.legal_bids[view.legal_bids.index(move) :]
+    for bid in reversed(higher):
+        if view.chance(bid) == 1:
+            return bid
 """,
     ),
     Kind(

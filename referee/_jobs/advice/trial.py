@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from random import Random
-from statistics import fmean
 from typing import NamedTuple
 
 from referee._game.actions import CALZA, LIAR, Action, Bid
@@ -53,7 +52,6 @@ class Trial:
         self.rounds: list[StudiedRound] = []
         self.steps = 0.0
         self._imitation = Imitation()
-        self._as_played: dict[tuple[int, int], float] = {}
 
     def study(self, number: int, game: Game, seat: int, until: float) -> None:
         """Take in a game, or as much of it as there are steps left for."""
@@ -77,36 +75,42 @@ class Trial:
                 return
 
     def outcome(self, rule: Rule, round: StudiedRound, times: int) -> Outcome | None:
-        """The mean of playing on several `times`. None if the rule leaves the round as it was."""
+        """What the rule is worth in a round, or None if it leaves every move as it was.
+
+        By the performance difference lemma, that is the sum over the logged turns of what its
+        move gains on the logged one, when both are played on under the rule. So the rule is held
+        against the bot's real choices, and not those of an imitation that knows less.
+        """
+        saved, changed = 0.0, None
         for turn in round.turns:
             self.steps += len(turn.view.legal_bids) / _BIDS_PER_STEP / 2
             if (better := rule(turn.view, turn.played)) != turn.played:
-                draws = range(times if isinstance(better, Bid) else 1)
-                saved = fmean([self._saved(round, turn, better, rule, draw) for draw in draws])
-                return Outcome(round, turn, better, saved)
-        return None
+                changed = turn, better
+                saved -= self._mean_loss(round, turn, better, rule, times)
+                if better is LIAR:  # the log has what came of playing on
+                    saved += round.loss
+                    break
+                saved += self._mean_loss(round, turn, turn.played, rule, times)
+        return changed and Outcome(round, *changed, saved)
 
-    def _saved(self, round: StudiedRound, turn: Turn, better: Action, rule: Rule, n: int) -> float:
-        """The real dice settle a call. Two bids are both played on, so that errors cancel."""
-        before = round.loss
-        if isinstance(better, Bid) and isinstance(turn.played, Bid):
-            if (key := (id(turn), n)) not in self._as_played:
-                self._as_played[key] = self._loss(round, turn, turn.played, None, n)
-            before = self._as_played[key]
-        return before - self._loss(round, turn, better, rule, n)
+    def _mean_loss(
+        self, round: StudiedRound, turn: Turn, action: Action, rule: Rule, times: int
+    ) -> float:
+        draws = range(times if isinstance(action, Bid) else 1)
+        return sum(self._loss(round, turn, action, rule, draw) for draw in draws) / len(draws)
 
     def _loss(
-        self, round: StudiedRound, turn: Turn, action: Action, rule: Rule | None, draw: int
+        self, round: StudiedRound, turn: Turn, action: Action, rule: Rule, draw: int
     ) -> float:
         state, seat = turn.state.copy(), turn.view.seat
-        rng = Rng((round.game * 1009 + state.round) * 17 + draw)
+        rng = Rng(((round.game * 101 + state.round) * 31 + len(state.moves)) * 7 + draw)
         self.steps += 1
         state.act(action)
         while state.prompt:
             if state.prompt == ACT:
                 view = self._view(state, rng)
                 action = self._imitation.act(round.players[state.seat], view, state.rung)
-                state.act(rule(view, action) if rule and state.seat == seat else action)
+                state.act(rule(view, action) if state.seat == seat else action)
             elif state.prompt == SHOW:
                 view = self._view(state, rng)
                 state.show(default_show(view), _roll(len(view.dice) - 1, view.rules.sides, rng))

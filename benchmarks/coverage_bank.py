@@ -8,15 +8,14 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from referee._arena import Terms, open_arena
 from referee._bots.entrant import Entrant
 from referee._bots.registry import installed
 from referee._config.entrants import entrant_from_argument
 from referee._game.records import Game
 from referee._game.rules import Rules
 from referee._match.block import Block
-from referee._match.lineup import Lineup
 from referee._match.seeds import key_and_seating
-from referee._pools.local import local_pool
 from referee._ratings.fit import ELO
 
 Ints = NDArray[np.int64]
@@ -89,8 +88,8 @@ def _play(field: Field) -> Bank:
         for index in range(field.blocks)
     ]
     with (
-        Lineup(entrants, Rules(dice=3), field.seats, "none") as lineup,
-        local_pool(lineup.job, 1) as pool,
+        open_arena(entrants, Terms(Rules(dice=3), field.seats, "none"), workers=1) as arena,
+        arena.playing() as pool,
     ):
         ranks = [
             [game.ranks[game.players.index(name)] for name in block.seating]

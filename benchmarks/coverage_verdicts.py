@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from tabulate import tabulate
 
-from referee._jobs.compare import GAMES_PER_MATCH, Comparison, Question
+from referee._jobs.sequential import GAMES_PER_MATCH, Comparison, Question
 from referee._ratings.sprt import score_of
 
 

@@ -19,9 +19,9 @@ import yaml
 
 from referee import run_tournament
 from referee._bots.registry import Registry
+from referee._jobs.tournament import Launch
 from referee._league.config import read_league_config
 from referee._league.update import UpdateResult, update_league
-from referee._tournament.runner import Launch
 
 ENTRANTS, WEEKS, CHANGES_A_WEEK, TIMED = 40, 6, 6, 5
 LATE = {2: (37, 38), 4: (39, 40)}  # by the week of their first upload

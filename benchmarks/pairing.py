@@ -4,13 +4,11 @@ from statistics import mean
 
 from tabulate import tabulate
 
+from referee._arena import Terms, open_arena
 from referee._bots.entrant import Entrant
 from referee._bots.registry import installed
 from referee._config.entrants import entrant_from_argument
-from referee._game.rules import Rules
-from referee._jobs.compare import Comparison, Question
-from referee._match.lineup import Lineup
-from referee._pools.local import local_pool
+from referee._jobs.sequential import Comparison, Question
 
 TRIALS = 30  # with each of the two bots as NEW
 TWEAKS = [  # a house bot, one of its options, and two values for it
@@ -25,7 +23,7 @@ def compared(name: str, option: str, new: float, old: float, duplicate: bool) ->
     bot = entrant_from_argument(name, installed()).bot
     entrants = [Entrant("new", bot, {option: new}), Entrant("old", bot, {option: old})]
     comparisons = []
-    with Lineup(entrants, Rules()) as lineup, local_pool(lineup.job, 1) as pool:
+    with open_arena(entrants, Terms(), workers=1) as arena, arena.playing() as pool:
         for seed in range(TRIALS):
             question = Question(new="new", old="old", seed=seed, duplicate=duplicate)
             comparison, blocks = Comparison(question), pool.play(question.blocks())

@@ -26,10 +26,10 @@ import numpy as np
 import referee
 import referee_bots
 from benchmarks import floors
+from referee._arena import open_arena
 from referee._bots.registry import installed
 from referee._config.read import read_config
 from referee._match.block import Block, BlockPlayer
-from referee._match.lineup import Lineup
 from referee._match.seeds import derive, key_and_seating
 from referee._ratings.tally import Tally
 from referee._runs.store import Store
@@ -216,8 +216,8 @@ def start() -> Rows:
 def writer() -> Rows:
     """What the referee's own process must do for each block, with the playing taken out."""
     s = read_config({"bots": twins("odds")}, installed()).settings
-    with Lineup(s.entrants, s.rules) as lineup:
-        player = BlockPlayer(lineup.job)
+    with open_arena(s.entrants, s.terms) as arena:
+        player = BlockPlayer(arena.job)
         blocks = [player.play(Block(n, derive(n), ("a", "b"), 10)) for n in range(100)]
     batch, tally = pickle.dumps(blocks), Tally()
     started = perf_counter()

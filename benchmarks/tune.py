@@ -8,13 +8,12 @@ from msgspec.structs import replace
 from tabulate import tabulate
 
 from referee import LIAR, Bid, Call, View
+from referee._arena import Terms, open_arena
 from referee._bots.entrant import Entrant
 from referee._bots.kinds import HouseBot
 from referee._game.rules import Rules
 from referee._jobs.tune.params import Options, read_params
 from referee._jobs.tune.tuning import Tuning
-from referee._match.lineup import Lineup
-from referee._pools.local import local_pool
 from referee._ratings.sprt import score_of
 from referee_bots.bluffer import Bluffer
 
@@ -63,7 +62,10 @@ def searched(seed: int) -> tuple[Options, tuple[float, float, float], Options]:
     )
     names = [param.name for param in PARAMS]
     grid = [dict(zip(names, cell, strict=True)) for cell in product(*(p.spread(5) for p in PARAMS))]
-    with Lineup(entrants, Rules(dice=2), 2, "none") as lineup, local_pool(lineup.job, 1) as pool:
+    with (
+        open_arena(entrants, Terms(Rules(dice=2), 2, "none"), workers=1) as arena,
+        arena.playing() as pool,
+    ):
         tuned = tuning.run(pool.play)
         results = tuning.results(pool.play, grid, range(3 * GAMES // len(grid) // 20))
     cell = max(results, key=lambda result: result.score).options

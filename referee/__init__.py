@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from referee._game.records import Game, Move, Round
     from referee._game.rules import Rules
     from referee._game.view import View
+    from referee._jobs.compare import compare
+    from referee._jobs.solver.exploitability import exploit
+    from referee._jobs.solver.solve import solve
+    from referee._jobs.tune.job import tune
     from referee._library import Run, play, rate, read_games, run_tournament
     from referee._llm.answer import llm_answer
     from referee._llm.prompt import llm_prompt
@@ -32,6 +36,8 @@ __all__ = [
     "Rules",
     "Run",
     "View",
+    "compare",
+    "exploit",
     "hookimpl",
     "llm_answer",
     "llm_prompt",
@@ -39,9 +45,12 @@ __all__ = [
     "rate",
     "read_games",
     "run_tournament",
+    "solve",
+    "tune",
 ]
 
 # Each name loads on first use: a bot's process needs the game alone, and --help needs nothing.
+# A bot may import them all with *, so these modules load NumPy and the pages only when called.
 _HOMES = {
     "_errors": ("RefereeError",),
     "_game.actions": ("CALZA", "LIAR", "Bid", "Call"),
@@ -49,6 +58,10 @@ _HOMES = {
     "_game.records": ("Game", "Move", "Round"),
     "_game.rules": ("Rules",),
     "_game.view": ("View",),
+    "_jobs.compare": ("compare",),
+    "_jobs.solver.exploitability": ("exploit",),
+    "_jobs.solver.solve": ("solve",),
+    "_jobs.tune.job": ("tune",),
     "_library": ("Run", "play", "rate", "read_games", "run_tournament"),
     "_llm.answer": ("llm_answer",),
     "_llm.prompt": ("llm_prompt",),

@@ -12,19 +12,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._arena import Arena, Terms, open_arena
+from referee._bots.entrant import Entrant
 from referee._config.entrants import numbered
 from referee._game.actions import Action
 from referee._game.records import FORMAT, Cup, Game, Round
 from referee._game.rng import Rng
-from referee._game.rules import Rules
 from referee._game.scoreboard import Scoreboard
 from referee._game.state import GameState
 from referee._game.story import ToldRound, chance_if_bid, on_turn, tell
 from referee._game.view import View
 from referee._game.words import finish_text
 from referee._match.block import DETAIL_LENGTH, FaultReport, Played, encode_lines, finished_game
-from referee._match.lineup import Lineup
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
 from referee._runs.diagnostics import Diagnostics, with_line
@@ -32,7 +31,6 @@ from referee._runs.log import LOG
 from referee._runs.store import Store, default_folder
 from referee._seats.seat import OPTIONAL, Match, Seat, Thinking
 from referee._text import isolated, printable
-from referee._tournament.entry import lined_up
 
 PERSON = "human"  # in the log, where "you" would be wrong for the next reader
 _YOU = "You"
@@ -98,14 +96,14 @@ class HumanSession:
     and logged in `folder`.
     """
 
-    def __init__(self, person: str, lineup: Lineup, store: Store, folder: Path, seed: int) -> None:
-        self.rules = lineup.job.rules
+    def __init__(self, person: str, arena: Arena, store: Store, folder: Path, seed: int) -> None:
+        self.rules = arena.terms.rules
         self.folder = folder
-        self.players = (person, *lineup.job.entrants)
-        self.names = [_YOU, *map(printable, lineup.job.entrants)]
+        self.players = (person, *arena.entrants)
+        self.names = [_YOU, *map(printable, arena.entrants)]
         self.games: list[Game] = []
         self.diagnostics = Diagnostics(folder)
-        self._lineup = lineup
+        self._arena = arena
         self._store = store
         self._seed = seed
         self._state = GameState(self.rules, len(self.names))
@@ -132,8 +130,8 @@ class HumanSession:
         with ExitStack() as stack:
             match, bots = Match(self.rules, 1, deal.match_seeds()), {}
             seats: list[Seat] = [person]
-            for place, (name, entrant) in enumerate(self._lineup.job.entrants.items(), 1):
-                bots[name] = self._lineup.factory.seat(entrant, match, place)
+            for place, name in enumerate(self.players[1:], 1):
+                bots[name] = self._arena.seat(name, match, place)
                 stack.callback(bots[name].close)
                 seats.append(_AnnouncedSeat(bots[name], partial(person.wait_for, place)))
             faults = play_game(self._state, deal, seats)
@@ -146,7 +144,7 @@ class HumanSession:
             played.faults.append(FaultReport(1, round + 1, self.players[place], *what))
         if played.faults or played.stderr:
             self.diagnostics.path().mkdir(exist_ok=True)
-            self.diagnostics.add(played, number, self._lineup.job.limits.stderr)
+            self.diagnostics.add(played, number, self._arena.terms.limits.stderr)
             self.diagnostics.save()
 
     def view(self) -> View:
@@ -196,25 +194,20 @@ class HumanSession:
 def open_session(
     person: str,
     bots: Sequence[Entrant],
-    rules: Rules,
+    terms: Terms,
     seed: int | None,
-    isolation: Isolation,
-    limits: Limits,
-    install_requirements: bool,
 ) -> Iterator[HumanSession]:
     """Start the bots and open a fresh log, which is removed again if no game is finished."""
     names = numbered([*dict.fromkeys([person, _YOU]), *(bot.name for bot in bots)])[-len(bots) :]
     bots = [replace(bot, name=name) for bot, name in zip(bots, names, strict=True)]
-    with lined_up(
-        bots, rules, len(bots) + 1, isolation, limits, install_requirements=install_requirements
-    ) as lineup:
-        lineup.require_all()
+    with open_arena(bots, terms) as arena:
+        arena.require_all()
         folder = default_folder("play", resume=False)
         made, session = folder.absolute(), None
         seed = secrets.randbits(128) if seed is None else seed
         try:
             with Store(folder) as store:
-                yield (session := HumanSession(person, lineup, store, folder, seed))
+                yield (session := HumanSession(person, arena, store, folder, seed))
         finally:
             # Only once the log and its lock are closed: Windows cannot delete an open file.
             with suppress(OSError):

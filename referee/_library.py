@@ -11,17 +11,18 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._bots.entrant import Limits
+from referee._arena import Terms, open_arena
 from referee._bots.fault import Fault
-from referee._bots.registry import Registry, installed
-from referee._config.entrants import entrant_for, numbered
+from referee._bots.registry import Registry
+from referee._config.entrants import entrants_for
 from referee._config.read import Config, checked_seed, overridden, read_config, seeded
 from referee._config.rules import as_rules
 from referee._errors import RefereeError
 from referee._game.records import Game
 from referee._game.rules import SEATS, Rules
 from referee._game.state import GameState
-from referee._llm.options import key_variables
+from referee._jobs import tournament
+from referee._jobs.admission import config_of_run
 from referee._match.block import finished_game
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
@@ -31,12 +32,8 @@ from referee._runs.log import RECORD, Log
 from referee._runs.merged import MergedLogs
 from referee._runs.results import Results, read_results
 from referee._runs.store import default_folder
-from referee._seats.factory import SeatFactory
 from referee._seats.seat import Match
 from referee._text import printable
-from referee._tournament import runner
-from referee._tournament.admission import config_of_run
-from referee._tournament.entry import thawed
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -65,19 +62,16 @@ def play(
     chosen = as_rules(rules)
     key = derive("play", secrets.randbits(128) if seed is None else checked_seed(seed))
     deal, state = Deal(key, chosen, len(bots)), GameState(chosen, len(bots))
-    entrants = [entrant_for(bot, installed()) for bot in bots]
-    names = numbered(entrant.name for entrant in entrants)
+    entrants, terms = entrants_for(bots), Terms(chosen, len(bots), "none")
+    names = [entrant.name for entrant in entrants]
     with ExitStack() as stack:
-        # One game is over before a file could change, so only a run's copies need a working copy.
-        entrants = stack.enter_context(thawed(entrants, "none"))
-        factory = stack.enter_context(SeatFactory("none", Limits(), (), key_variables(entrants)))
+        arena = stack.enter_context(open_arena(entrants, terms, one_game=True))
         match, seats = Match(chosen, 1, deal.match_seeds()), []
-        for place, entrant in enumerate(entrants):
+        for place, name in enumerate(names):
             try:
-                entrant = factory.build(replace(entrant, name=names[place]))
-                seats.append(factory.started_seat(entrant, match, place))
+                seats.append(arena.started_seat(name, match, place))
             except Fault as fault:
-                raise RefereeError(f"{names[place]} cannot start: {fault.message}") from fault
+                raise RefereeError(f"{name} cannot start: {fault.message}") from fault
             stack.callback(seats[-1].close)
         faults = play_game(state, deal, seats)
     for _, place, failure in faults:
@@ -98,13 +92,11 @@ def run_tournament(
     install_requirements: bool = False,
 ) -> Run:
     """Do what `referee tournament` does, for a YAML file or a mapping with the same keys."""
-    if workers is not None and workers < 1:
-        raise RefereeError(f"workers must be at least 1, not {workers}")
     registry = Registry()
     read, folder = config_and_folder(config, out, resume, registry)
     read = replace(read, settings=overridden(read.settings, None, install_requirements))
     read = seeded(read, seed)
-    launch = runner.Launch(
+    launch = tournament.Launch(
         folder=folder, workers=workers, cluster=cluster, resume=resume, skip_broken=skip_broken
     )
     ratings = hold_tournament(read, launch, registry).ratings
@@ -149,14 +141,13 @@ def config_and_folder(
 
 def hold_tournament(
     config: Config,
-    launch: runner.Launch,
+    launch: tournament.Launch,
     registry: Registry,
-    progress: runner.Progress = lambda done, expected: None,
 ) -> Results:
     """Play, write every file of the run folder, and tell the plugins."""
     from referee._web.report import write_report  # `play` and `rate` need no templates
 
-    results = runner.run(config, launch, registry, progress)
+    results = tournament.run(config, launch, registry)
     write_report(results, launch.folder / "report.html")
     run = Run(folder=launch.folder, ratings=results.ratings)
     registry.notify("referee_tournament_finished", run=run)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.terms import Terms
 from referee._game.rules import Rules
 
 
@@ -26,6 +27,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     entrants: tuple[Entrant, ...]
     challengers: tuple[str, ...] = ()
     listed_tables: tuple[tuple[str, ...], ...] = ()  # in a league's run, the only tables played
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(*(getattr(self, key) for key in Terms.__struct_fields__))
 
     @property
     def names(self) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from referee._bots.kinds import CommandBot
+from referee._arena import Terms, open_arena
 from referee._bots.registry import installed
-from referee._config.entrants import entrant_for
+from referee._config.entrants import entrants_for
 from referee._config.rules import as_rules
 from referee._errors import RefereeError
 from referee._game.actions import Bid, Call
@@ -18,7 +18,6 @@ from referee._game.state import CALZA_OFFER, SHOW, GameState
 from referee._game.view import View, default_show
 from referee._jobs.check import check_entrant
 from referee._jobs.check_report import result_lines
-from referee._tournament.entry import lined_up
 
 __all__ = ["check_bot", "make_round", "make_view"]
 
@@ -147,9 +146,9 @@ def check_bot(
     __tracebackhide__ = True
     if seats not in SEATS:
         raise RefereeError(f"seats must be from {SEATS[0]} to {SEATS[-1]}, not {seats}")
-    chosen, entrant = as_rules(rules), entrant_for(bot, installed())
-    with lined_up([entrant], chosen, seats) as lineup:
-        results = check_entrant(lineup, entrant.name)
+    [entrant] = entrants_for([bot])
+    with open_arena([entrant], Terms(as_rules(rules), seats)) as arena:
+        results = check_entrant(arena, entrant.name)
     if not all(result.passed for result in results):
-        lines = result_lines(results, installed(), python=not isinstance(entrant.bot, CommandBot))
+        lines = result_lines(results, installed(), python=not entrant.bot.words)
         raise AssertionError("\n".join(["the bot failed its checks:", *lines]))

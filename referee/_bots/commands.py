@@ -7,7 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from referee._bots.kinds import Bot, CommandBot, FileBot, broken
+from referee._bots.entrant import Entrant
+from referee._bots.kinds import CommandBot
 from referee._errors import suggest
 from referee._text import excerpt
 from referee._yaml import Node
@@ -32,8 +33,8 @@ def read_command(node: Node, base: Path) -> tuple[str, ...]:
     return tuple(w.replace("\\", "/") if _is_windows_path(w, base) else w for w in words)
 
 
-def command_bot(words: Sequence[str], base: Path) -> tuple[str, Bot]:
-    """A program, and a name for it. Its own files are those that its words name."""
+def command_entrant(words: Sequence[str], base: Path) -> Entrant:
+    """A program, whose own files are those that its words name."""
     words = list(words)
     if _is_path(words[0]) and (program := _program_file(base / words[0])):
         words[0] += program.name[len(Path(words[0]).name) :]  # the .exe that it may leave out
@@ -46,14 +47,14 @@ def command_bot(words: Sequence[str], base: Path) -> tuple[str, Bot]:
         ):
             own.append(str(path))
     bot = CommandBot(command=tuple(words), cwd=str(base), own=tuple(own))
-    return Path(own[-1] if own else words[-1]).stem, if_runnable(bot)
+    return if_runnable(Entrant(Path(own[-1] if own else words[-1]).stem, bot))
 
 
-def if_runnable(bot: CommandBot | FileBot) -> Bot:
-    """The bot, or a `BrokenBot` if the first program that it runs cannot run."""
-    words = bot.build or (bot.command if isinstance(bot, CommandBot) else ())
-    problem = _unrunnable(words, Path(bot.cwd)) if words else ""
-    return broken(bot, problem) if problem else bot
+def if_runnable(entrant: Entrant) -> Entrant:
+    """The entrant, with a problem if the first program that it runs cannot run."""
+    words = entrant.bot.build or entrant.bot.words
+    problem = _unrunnable(words, Path(entrant.bot.cwd)) if words else ""
+    return entrant.failing(problem) if problem else entrant
 
 
 def program_for(word: str, cwd: Path, has_packages: bool = False) -> str:

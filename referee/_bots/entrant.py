@@ -1,11 +1,12 @@
 """Who plays, and within what limits. Plain data, so that it can be sent to a worker."""
 
-from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._bots.kinds import Bot
+from referee._bots.snapshot import Snapshot
 from referee._game.hashing import stable_hash
 
 Isolation = Literal["process", "sandbox", "none"]
@@ -24,23 +25,37 @@ class Limits(Struct, frozen=True, kw_only=True):
     __hash__ = stable_hash
 
 
+class Problem(Struct, frozen=True):
+    """Why an entrant plainly cannot start."""
+
+    reason: str
+    excused: bool = False  # it is left out of a run without --skip-broken
+    stray: bool = False  # a file in a `folder` that looks handed in, but is no bot
+
+
 class Entrant(Struct, frozen=True):
     """A name, a bot and its options. `origin` is the `file:line` that entered it.
 
     `limits` and `isolation` are its own, whole; where they are None, the run's apply.
+    It gains a `snapshot` when it is frozen, or a `problem` at whichever step fails.
     """
 
     name: str
-    bot: Bot
+    bot: Bot = Bot()
     options: dict[str, Any] = {}
     origin: str = ""
     limits: Limits | None = None
     isolation: Isolation | None = None
+    snapshot: Snapshot | None = None
+    problem: Problem | None = None
+
+    @property
+    def is_model(self) -> bool:
+        return self.bot.runs == "endpoint"
 
     def level(self, run: Isolation) -> Isolation:
         """Its isolation in a run whose own is `run`."""
         return self.isolation or run
 
-
-def any_sandboxed(entrants: Iterable[Entrant], run: Isolation) -> bool:
-    return run == "sandbox" or any(entrant.isolation == "sandbox" for entrant in entrants)
+    def failing(self, reason: str, excused: bool = False, stray: bool = False) -> Self:
+        return replace(self, problem=Problem(reason, excused or stray, stray))

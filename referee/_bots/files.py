@@ -3,14 +3,16 @@
 import ast
 import hashlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
 from referee._bots.fault import Fault
 from referee._bots.scratch import is_link
-from referee._text import size_text
+from referee._errors import raise_if_machines
+from referee._text import excerpt, size_text
 
 MAX_FILES = 20_000
 MAX_BYTES = 2**30
@@ -64,12 +66,18 @@ def digest_of(path: Path) -> str:
         return ""
 
 
-def relative(path: str | Path, start: str | Path) -> str:
-    """A path as it is recorded: from `start` where it can be, and with forward slashes."""
+@contextmanager
+def blaming_entrant() -> Iterator[None]:
+    """Turn an error that an entrant's files cause, such as too deep a folder, into its `Fault`."""
     try:
-        return Path(os.path.relpath(path, start)).as_posix()
-    except ValueError:  # on another drive
-        return Path(path).as_posix()
+        yield
+    except (OSError, ValueError, RecursionError) as error:
+        raise_if_machines(error)
+        said = excerpt(f"{type(error).__name__}: {error}", 200)
+        message = f"its files or command cannot be used ({said})"
+        if isinstance(error, OSError) and error.filename:
+            message = f"cannot use {excerpt(str(error.filename), 300)}: {error.strerror}"
+        raise Fault("crash", message) from None
 
 
 def with_imports(roots: Iterable[Path], folder: Path) -> list[Path]:

@@ -1,13 +1,28 @@
-"""The kinds of bot. All but `ObjectBot` are plain data that can be sent to another process."""
+"""The kinds of bot: what a user can name. All but `ObjectBot` are plain data.
+
+A kind says here how it is named, frozen and run, so that no other code need ask which it is.
+"""
 
 import os
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+# Called inside the referee; imported by our Python host; started as a program; asked over HTTP.
+Runs = Literal["inside", "hosted", "program", "endpoint"]
 
 
-class Bot(Struct, frozen=True, kw_only=True, tag=True):
-    """What every kind has. Paths are absolute."""
+def kind_name(class_name: str) -> str:
+    return class_name.removesuffix("Bot").lower()
+
+
+class Bot(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=kind_name, tag_field="kind"):
+    """What every kind has. Paths are absolute, except in a snapshot."""
+
+    runs: ClassVar[Runs] = "inside"
+    in_hand: ClassVar[bool] = False  # it exists only in this process
 
     cwd: str = ""  # the working directory that it plays in
     own: tuple[str, ...] = ()  # the files and folders that are this bot, and that its sandbox holds
@@ -15,100 +30,166 @@ class Bot(Struct, frozen=True, kw_only=True, tag=True):
     build: tuple[str, ...] = ()  # a command that is run once beforehand, on a copy of `cwd`
     packages: str = ""  # a folder of installed packages, which it imports ahead of referee's
 
+    @property
+    def reference(self) -> str:
+        """The file, `module:attr` or command that starts it."""
+        return ""
+
+    @property
+    def search(self) -> str:
+        """The folder in which its own imports are looked for."""
+        return self.cwd
+
+    @property
+    def home(self) -> str:
+        """The folder from which its files are named in a record."""
+        return self.cwd
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether it plays from a frozen copy of its files."""
+        return False
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The command that starts it, if it has one."""
+        return ()
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        """The Python files and packages that it starts from."""
+        return ()
+
+    def at(self, place: Callable[[str], str]) -> Self:
+        """The same bot with each of its paths moved."""
+        return replace(self, cwd=place(self.cwd), own=tuple(map(place, self.own)))
+
 
 class FileBot(Bot, frozen=True, kw_only=True):
     """A Python file. `attr` names the function or class, where the file does not make it plain."""
+
+    runs = "hosted"
 
     file: str
     attr: str = ""
 
     @property
+    def reference(self) -> str:
+        return _with_attr(relative(self.file, self.cwd), self.attr)
+
+    @property
     def search(self) -> str:
-        """The folder in which its own imports are looked for."""
         return os.path.dirname(self.file)
+
+    @property
+    def is_copied(self) -> bool:
+        return True
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        return (self.file,)
+
+    def at(self, place: Callable[[str], str]) -> Self:
+        return replace(super().at(place), file=place(self.file))
 
 
 class ModuleBot(Bot, frozen=True, kw_only=True):
     """A function or class in an importable module."""
+
+    runs = "hosted"
 
     module: str
     attr: str
     installed: bool = False  # found on the Python path, so a cluster's workers have their own
 
     @property
+    def reference(self) -> str:
+        return _with_attr(self.module, self.attr)
+
+    @property
     def search(self) -> str:
-        """The folder that holds its top-level module or package."""
         return os.path.dirname(self.own[0])
+
+    @property
+    def home(self) -> str:
+        return self.search if self.installed else self.cwd
+
+    @property
+    def is_copied(self) -> bool:
+        return not self.installed
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        return self.own
 
 
 class CommandBot(Bot, frozen=True, kw_only=True):
     """A program that speaks the protocol."""
 
+    runs = "program"
+
     command: tuple[str, ...]
 
+    @property
+    def reference(self) -> str:
+        from shlex import join  # a bot's process imports this module, and must start quickly
 
-class FrozenBot(Bot, frozen=True, kw_only=True):
-    """A bot whose files have been copied to `stored`. It is seated as a `WorkingCopy`.
-
-    `cwd`, `own` and `root` say where the originals were. Every other path starts from `root`.
-    """
-
-    start: FileBot | ModuleBot | CommandBot  # its `cwd` is empty if that lay outside `root`
-    source: str
-    root: str
-    stored: str
-    files: dict[str, str]  # the SHA-256 of each
-    executable: tuple[str, ...] = ()
-    ages: dict[str, int] = {}  # each file's place by when it was saved, which make goes by
-    folders: tuple[str, ...] = ()
-    links: dict[str, str] = {}
-    passed_over: tuple[str, ...] = ()  # in its folder but no part of it, as .git is
-    words: dict[int, str] = {}  # those of its command that name its own files, by place
-    pins: dict[str, str] | None = None  # the version of each of its packages, once resolved
-    write_back: bool = False  # whether what it writes is copied to `root` afterwards
+        return join(self.command)
 
     @property
-    def version(self) -> str:
-        """A hash of its files and of how it is started, wherever it came from."""
-        from hashlib import sha256  # a bot's process imports this module, and must start quickly
+    def is_copied(self) -> bool:
+        return True
 
-        start = self.start
-        entry = [getattr(start, key, "") for key in ("file", "module", "attr", "command", "build")]
-        content = entry, sorted(self.files.items()), sorted(self.links.items())
-        return sha256(ascii(content).encode()).hexdigest()[:16]
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.command
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        return tuple(path for path in self.own if path.endswith(".py"))
 
 
 class HouseBot(Bot, frozen=True, kw_only=True):
-    """One of our own, which is trusted to run inside the referee."""
+    """One of our own, which is trusted. Its play never changes, so it has no files to record."""
 
     module: str
     attr: str
 
+    @property
+    def reference(self) -> str:
+        return _with_attr(self.module, self.attr)
+
 
 class ModelBot(Bot, frozen=True, kw_only=True):
-    """A language model. It has no files, and its seat runs inside the referee."""
+    """A language model. Its options say which."""
 
-    run: str = ""  # the run folder in which its answers are kept, if there is one
-    account: Any = None  # its connection and spending, once `SeatFactory.build` has opened them
+    runs = "endpoint"
+
+    @property
+    def reference(self) -> str:
+        return "llm"
 
 
 class ObjectBot(Bot, frozen=True, kw_only=True):
     """A function, class or object that a caller of the library has in hand."""
 
+    in_hand = True
+
     value: Any
 
 
-class BrokenBot(Bot, frozen=True, kw_only=True):
-    """A bot that plainly cannot start. It is kept so that all such can be listed together."""
-
-    problem: str
-    stray: bool = False  # a file in a `folder` that looks handed in, but is no bot
-    excused: bool = False  # it is left out of a run without --skip-broken, as a stray is
-
-
 PythonSource = FileBot | ModuleBot
+StorableBot = FileBot | ModuleBot | CommandBot | HouseBot | ModelBot
 
 
-def broken(bot: Bot, problem: str) -> BrokenBot:
-    """The same files, as a bot that cannot start."""
-    return BrokenBot(problem=problem, cwd=bot.cwd, own=bot.own, submitted=bot.submitted)
+def relative(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
+    """A path as it is recorded: from `start` where it can be, and with forward slashes."""
+    try:
+        path = os.path.relpath(path, start)
+    except ValueError:  # on another drive
+        path = os.fspath(path)
+    return path.replace(os.sep, "/")
+
+
+def _with_attr(where: str, attr: str) -> str:
+    return f"{where}:{attr}" if attr else where

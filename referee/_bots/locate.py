@@ -1,29 +1,29 @@
-"""From the way a bot is named to where it is. Nothing of a bot is imported or run here."""
+"""From the way a bot is named to where it is. Nothing of a bot is imported or run here.
+
+A function that returns a `Bot` raises `RefereeError` if there is none. `found` makes that a result.
+"""
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
+from typing import ParamSpec
 
 from msgspec.structs import replace
 
 from referee._bots.commands import if_runnable, missing, read_command
+from referee._bots.entrant import Entrant
 from referee._bots.files import with_imports
-from referee._bots.kinds import (
-    Bot,
-    BrokenBot,
-    CommandBot,
-    FileBot,
-    HouseBot,
-    ModelBot,
-    ModuleBot,
-)
+from referee._bots.kinds import Bot, CommandBot, FileBot, HouseBot, ModelBot, ModuleBot
 from referee._bots.registry import Registry
 from referee._errors import RefereeError
 from referee._text import excerpt
 from referee._yaml import Node, read_file
+
+P = ParamSpec("P")
 
 _MOST_SCRIPTS = 20  # among which the one that imports the rest is looked for
 MANIFEST = "bot.yaml"
@@ -33,52 +33,57 @@ _ARCHIVE = re.compile(r"(.+?)\.(zip|tar\.gz|tgz)", re.IGNORECASE | re.DOTALL)
 _MODULE = re.compile(r"(\w[\w.]*)\s*:\s*([\w.]+)")
 
 
-def named_bot(reference: str, base: Path, registry: Registry) -> tuple[str, Bot]:
-    """The bot that a name, `module:attr`, path or `git:REV:PATH` means, and a name for it.
+class NoBot(RefereeError):
+    """A folder holds nothing that is one bot."""
 
-    One that cannot be found comes back as a `BrokenBot`, so that all can be listed together.
-    """
+
+def found(name: str, find: Callable[P, Bot], *arguments: P.args, **keywords: P.kwargs) -> Entrant:
+    """The bot that `find` returns, or else its problem, so that all such can be listed together."""
+    try:
+        return if_runnable(Entrant(name, find(*arguments, **keywords)))
+    except RefereeError as error:
+        return Entrant(name).failing(str(error))
+
+
+def named_entrant(reference: str, base: Path, registry: Registry) -> Entrant:
+    """The bot that a name, `module:attr`, path or `git:REV:PATH` means, and a name for it."""
     if git := _GIT.fullmatch(reference):
-        return _git_bot(git[1], git[2].replace("\\", "/"), base, registry)
+        return _git_entrant(git[1], git[2].replace("\\", "/"), base, registry)
     if file := _FILE.fullmatch(reference):
         path = located(file[1], base)
         name = file[2] or (path.parent.name if path.name == "bot.py" else path.stem)
-        return name, file_bot(path, file[2] or "", base)
+        return found(name, file_bot, path, file[2] or "", base)
     if module := _MODULE.fullmatch(reference):
-        return module[2], module_bot(module[1], module[2], base, local=True)
+        return found(module[2], module_bot, module[1], module[2], base, local=True)
     path = located(reference, base)
     if path.name == MANIFEST and os.path.isfile(path):
-        return path.parent.name, folder_bot(path.parent)
+        return found(path.parent.name, folder_bot, path.parent)
     if stem := archive_stem(path):
-        return stem, archive_bot(path)
+        return found(stem, archive_bot, path)
     registered = any(offer.name == reference for offer in registry.bots)
     if not registered and (os.path.isdir(path) or re.search(r"[/\\]", reference)):
-        return path.name, folder_bot(path)
+        return found(path.name, folder_bot, path)
     try:
         offer = registry.bot(reference)
     except RefereeError as error:
+        problem = str(error)
         if os.path.isfile(f"{path}.py"):
-            return reference, BrokenBot(
-                problem=f'no bot is registered so; did you mean "{reference}.py"?'
-            )
-        if os.path.isfile(path) or " " in reference:
+            problem = f'no bot is registered so; did you mean "{reference}.py"?'
+        elif os.path.isfile(path) or " " in reference:
             hint = f"{{command: {excerpt(reference)}}}"
-            return reference, BrokenBot(
-                problem=f"this is no Python bot; a program is entered as {hint}"
-            )
-        return reference, BrokenBot(problem=str(error))
+            problem = f"this is no Python bot; a program is entered as {hint}"
+        return Entrant(reference).failing(problem)
     name, _, attr = (part.strip() for part in offer.value.partition(":"))
-    if offer.is_ours and offer.name == "llm":
-        return offer.name, ModelBot()
-    if offer.is_ours:
-        return offer.name, HouseBot(module=name, attr=attr)
-    return offer.name, module_bot(name, attr, base, local=False)
+    if not offer.is_ours:
+        return found(offer.name, module_bot, name, attr, base, local=False)
+    bot = ModelBot() if offer.name == "llm" else HouseBot(module=name, attr=attr)
+    return Entrant(offer.name, bot)
 
 
 def file_bot(path: Path, attr: str, base: Path) -> Bot:
     """A Python file. A `bot.py` in a folder of its own is that whole folder."""
     if not os.path.isfile(path):
-        return BrokenBot(problem=missing(path))
+        raise RefereeError(missing(path))
     whole_folder = path.name == "bot.py" and not base.is_relative_to(path.parent)
     return FileBot(
         file=str(path),
@@ -91,17 +96,18 @@ def file_bot(path: Path, attr: str, base: Path) -> Bot:
 def folder_bot(folder: Path, depth: int = 3) -> Bot:
     """A folder with a manifest or a `bot.py`, or else with only one thing that could be a bot."""
     if not os.path.isdir(folder):
-        return BrokenBot(problem=missing(folder))
+        raise RefereeError(missing(folder))
     manifest, script = folder / MANIFEST, folder / "bot.py"
     if os.path.islink(manifest) or os.path.islink(script):
-        return BrokenBot(
-            problem=f"its bot.py or {MANIFEST} is a symbolic link; put the file itself there"
+        raise RefereeError(
+            f"its bot.py or {MANIFEST} is a symbolic link; put the file itself there"
         )
     if os.path.isfile(manifest):
         try:
             return _manifest_bot(read_file(manifest, "the manifest"), folder)
         except RefereeError as error:
-            return BrokenBot(problem=str(error).replace(str(manifest), f"{folder.name}/{MANIFEST}"))
+            shown = f"{folder.name}/{MANIFEST}"
+            raise RefereeError(str(error).replace(str(manifest), shown)) from None
     if bot := _script_bot(folder):
         return bot
     inside = _contents(folder)
@@ -113,21 +119,18 @@ def folder_bot(folder: Path, depth: int = 3) -> Bot:
         if len(archives) == 1 and not subfolders:  # as a course's website hands it on
             return archive_bot(archives[0])
     holds = f"; it holds {excerpt(', '.join(p.name for p in inside), 120)}" if inside else ""
-    return BrokenBot(problem=f"its folder has no bot.py and no {MANIFEST}{holds}")
+    raise NoBot(f"its folder has no bot.py and no {MANIFEST}{holds}")
 
 
 def archive_bot(archive: Path) -> Bot:
     """An archive that holds what a bot's folder would."""
-    try:
-        return folder_bot(unpacked(archive))
-    except RefereeError as error:
-        return BrokenBot(problem=str(error))
+    return folder_bot(unpacked(archive))
 
 
 def archive_stem(path: Path) -> str:
     """An archive's name without its ending; empty for anything else."""
-    found = _ARCHIVE.fullmatch(path.name)
-    return found[1] if found and found[1].strip(".") and os.path.isfile(path) else ""
+    parts = _ARCHIVE.fullmatch(path.name)
+    return parts[1] if parts and parts[1].strip(".") and os.path.isfile(path) else ""
 
 
 def starts_as_archive(path: Path) -> bool:
@@ -159,9 +162,9 @@ def _manifest_bot(node: Node, folder: Path) -> Bot:
     build = read_command(keys["build"], folder) if "build" in keys else ()
     if "command" in keys:
         command, home = read_command(keys["command"], folder), str(folder)
-        return if_runnable(CommandBot(command=command, build=build, cwd=home, own=(home,)))
+        return CommandBot(command=command, build=build, cwd=home, own=(home,))
     if bot := _script_bot(folder):
-        return if_runnable(replace(bot, build=build))
+        return replace(bot, build=build)
     raise node.error('the manifest needs a "command", or a bot.py beside it')
 
 
@@ -186,7 +189,7 @@ def _contents(folder: Path) -> list[Path]:
     return sorted(paths, key=lambda path: path.name)
 
 
-def _git_bot(revision: str, reference: str, base: Path, registry: Registry) -> tuple[str, Bot]:
+def _git_entrant(revision: str, reference: str, base: Path, registry: Registry) -> Entrant:
     from referee._bots.git import checked_out
 
     file = _FILE.fullmatch(reference)
@@ -194,9 +197,9 @@ def _git_bot(revision: str, reference: str, base: Path, registry: Registry) -> t
     try:
         path, base = checked_out(revision, name or ".", base)
     except RefereeError as error:
-        return f"{Path(name).stem}@{revision}", BrokenBot(problem=str(error))
-    name, bot = named_bot(f"{path}{attr}", base, registry)
-    return f"{name}@{revision}", bot
+        return Entrant(f"{Path(name).stem}@{revision}").failing(str(error))
+    entrant = named_entrant(f"{path}{attr}", base, registry)
+    return replace(entrant, name=f"{entrant.name}@{revision}")
 
 
 def module_bot(module: str, attr: str, base: Path, local: bool) -> Bot:
@@ -204,9 +207,7 @@ def module_bot(module: str, attr: str, base: Path, local: bool) -> Bot:
     beside = PathFinder.find_spec(top, [str(base)]) if local else None
     installed = None if top == "__main__" or (beside and beside.origin) else find_spec(top)
     if (spec := installed or beside) is None:
-        return BrokenBot(
-            problem=f'no module "{excerpt(top)}" is installed or lies beside the config'
-        )
+        raise RefereeError(f'no module "{excerpt(top)}" is installed or lies beside the config')
     own = tuple(map(os.path.abspath, spec.submodule_search_locations or [spec.origin or top]))
     search = os.path.dirname(own[0])
     return ModuleBot(

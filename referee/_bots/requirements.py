@@ -6,8 +6,9 @@ import tomllib
 from pathlib import Path
 
 from referee._bots.fault import Fault
-from referee._bots.kinds import FileBot, FrozenBot
+from referee._bots.kinds import FileBot
 from referee._bots.registry import DISTRIBUTION
+from referee._bots.snapshot import Snapshot
 from referee._text import excerpt, size_text
 
 LIST = "requirements.txt"
@@ -26,11 +27,11 @@ _EDITABLE = re.compile(r"^# Editable [^(\n]*\(([\w.-]+)==.*\n(?:#.*\n)?-e ", re.
 _ARCHIVE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|zst)$", re.IGNORECASE)
 
 
-def requirements_of(bot: FrozenBot) -> list[str]:
+def requirements_of(bot: Snapshot) -> list[str]:
     """What its `requirements.txt` lists, or else its script's PEP 723 block. Raises `Fault`."""
     start = bot.start
     scripts = [start.file] if isinstance(start, FileBot) else list(bot.words.values())
-    scripts += [word.removeprefix("./") for word in getattr(start, "command", ())]
+    scripts += [word.removeprefix("./") for word in start.words]
     homes = [*start.own, *(script.rpartition("/")[0] for script in scripts[:1])]
     for name in (Path(home, LIST).as_posix() for home in homes):
         if name in bot.files:
@@ -47,7 +48,7 @@ def normalised(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def _read(bot: FrozenBot, name: str) -> str:
+def _read(bot: Snapshot, name: str) -> str:
     with Path(bot.stored, name).open("rb") as file:
         data = file.read(_MAX_SIZE + 1)
     if len(data) > _MAX_SIZE and name.endswith(LIST):
@@ -56,7 +57,7 @@ def _read(bot: FrozenBot, name: str) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
-def _script_block(bot: FrozenBot, name: str) -> list[str]:
+def _script_block(bot: Snapshot, name: str) -> list[str]:
     lines = [line.rstrip() for line in _read(bot, name).splitlines()]
     if "# /// script" not in lines:
         return []

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from referee._bots.commands import program_for
 from referee._bots.fault import Fault
-from referee._bots.files import digest_of, list_files, relative
-from referee._bots.kinds import Bot, CommandBot, FileBot, FrozenBot
+from referee._bots.files import digest_of, list_files
+from referee._bots.kinds import Bot, relative
 from referee._bots.links import link_missing, make_link
 from referee._bots.scratch import is_link
+from referee._bots.snapshot import Snapshot
 from referee._errors import RefereeError
 from referee._text import printable
 
@@ -30,12 +31,12 @@ class WorkingCopy:
     have found. A sandbox shows only the copies.
     """
 
-    def __init__(self, frozen: FrozenBot, folder: Path) -> None:
+    def __init__(self, frozen: Snapshot, folder: Path) -> None:
         self._frozen = frozen
         self._original = Path(frozen.root) if frozen.root and os.path.isdir(frozen.root) else None
         self._folder = folder
         names = Path(frozen.root).parts[1:] or ("bot",)
-        self._root = folder.joinpath(*names[-2 if frozen.submitted else -_LEVELS - 1 :])
+        self._root = folder.joinpath(*names[-2 if frozen.start.submitted else -_LEVELS - 1 :])
         self._linked: set[str] = set()
         self._stamps: dict[str, tuple[int, int]] = {}
 
@@ -120,35 +121,30 @@ class WorkingCopy:
 
     def _bot(self, sandboxed: bool, packages: str) -> Bot:
         frozen, start = self._frozen, self._frozen.start
-        bot = replace(
-            start,
-            cwd=frozen.cwd if self._keeps_cwd(sandboxed) else self._at(start.cwd),
-            own=tuple(map(self._at, start.own)),
-            packages=packages,
-        )
-        if isinstance(bot, FileBot):
-            return replace(bot, file=self._at(bot.file))
-        if not isinstance(bot, CommandBot):
+        bot = replace(start.at(self._at), packages=packages)
+        if self._keeps_cwd(sandboxed):
+            bot = replace(bot, cwd=frozen.home)
+        if not bot.words:
             return bot
-        words = list(bot.command)
+        words = list(bot.words)
         for place, name in frozen.words.items():
-            if bot.cwd == frozen.cwd or not start.cwd or os.path.isabs(words[place]):
+            if bot.cwd == frozen.home or not start.cwd or os.path.isabs(words[place]):
                 words[place] = self._at(name)
         is_copied = posixpath.normpath(f"{start.cwd}/{words[0]}") in {*frozen.files, *frozen.links}
         if 0 not in frozen.words and not (is_copied and os.path.dirname(words[0])):
-            words[0] = program_for(words[0], Path(frozen.cwd), has_packages=bool(packages))
+            words[0] = program_for(words[0], Path(frozen.home), has_packages=bool(packages))
         return replace(bot, command=tuple(words))
 
     def _keeps_cwd(self, sandboxed: bool) -> bool:
         """Whether it plays in the config's folder itself, as a bot without a folder does."""
         frozen, start = self._frozen, self._frozen.start
-        if not self._original or not os.path.isdir(frozen.cwd) or start.cwd in start.own:
+        if not self._original or not os.path.isdir(frozen.home) or start.cwd in start.own:
             return False
-        if not (isinstance(start, CommandBot) and start.cwd and frozen.words):
+        if not (start.cwd and frozen.words):
             return True
         # A command's words must then be changed to lead to the copies. A bare word, as in
         # "python -m mine", may be no path, and a sandbox has no originals to open by name.
-        words = [start.command[place] for place in frozen.words]
+        words = [start.words[place] for place in frozen.words]
         return not sandboxed and all(set(word) & set("./\\") for word in words)
 
     def _at(self, name: str) -> str:

@@ -1,14 +1,12 @@
 """`referee league`"""
 
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 import click
 from msgspec.structs import replace
 
 from referee._bots.entrant import Isolation
-from referee._bots.freeze import as_seated
 from referee._bots.registry import Registry
 from referee._cli.interpreter import fix_hash_seed
 from referee._cli.options import (
@@ -18,8 +16,9 @@ from referee._cli.options import (
     json_option,
     workers_option,
 )
-from referee._cli.output import RunProgress, echo_json, table
+from referee._cli.output import echo_json, progress_shown, table
 from referee._config.read import overridden
+from referee._jobs.tournament import Launch
 from referee._league.config import read_league_config
 from referee._league.sheets import standings_json
 from referee._league.similarity.pairs import COPIES
@@ -27,7 +26,6 @@ from referee._league.standings import movement
 from referee._league.update import UpdateResult, update_league
 from referee._runs.results import ranked
 from referee._text import counted, printable
-from referee._tournament.runner import Launch
 
 
 @click.command()
@@ -67,12 +65,12 @@ def command(
     read = read_league_config(config, registry)
     read = replace(read, settings=overridden(read.settings, isolation, install_requirements))
     if config.is_file():  # a pipe cannot be read again
-        fix_hash_seed(read.settings.isolation, (as_seated(u.entrant) for u in read.uploads))
+        fix_hash_seed(read.settings.isolation, (u.entrant for u in read.uploads))
     folder = out or Path("runs", read.name)
-    with closing(RunProgress()) as progress:
+    with progress_shown():
         launch = Launch(folder=folder, workers=workers, cluster=cluster)
         try:
-            outcome = update_league(read, launch, registry, progress)
+            outcome = update_league(read, launch, registry)
         except KeyboardInterrupt as interruption:
             interruption.add_note("Finished blocks are kept. Give the same command to carry on.")
             raise

@@ -1,20 +1,16 @@
 """The options and arguments that several commands share."""
 
-import secrets
-from collections.abc import Sequence
-from typing import get_args
+from typing import Any, get_args
 
 import click
-from msgspec.structs import replace
+from click.core import ParameterSource
 
-from referee._bots.entrant import Entrant, Isolation, Limits, any_sandboxed
+from referee._bots.entrant import Isolation, Limits
 from referee._bots.registry import installed
 from referee._cli.output import reserve_stdout
-from referee._config.entrants import entrant_from_argument, numbered
 from referee._config.read import MAX_SEED, read_limits
 from referee._config.rules import read_rules
 from referee._game.rules import SEATS, Rules
-from referee._match.lineup import warn_if_guessable
 from referee._yaml import read_text
 
 
@@ -77,16 +73,7 @@ json_option = click.option(
 )
 
 
-def chosen_seed(seed: int | None, isolation: Isolation, entrants: Sequence[Entrant]) -> int:
-    """The seed given, or a new one that is short to type unless a bot must not guess it."""
-    if seed is None:
-        return secrets.randbits(128 if any_sandboxed(entrants, isolation) else 32)
-    warn_if_guessable(seed, isolation, entrants)
-    return seed
-
-
-def entrants_from(arguments: Sequence[str], limits: Limits | None = None) -> list[Entrant]:
-    """The bots named on the command line, under distinct names. `limits` are the command's."""
-    entrants = [entrant_from_argument(argument, installed(), limits) for argument in arguments]
-    names = numbered(entrant.name for entrant in entrants)
-    return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """Those of these flags that the user typed."""
+    source = click.get_current_context().get_parameter_source
+    return {k: value for k, value in flags.items() if source(k) is not ParameterSource.DEFAULT}

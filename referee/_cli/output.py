@@ -2,17 +2,17 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import NoReturn
 
 import click
 import msgspec
-from tabulate import tabulate
 from tqdm import tqdm
 
 from referee._cli.stdout import keep_stdout_for_results
-from referee._text import printable
+from referee._jobs.result import table as table
+from referee._progress import listening
 
 
 def reserve_stdout(context: click.Context, _: click.Parameter, as_json: bool) -> bool:
@@ -29,15 +29,8 @@ def echo_json(value: object) -> None:
     click.echo(json.dumps(msgspec.to_builtins(value), indent=2), stdout)
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int]) -> str:
-    """A table with the `left` columns set left. Cells stay text: a bot named 007 is not 7."""
-    cells = [[f"{x:g}" if isinstance(x, float) else printable(str(x)) for x in r] for r in rows]
-    return tabulate(
-        cells,
-        [printable(column) for column in columns],
-        disable_numparse=True,
-        colalign=["left" if i in left else "right" for i in range(len(columns))] if cells else None,
-    )
+def echo_result(result: object, as_json: bool) -> None:
+    (echo_json if as_json else click.echo)(result)
 
 
 def progress_bar(total: int | None, initial: int = 0) -> "tqdm[NoReturn]":
@@ -57,23 +50,32 @@ def progress_bar(total: int | None, initial: int = 0) -> "tqdm[NoReturn]":
     )
 
 
-class RunProgress:
-    """A runner's `progress` as a bar, which appears once the number of games is known."""
+@contextmanager
+def progress_shown() -> "Iterator[list[tqdm[NoReturn]]]":
+    """A job's games as a bar. Yields a list, which has the bar once the job has begun to play."""
+    bars: list[tqdm[NoReturn]] = []
 
-    def __init__(self) -> None:
-        self.bar: tqdm[NoReturn] | None = None
+    def show(done: int, expected: int | None, note: str) -> None:
+        if not bars:
+            bars.append(stack.enter_context(progress_bar(expected, done)))
+        bars[0].total = expected
+        bars[0].set_postfix_str(note, refresh=False)
+        bars[0].update(done - bars[0].n)
 
-    def __call__(self, done: int, expected: int) -> None:
-        if self.bar is None:
-            self.bar = progress_bar(expected, done)
-        self.bar.total = expected
-        self.bar.update(done - self.bar.n)
-
-    def close(self) -> None:
-        if self.bar is not None:
-            self.bar.close()
+    with ExitStack() as stack, listening(show):
+        yield bars
 
 
-def ticker(layout: str) -> "tqdm[NoReturn]":
+@contextmanager
+def notes_shown() -> Iterator[None]:
     """Progress towards an end that is not known. It shows only at a terminal, after a second."""
-    return tqdm(bar_format=layout, delay=1, leave=False, disable=None)
+
+    def show(done: int, expected: int | None, note: str) -> None:
+        line.set_description_str(note, refresh=False)
+        line.update()
+
+    with (
+        tqdm(bar_format="{desc}, {elapsed}", delay=1, leave=False, disable=None) as line,
+        listening(show),
+    ):
+        yield

@@ -6,13 +6,13 @@ from contextlib import suppress
 import click
 
 from referee._bots.entrant import Isolation, Limits
-from referee._bots.kinds import BrokenBot
 from referee._bots.registry import installed
+from referee._bots.terms import Terms
 from referee._cli import options
 from referee._cli.exits import say
 from referee._cli.interpreter import fix_hash_seed
 from referee._cli.terminal_seat import Left, TerminalSeat, confirm
-from referee._config.entrants import MAX_NAME
+from referee._config.entrants import MAX_NAME, entrants_for
 from referee._config.rules import describe_rules
 from referee._game.ladder import ones_rule
 from referee._game.rules import SEATS, Rules
@@ -63,17 +63,16 @@ def command(
     name = unicodedata.normalize("NFC", name.encode(errors="replace").decode().strip())
     if not 1 <= len(name) <= MAX_NAME:
         raise click.UsageError(f"--name must have from 1 to {MAX_NAME} characters")
-    entrants = options.entrants_from(bots or ["bluffer"], limits)
+    entrants = entrants_for(bots or ["bluffer"], limits)
     for given, entrant in zip(bots, entrants, strict=False):
-        if given.lower() in (PERSON, name.lower()) and isinstance(entrant.bot, BrokenBot):
+        if given.lower() in (PERSON, name.lower()) and entrant.problem:
             raise click.UsageError(
                 "there is one human seat, and it is yours already: name only bots. "
                 "Friends can take turns against the same bots, each with their own --name"
             )
     fix_hash_seed(isolation, entrants)
-    with open_session(
-        name, entrants, rules, seed, isolation, limits, install_requirements
-    ) as session:
+    terms = Terms(rules, len(entrants) + 1, isolation, limits, install_requirements)
+    with open_session(name, entrants, terms, seed) as session:
         try:
             _in_browser(session, port or 0) if web else _in_terminal(session)
         finally:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
+from referee._bots.fault import last_words
 from referee._bots.registry import installed
 from referee._cli.output import table
 from referee._config.rules import describe_rules
 from referee._formats.format import Pairing
 from referee._game.words import percent
 from referee._llm.spending import usage_text
-from referee._match.lineup import last_words
 from referee._ratings.seatings import had_few_seatings
 from referee._ratings.style import Style
 from referee._ratings.table import Rating, is_tied, points_text, vaguest

@@ -1,6 +1,5 @@
 """`referee tournament`"""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,6 @@ import click
 from msgspec.structs import replace
 
 from referee._bots.entrant import Isolation
-from referee._bots.freeze import as_seated
 from referee._bots.registry import Registry
 from referee._cli.interpreter import fix_hash_seed
 from referee._cli.options import (
@@ -19,15 +17,15 @@ from referee._cli.options import (
     seed_option,
     workers_option,
 )
-from referee._cli.output import RunProgress, echo_json
+from referee._cli.output import echo_json, progress_shown
 from referee._cli.standings import faults_text, standings_text
 from referee._config.read import overridden, seeded
 from referee._errors import RefereeError
+from referee._jobs.tournament import Launch
 from referee._library import config_and_folder, hold_tournament
 from referee._runs.fault_pages import PAGES, command_line
 from referee._runs.results import ratings_json
 from referee._text import printable
-from referee._tournament.runner import Launch
 
 
 @click.command()
@@ -63,19 +61,17 @@ def command(
     Example:
       referee tournament tournaments/demo.yaml --out runs/first
     """
-    if how["cluster"] and how["workers"]:
-        raise click.UsageError("--workers is for this machine; a cluster has its own")
     registry = Registry()
     read, folder = config_and_folder(config, out, how["resume"], registry)
     read = replace(read, settings=overridden(read.settings, isolation, install_requirements))
     read = seeded(read, seed)
     if config.is_file() or config.is_dir():  # a pipe cannot be read again
-        fix_hash_seed(read.settings.isolation, map(as_seated, read.settings.entrants))
-    with closing(RunProgress()) as progress:
+        fix_hash_seed(read.settings.isolation, read.settings.entrants)
+    with progress_shown() as begun:
         try:
-            results = hold_tournament(read, Launch(folder=folder, **how), registry, progress)
+            results = hold_tournament(read, Launch(folder=folder, **how), registry)
         except (KeyboardInterrupt, RefereeError) as error:
-            if progress.bar is not None:
+            if begun:
                 again = command_line("tournament", config, "--out", folder, "--resume")
                 again += f" --seed {seed}" if seed is not None else ""
                 again += f" --isolation {isolation}" if isolation else ""

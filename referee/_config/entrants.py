@@ -11,23 +11,24 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from referee._bots.commands import command_bot, read_command
-from referee._bots.copies import load_copy
+from referee._bots.commands import command_entrant, read_command
 from referee._bots.entrant import Entrant, Limits
-from referee._bots.kinds import Bot, BrokenBot, ObjectBot
+from referee._bots.kinds import ObjectBot
 from referee._bots.locate import (
     MANIFEST,
     archive_bot,
     archive_stem,
     file_bot,
     folder_bot,
+    found,
     is_scaffolding,
     located,
-    named_bot,
+    named_entrant,
     starts_as_archive,
     unpacked,
 )
-from referee._bots.registry import Registry
+from referee._bots.registry import Registry, installed
+from referee._bots.store import load_entrant
 from referee._config.leaders import read_leaders
 from referee._config.limits import read_isolation, read_limits
 from referee._errors import RefereeError
@@ -71,15 +72,14 @@ def read_entrants(
                 '"folder" takes no other keys but "limits", "isolation" and "challenger": '
                 "each entrant is named for its file"
             )
-        found = (read_folder or submissions)(located(keys["folder"].text(), base), node.where)
-        return [replace(entrant, **own) for entrant in found]
+        handed_in = (read_folder or submissions)(located(keys["folder"].text(), base), node.where)
+        return [replace(entrant, **own) for entrant in handed_in]
     if ("bot" in keys) == ("command" in keys):
         raise node.error('an entrant needs exactly one of "bot", "command" and "folder"')
     if "bot" in keys:
         entrant = _named(keys["bot"].text(), base, registry)
     else:
-        name, bot = command_bot(read_command(keys["command"], base), base)
-        entrant = Entrant(_as_name(name), bot)
+        entrant = _tidied(command_entrant(read_command(keys["command"], base), base))
     if "name" in keys:
         name = keys["name"].text()
         if not name.strip() or len(name) > MAX_NAME:
@@ -101,15 +101,13 @@ def entrant_from_argument(text: str, registry: Registry, limits: Limits | None =
         return replace(read_entrants(node, base, registry, limits)[0], origin="")
     entrant = _named(text, base, registry)
     is_place = text.startswith("git:") or os.path.isdir(text) or archive_stem(Path(text))
-    if not isinstance(entrant.bot, BrokenBot) or is_place:
+    if not entrant.problem or is_place:
         return entrant
     if os.path.isfile(text):
-        name, bot = command_bot([os.path.join(".", text)], base)
+        entrant = command_entrant([os.path.join(".", text)], base)
     elif len(text.split()) > 1:
-        name, bot = command_bot(read_command(Node.of_text(text, "the command"), base), base)
-    else:
-        return entrant
-    return Entrant(_as_name(name), bot)
+        entrant = command_entrant(read_command(Node.of_text(text, "the command"), base), base)
+    return _tidied(entrant)
 
 
 def submissions(
@@ -132,11 +130,12 @@ def submissions(
     stems = Counter(_stem(path) for path in paths if _could_enter(path))
     entrants, passed_over = [], []
     for path in paths:
-        if bot := _submitted_bot(path, has_namesake=stems[_stem(path)] > 1):
-            stray = isinstance(bot, BrokenBot) and bot.stray
+        if entrant := _submission(path, has_namesake=stems[_stem(path)] > 1):
+            bot, stray = entrant.bot, entrant.problem and entrant.problem.stray
             own = bot.own or (() if path.is_symlink() else (str(path),))
             bot = replace(bot, submitted=True, own=own, cwd=bot.cwd or str(folder))
-            entrants.append(Entrant(_as_name(path.name) if stray else _stem(path), bot, {}, origin))
+            name = _as_name(path.name) if stray else entrant.name
+            entrants.append(replace(entrant, name=name, bot=bot, origin=origin))
         else:
             passed_over.append(path.name)
     if passed_over:
@@ -155,13 +154,11 @@ def by_path(entrant: Entrant) -> Entrant:
     )
 
 
-def entrant_for(bot: object, registry: Registry) -> Entrant:
-    """The entrant that a caller of the library names, or has in hand."""
-    if isinstance(bot, str | os.PathLike):
-        return entrant_from_argument(os.fspath(bot), registry)
-    if isinstance(bot, Mapping):
-        return read_entrants(read_value(bot, "bot"), Path.cwd(), registry)[0]
-    return Entrant(getattr(bot, "__name__", type(bot).__name__), ObjectBot(value=bot))
+def entrants_for(bots: Iterable[object], limits: Limits | None = None) -> list[Entrant]:
+    """The bots that a caller names or has in hand, under distinct names. `limits` are the job's."""
+    entrants = [_entrant_for(bot, limits) for bot in bots]
+    names = numbered(entrant.name for entrant in entrants)
+    return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
 
 
 def numbered(names: Iterable[str]) -> list[str]:
@@ -173,13 +170,31 @@ def numbered(names: Iterable[str]) -> list[str]:
     return distinct
 
 
+def _entrant_for(bot: object, limits: Limits | None) -> Entrant:
+    if isinstance(bot, Entrant):
+        return bot
+    if isinstance(bot, str | os.PathLike):
+        return entrant_from_argument(os.fspath(bot), installed(), limits)
+    if not isinstance(bot, Mapping):
+        return Entrant(getattr(bot, "__name__", type(bot).__name__), ObjectBot(value=bot))
+    if isinstance(bot.get("bot", ""), str | os.PathLike):
+        return read_entrants(read_value(bot, "bot"), Path.cwd(), installed(), limits)[0]
+    if bot.keys() - {"bot", "name", "options"}:
+        raise RefereeError('a bot in hand takes only "name" and "options"; else save it in a file')
+    entrant = _entrant_for(bot["bot"], limits)
+    return replace(entrant, name=str(bot.get("name", entrant.name)), options=bot.get("options", {}))
+
+
 def _named(reference: str, base: Path, registry: Registry) -> Entrant:
     path = located(reference, base)
     if path.suffix == ".json" and os.path.isfile(path):
         # A stored file never loosens the limits or the isolation that it is entered under.
-        return replace(load_copy(path), limits=None, isolation=None)
-    name, bot = named_bot(reference, base, registry)
-    return Entrant(_as_name(name), bot)
+        return replace(load_entrant(path), limits=None, isolation=None)
+    return _tidied(named_entrant(reference, base, registry))
+
+
+def _tidied(entrant: Entrant) -> Entrant:
+    return replace(entrant, name=_as_name(entrant.name))
 
 
 def _handed_in(folder: Path) -> list[Path]:
@@ -207,28 +222,28 @@ def _stem(path: Path) -> str:
     return _as_name(path.name if path.is_dir() else archive_stem(path) or path.stem)
 
 
-def _submitted_bot(path: Path, has_namesake: bool) -> Bot | None:
+def _submission(path: Path, has_namesake: bool) -> Entrant | None:
     """None for what is plainly no submission."""
+    unknown = Entrant(name := _stem(path))
     if path.name.startswith("_"):
         return None
     if path.is_symlink():
-        return BrokenBot(problem="it is a symbolic link, which could lead to a rival; copy it in")
+        return unknown.failing("it is a symbolic link, which could lead to a rival; copy it in")
     if path.is_dir():
-        bot = folder_bot(path)
+        entrant = found(name, folder_bot, path)
         ours = ("run.json", "*/run.json", "pyvenv.cfg")  # run folders and virtual environments
-        is_ours = isinstance(bot, BrokenBot) and any(any(path.glob(name)) for name in ours)
-        return None if is_ours else bot
+        return None if entrant.problem and any(any(path.glob(n)) for n in ours) else entrant
     if path.suffix.lower() == ".py":
-        return None if is_scaffolding(path) else file_bot(path, "", path.parent)
+        return None if is_scaffolding(path) else found(name, file_bot, path, "", path.parent)
     if archive_stem(path):
         if has_namesake:  # as when it has been unpacked by hand
-            return BrokenBot(problem="another submission has its name; keep one", stray=True)
-        if isinstance(bot := archive_bot(path), BrokenBot):
-            return replace(bot, excused=True, stray=not starts_as_archive(path))
-        return bot
+            return unknown.failing("another submission has its name; keep one", stray=True)
+        if problem := (entrant := found(name, archive_bot, path)).problem:
+            return entrant.failing(problem.reason, excused=True, stray=not starts_as_archive(path))
+        return entrant
     if _HANDED_IN.search(path.name):
-        problem = "it is neither a .py file nor a folder, a .zip or a .tar.gz"
-        return BrokenBot(problem=problem, stray=True)
+        reason = "it is neither a .py file nor a folder, a .zip or a .tar.gz"
+        return unknown.failing(reason, stray=True)
     return None
 
 

@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._bots.copies import load_copy
 from referee._bots.entrant import Entrant, Isolation
 from referee._bots.locate import located
+from referee._bots.store import load_entrant
 from referee._text import excerpt
 from referee._yaml import Node
 
@@ -38,7 +38,7 @@ def read_leaders(node: Node, base: Path, top: int) -> list[Entrant]:
             f"{excerpt(str(folder), 200)} holds no league's standings; "
             'name the folder that "referee league" wrote, starting from this config\'s folder'
         ) from None
-    leaders = [replace(load_copy(folder / row.bot), name=row.name) for row in rows[:top]]
+    leaders = [replace(load_entrant(folder / row.bot), name=row.name) for row in rows[:top]]
     return [replace(e, limits=None, isolation=_kept_isolation(e, terms)) for e in leaders]
 
 

@@ -114,8 +114,8 @@ def overridden(
     )
 
 
-def checked_seed(seed: int) -> int:
-    return read_value(seed, "seed").whole(0, MAX_SEED)
+def checked_seed(seed: int | None) -> int | None:
+    return None if seed is None else read_value(seed, "seed").whole(0, MAX_SEED)
 
 
 def check_playable(settings: Settings) -> None:

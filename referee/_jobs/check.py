@@ -12,10 +12,10 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from referee._bots.entrant import Limits
+from referee._arena import Arena
+from referee._bots.entrant import Entrant, Limits
 from referee._bots.fault import Fault
-from referee._bots.files import with_imports
-from referee._bots.kinds import Bot, FileBot, ModelBot
+from referee._bots.kinds import relative
 from referee._errors import suggest
 from referee._game.actions import LIAR, Action
 from referee._game.records import Game, Round
@@ -23,7 +23,6 @@ from referee._game.rules import Rules
 from referee._game.state import GameState
 from referee._game.story import is_true
 from referee._game.view import View
-from referee._match.lineup import Lineup
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
 from referee._seats.python_bot import WRONG_ARGUMENTS
@@ -96,27 +95,28 @@ _TRIALS: dict[str, Rival] = {
 }
 
 
-def check_entrant(lineup: Lineup, name: str) -> list[CheckResult]:
-    """The result of each check, for one of a lineup's entrants."""
-    if name in lineup.broken:
-        return [start_up_failure(lineup.broken[name])]
-    job, entrant = lineup.job, lineup.job.entrants[name]
-    if isinstance(entrant.bot, ModelBot):
+def check_entrant(arena: Arena, name: str) -> list[CheckResult]:
+    """The result of each check, for one of an arena's entrants."""
+    if name in arena.failed:
+        return [start_up_failure(arena.failed[name])]
+    terms, entrant = arena.terms, arena.entrants[name]
+    if entrant.is_model:
         return [_MODEL_STARTED]
-    lineup.factory.release(name)  # so that the start-up that is timed includes the import
-    match = Match(job.rules, GAMES, (0,) * lineup.seats)
-    seating = partial(lineup.factory.started_seat, entrant, match)
-    results = list(run_checks(seating, job.rules, lineup.seats, entrant.limits or job.limits))
-    lineup.factory.release(name)
-    return [*results, *_neighbours(entrant.bot)]
+    arena.release(name)  # so that the start-up that is timed includes the import
+    seating = partial(arena.started_seat, name, Match(terms.rules, GAMES, (0,) * terms.seats))
+    results = list(run_checks(seating, terms.rules, terms.seats, entrant.limits or terms.limits))
+    arena.release(name)
+    return [*results, *_neighbours(entrant)]
 
 
-def _neighbours(bot: Bot) -> Iterator[CheckResult]:
+def _neighbours(entrant: Entrant) -> Iterator[CheckResult]:
     """A note for an author whose laptop cannot show them what a sandbox would hide."""
-    if isinstance(bot, FileBot) and bot.search not in bot.own:
-        for neighbour in with_imports([Path(bot.file)], Path(bot.search))[1:2]:
+    bot, snapshot = entrant.bot, entrant.snapshot
+    if snapshot and bot.runs == "hosted" and all(path.endswith(".py") for path in bot.own):
+        for neighbour in [name for name in snapshot.hashes if name.endswith(".py")][1:2]:
+            shown = relative(Path(bot.home, neighbour), bot.search)
             message = (
-                f"it imports {neighbour.name}, which a sandbox hides from a lone file; "
+                f"it imports {shown}, which a sandbox hides from a lone file; "
                 "hand in the folder, and not the file"
             )
             yield CheckResult("files", True, message)

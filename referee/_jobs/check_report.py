@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from referee._bots.fault import last_words
 from referee._bots.registry import Registry
 from referee._config.rules import describe_rules
 from referee._game.view import View
 from referee._game.words import position_text
 from referee._jobs.check import CheckResult
-from referee._match.lineup import last_words
 from referee._text import printable
 
 

@@ -1,181 +1,180 @@
-"""Is NEW better than OLD, or no worse? Duplicate blocks, until a sequential test decides."""
+"""`compare`: is NEW better than OLD, or no worse?"""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, count, cycle, islice
-from typing import Literal
+import gzip
+import os
+import warnings
+from collections.abc import Sequence
+from contextlib import ExitStack
+from io import BufferedIOBase
+from pathlib import Path
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
-
-from referee._formats.round_robin import DEFAULT_TABLES, balanced_tables
-from referee._game.records import Game
-from referee._match.block import Block, Played
-from referee._match.seeds import key_and_seating
-from referee._ratings.fit import t_quantile
-from referee._ratings.sprt import Sample, bounds, elo_of, score_of
-from referee._ratings.table import SURE
-
-Verdict = Literal["better", "not_better", "no_worse", "worse", "undecided"]
-
-GAMES_PER_MATCH = 10
-_FEWEST_STEPS = 10  # before which the variance is too rough to decide on
-_decode_lines = msgspec.json.Decoder(Game).decode_lines
-
-
-class Question(Struct, frozen=True, kw_only=True):
-    """Is `new` level with `old`, or ahead by `margin` Elo? With no `field` they meet each other.
-
-    Under `no_worse` the question is whether it is behind by `margin`, or level.
-    """
-
-    new: str
-    old: str
-    field: tuple[str, ...] = ()
-    seats: int = 2
-    seed: int = 0
-    margin: float = 20.0
-    alpha: float = 0.05
-    beta: float = 0.05
-    max_games: int = 20_000
-    duplicate: bool = True
-    no_worse: bool = False
-
-    @property
-    def most_games(self) -> int:
-        """`max_games` in whole steps, of which there is at least one."""
-        step = (2 if self.field else 1) * self.seats * GAMES_PER_MATCH
-        return max(1, self.max_games // step) * step
-
-    def blocks(self) -> Iterator[Block]:
-        """Against a field, each step is two blocks: `new`, then `old` in its seats on its dice."""
-        return islice(self._endless_blocks(), self.most_games // (self.seats * GAMES_PER_MATCH))
-
-    def _endless_blocks(self) -> Iterator[Block]:
-        if not self.field:
-            for index in count():
-                key, _ = key_and_seating(self.seed, ("new", "old"), index)
-                yield Block(index, key, (self.new, self.old), GAMES_PER_MATCH, self.duplicate)
-        sides = (field_blocks(n, self.field, self.seats, self.seed) for n in (self.new, self.old))
-        for number, block in enumerate(chain.from_iterable(zip(*sides, strict=True))):
-            yield replace(block, number=number)
+from referee._arena import Playing, open_arena
+from referee._bots.entrant import Isolation
+from referee._config.entrants import entrants_for
+from referee._config.read import checked_seed
+from referee._config.rules import RulesLike
+from referee._config.terms import LimitsLike, as_terms
+from referee._errors import RefereeError
+from referee._jobs.result import Result
+from referee._jobs.sequential import Comparison, Question, Verdict
+from referee._llm.endpoint import Paused
+from referee._llm.spending import announce_calls, usage_of, usage_text
+from referee._llm.transcripts import Usage, folder_for
+from referee._runs.files import cannot_write
+from referee._text import counted, printable
 
 
-def field_blocks(name: str, field: Sequence[str], seats: int, seed: int) -> Iterator[Block]:
-    """Endless blocks against a field. The rivals, seats and dice are the same for any `name`."""
-    tables = islice(balanced_tables(field, seats - 1, seed), DEFAULT_TABLES)
-    for index, rivals in enumerate(cycle(tables)):
-        key, seating = key_and_seating(seed, (name, *rivals), index, name)
-        yield Block(index, key, seating, GAMES_PER_MATCH)
+class Compared(Result, frozen=True, kw_only=True):
+    """`elo` is NEW's lead, with a 95% interval. `usage` is that of each language model."""
+
+    verdict: Verdict
+    elo: float
+    low: float
+    high: float
+    games: int
+    games_saved: int
+    llr: float
+    seed: int
+    usage: dict[str, Usage]
 
 
-class Comparison:
-    """The evidence so far. One observation is NEW's score less OLD's, over a step of blocks."""
+def compare(
+    new: object,
+    old: object,
+    *,
+    field: Sequence[object] = (),
+    no_worse: bool = False,
+    rules: RulesLike = "standard",
+    seats: int = 2,
+    margin: float = 20,
+    alpha: float = 0.05,
+    beta: float = 0.05,
+    max_games: int = 20_000,
+    log: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    isolation: Isolation = "process",
+    limits: LimitsLike | None = None,
+    install_requirements: bool = False,
+) -> Compared:
+    """Do what `referee compare` does. A bot is anything that `play` takes."""
+    terms = as_terms(rules, seats, isolation, limits, install_requirements)
+    entrants = entrants_for([new, old, *rivals(field, terms.seats)], terms.limits)
+    names = [entrant.name for entrant in entrants]
+    seed = terms.seed(checked_seed(seed), entrants)
+    question = Question(
+        new=names[0],
+        old=names[1],
+        field=tuple(names[2:]),
+        seats=terms.seats,
+        seed=seed,
+        margin=margin,
+        alpha=alpha,
+        beta=beta,
+        max_games=max_games,
+        no_worse=no_worse,
+    )
+    if log and os.path.exists(log):
+        raise RefereeError(f"{printable(str(log))} exists already, and is never overwritten")
+    answers = folder_for("compare", entrants, terms.rules, terms.seats, seed)
+    with ExitStack() as stack:
+        arena = stack.enter_context(open_arena(entrants, terms, (), answers, workers, cluster))
+        arena.require_all()
+        accounts, sides = arena.job.accounts, names[:2] if question.field else ()
+        most = question.most_games
+        announce_calls(accounts, len(names), terms.rules, terms.seats, most, sides, at_most=True)
+        if answers:
+            again = f"The same command with --seed {seed} reuses them."
+            warnings.warn(f"Answers are kept in {answers}. {again}", stacklevel=2)
+        kept = stack.enter_context(_new_log(Path(log))) if log else None
+        playing = stack.enter_context(arena.playing())
+        stack.callback(playing.warn_of_faults)
+        comparison = _decide(question, playing, kept)
+    assert comparison.verdict
+    elo, low, high = (round(figure, 2) for figure in comparison.elo())
+    result = Compared(
+        verdict=comparison.verdict,
+        elo=elo,
+        low=low,
+        high=high,
+        games=comparison.games,
+        games_saved=comparison.games_saved(),
+        llr=comparison.llr,
+        seed=seed,
+        usage=usage_of(accounts),
+    )
+    lines = [*map(printable, _sentences(comparison)), usage_text(result.usage)]
+    return result._told_as("\n".join(filter(None, lines)))
 
-    def __init__(self, question: Question) -> None:
-        self.question = question
-        self.games = 0
-        self.identical = True  # every move so far
-        self.llr = 0.0
-        self.verdict: Verdict | None = None
-        self._lead = Sample()
-        self._scores = Sample(), Sample()  # of NEW and of OLD, in games on the same deal and seat
-        self._gaps = Sample()  # between those two
-        self._waiting: list[Game] = []
 
-    def add(self, played: Played) -> None:
-        """Take in the next of the question's blocks."""
-        question, games = self.question, _decode_lines(played.lines)
-        if question.field and not self._waiting:
-            self._waiting = games
-            return
-        games, self._waiting = self._waiting + games, []
-        half = len(games) // 2
-        pairs = list(zip(games[:half], games[half:], strict=True))
-        self.identical &= all(_moves(a) == _moves(b) for a, b in pairs)
-        self.add_scores(
-            [
-                (
-                    share_beaten(a.players, a.ranks, question.new),
-                    share_beaten(b.players, b.ranks, question.old),
-                )
-                for a, b in pairs
-            ]
-        )
+def rivals(field: Sequence[object], seats: int) -> Sequence[object]:
+    """The field as a list that can fill the other seats. A lone bot is a field of one."""
+    field = field if isinstance(field, list | tuple) else [field]
+    if seats - 1 > max(1, len(field)):
+        raise RefereeError(f"{seats} seats need --field {seats - 1} times")
+    return field
 
-    def add_scores(self, pairs: Sequence[tuple[float, float]]) -> None:
-        """Take in one step: what NEW and OLD each scored from the same seat and dice."""
-        for new, old in pairs:
-            self._scores[0].add(new)
-            self._scores[1].add(old)
-            self._gaps.add(new - old)
-        self._lead.add(sum(new - old for new, old in pairs) / len(pairs))
-        self.games += 2 * len(pairs)
-        self.llr = self._llr(self._lead)
-        lower, upper = bounds(self.question.alpha, self.question.beta)
-        if self._lead.size >= _FEWEST_STEPS and not lower < self.llr < upper:
-            if self.question.no_worse:
-                self.verdict = "no_worse" if self.llr > 0 else "worse"
-            else:
-                self.verdict = "better" if self.llr > 0 else "not_better"
-        elif self.games + 2 * len(pairs) > self.question.max_games:
-            self.verdict = "undecided"
 
-    def fewest_games(self) -> int:
-        """How many games any verdict but "undecided" takes."""
-        return round(_FEWEST_STEPS * self.games / self._lead.size)
-
-    def elo(self) -> tuple[float, float, float]:
-        """NEW's lead, and the ends of a 95% interval."""
-        lead = self._lead
-        error = ((lead.squares + self._prior()) / lead.size**2) ** 0.5
-        margin = error * t_quantile(SURE, max(3, lead.size))
-        return self._elo(lead.mean), self._elo(lead.mean - margin), self._elo(lead.mean + margin)
-
-    def games_saved(self) -> int:
-        """How many more games independent dice would have needed for evidence this strong."""
-        apart = self._scores[0].squares + self._scores[1].squares
-        gain = apart - self._gaps.squares  # twice the covariance, times the pairs
-        if gain <= 2 * apart / self._gaps.size**0.5:  # within what chance would give
-            return 0
-        lead = self._lead
-        variance = lead.squares / lead.size + gain * lead.size / self._gaps.size**2
-        for steps in range(int(lead.size), 1000 * int(lead.size)):
-            if abs(self._llr(Sample(steps, lead.mean, variance * steps))) >= abs(self.llr):
+def _decide(question: Question, playing: Playing, log: BufferedIOBase | None) -> Comparison:
+    comparison = Comparison(question)
+    try:
+        for played in playing.play(question.blocks()):
+            comparison.add(played)
+            if log:
+                log.write(played.lines)
+            playing.note = f"LLR {comparison.llr:+.2f}"
+            if comparison.verdict:
                 break
-        return round(self.games * (steps / lead.size - 1))
-
-    def _prior(self) -> float:
-        """The variance of one step of independent, even games."""
-        return 0.5 * self._lead.size / self._gaps.size
-
-    def _level(self) -> float:
-        """The two sides' mean score, kept off 0 and 1."""
-        return ((self._scores[0].mean + self._scores[1].mean) * self.games / 2 + 1) / (
-            self.games + 2
-        )
-
-    def _llr(self, lead: Sample) -> float:
-        # Head to head, NEW's gain is OLD's loss. Against a field, they part by the margin.
-        half = self.question.margin / (2 if self.question.field else 1)
-        level = elo_of(self._level())
-        margin = score_of(level + half) - score_of(level - half)
-        fails, passes = (-margin, 0.0) if self.question.no_worse else (0.0, margin)
-        return lead.llr(fails, passes, self._prior())
-
-    def _elo(self, lead: float) -> float:
-        # Head to head, `_level` is the first seat's score, and ratings make no allowance for seats.
-        edge, level = 0.5 / self.games, self._level() if self.question.field else 0.5
-        new, old = (min(max(level + x, edge), 1 - edge) for x in (lead / 2, -lead / 2))
-        return (elo_of(new) - elo_of(old)) / (1 if self.question.field else 2)
+    except Paused as pause:
+        if comparison.games:  # they have been paid for
+            pause.add_note(f"So far, {printable(question.new)} stands at {lead_text(comparison)}.")
+        again = f"--seed {question.seed}" + (" and a new --log" if log else "")
+        pause.add_note(f"To carry on, give the same command with {again}.")
+        raise
+    return comparison
 
 
-def share_beaten(players: Sequence[str], ranks: Sequence[int], name: str) -> float:
-    """The share of its rivals that `name` finished above."""
-    rank = ranks[players.index(name)]
-    above = sum((rank < other) + (rank == other) / 2 for other in ranks) - 0.5
-    return above / (len(ranks) - 1)
+def _new_log(path: Path) -> BufferedIOBase:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return gzip.GzipFile(path, "xb") if path.suffix == ".gz" else path.open("xb")
+    except OSError as error:
+        raise cannot_write(path, error) from None
 
 
-def _moves(game: Game) -> list[object]:
-    return [round.moves for round in game.rounds]
+def lead_text(comparison: Comparison) -> str:
+    """NEW's lead, with its interval and the games behind it."""
+    elo, low, high = (f"{round(x):+d}" for x in comparison.elo())
+    field = " against the field" if comparison.question.field else ""
+    interval = f"{low} to {high}"
+    if (elo == high) != (elo == low):  # a sweep puts no limit on the lead
+        interval = f"{low} or more" if elo == high else f"{high} or less"
+    return f"{elo} Elo{field} (95% interval {interval}) after {counted(comparison.games, 'game')}"
+
+
+def _sentences(comparison: Comparison) -> list[str]:
+    question, figures = comparison.question, lead_text(comparison)
+    new, old, margin = question.new, question.old, f"{question.margin:g} Elo"
+    same = f"they made the same moves in all {counted(comparison.games, 'game')}"
+    if comparison.identical and comparison.verdict == "not_better":
+        verdict = f"{new} is not better than {old}: {same}."
+    elif comparison.verdict == "undecided":
+        fewest = comparison.fewest_games()
+        why = f": no verdict is given before {fewest:,}" if comparison.games < fewest else ""
+        asked = "worse" if question.no_worse else "better"
+        verdict = f"It is undecided whether {new} is {asked} than {old}: {figures}."
+        verdict += f" Raise --max-games{why}."
+    elif comparison.identical:
+        verdict = f"{new} is no worse than {old}: {same}."
+    elif comparison.verdict == "no_worse":
+        verdict = f"{new} is no worse than {old}, to within {margin}: {figures}."
+    elif comparison.verdict == "better":
+        verdict = f"{new} is better than {old}: {figures}."
+    elif comparison.verdict == "worse" or comparison.elo()[2] < 0:
+        verdict = f"{new} is worse than {old}: {figures}."
+    else:
+        verdict = f"{new} is not better than {old} by {margin} or more: {figures}."
+    saved = comparison.games_saved()
+    pairing = f"about {counted(saved, 'game')}" if saved else "no games"
+    return [verdict, f"Pairing the dice saved {pairing}. To repeat this: --seed {question.seed}"]

@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 
-from referee._bots.entrant import Entrant
+from referee._arena import Arena
 from referee._bots.fault import Fault
-from referee._bots.kinds import ModelBot
 from referee._game.records import AnyMove, Game, Round
 from referee._game.replay import positions
 from referee._game.rng import round_rngs
@@ -16,7 +15,6 @@ from referee._match.loop import announce
 from referee._match.seeds import Deal
 from referee._match.verify import deal_of, verify
 from referee._runs.log import Log
-from referee._seats.factory import SeatFactory
 from referee._seats.seat import Match, Seat
 
 
@@ -30,8 +28,8 @@ class Decision(Struct, frozen=True):
 
 
 def stand_in(
-    factory: SeatFactory,
-    entrant: Entrant,
+    arena: Arena,
+    name: str,
     match: Sequence[tuple[int, Game]],
     place: int,
     log: Log,
@@ -42,13 +40,13 @@ def stand_in(
     If only some games are `wanted`, it plays only those and any that it could learn from first.
     """
     wanted = wanted or [number for number, _ in match]
-    learns = not isinstance(entrant.bot, ModelBot)
+    learns = not arena.entrants[name].is_model
     rules, seats = match[0][1].rules, len(match[0][1].players)
     for number, game in match:
         with log.blaming(number):
             verify(game)
     deals = [deal_of(game) or Deal(bytes(16), rules, seats) for _, game in match]
-    seat = factory.seat(entrant, Match(rules, len(match), deals[0].match_seeds()), place)
+    seat = arena.seat(name, Match(rules, len(match), deals[0].match_seeds()), place)
     rng_for = round_rngs()
     try:
         for index, (number, game) in enumerate(match):

@@ -116,9 +116,10 @@ class _Intake:
             return [replace(upload, entrant=entrant, folder=folder) for upload, entrant in pairs]
         keys = node.mapping() if node.is_mapping else {"bot": node}
         if "bot" in keys and is_git_url(url := keys["bot"].text()):
-            bot, commit = fetched(url)
             name = entrants[0].name if "name" in keys else repository_name(url)
-            upload = named_upload(replace(entrants[0], name=name, bot=bot), without_login(url))
+            got, commit = fetched(url, name)
+            entrant = replace(entrants[0], name=name, bot=got.bot, problem=got.problem)
+            upload = named_upload(entrant, without_login(url))
             return [replace(upload, commit=commit)]
         return [named_upload(entrant, entrant.origin) for entrant in entrants]
 
@@ -126,12 +127,12 @@ class _Intake:
 def _repositories(roster: Roster) -> list[Upload]:
     uploads, names = [], Counter(person.name for person in roster.people)
     for person in filter(lambda person: person.git, roster.people):
-        bot, commit = fetched(person.git)
+        entrant, commit = fetched(person.git, person.name or person.id)
         # By name where it can be, so that correcting an id hands no one another's versions.
         who = person.name if person.name and names[person.name] == 1 else person.id or person.name
         uploads.append(
             Upload(
-                entrant=Entrant(person.name or person.id, bot),
+                entrant=entrant,
                 key=f"roster:{who}",
                 authors=(Author(person.name, person.ids),),
                 source=without_login(person.git),

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault
-from referee._bots.kinds import Bot
 from referee._bots.registry import Registry
 from referee._config.read import Config
 from referee._errors import RefereeError
+from referee._jobs import tournament
 from referee._league.config import LeagueConfig
 from referee._league.schedule import next_run
 from referee._league.state import League, Member, PendingRun, run_folder, save_league, split_label
@@ -20,7 +20,6 @@ from referee._league.versions import failure, start, stored_entrants
 from referee._match.seeds import derive
 from referee._runs.log import RECORD
 from referee._runs.record import read_record
-from referee._tournament import runner
 
 
 class RunPlayer:
@@ -30,12 +29,11 @@ class RunPlayer:
         self,
         league: League,
         config: LeagueConfig,
-        launch: runner.Launch,
+        launch: tournament.Launch,
         registry: Registry,
-        progress: runner.Progress,
     ) -> None:
         self._league, self._config, self._launch = league, config, launch
-        self._registry, self._progress = registry, progress
+        self._registry = registry
         self._folder: Path = launch.folder
         self.archive = PlayedTables(launch.folder, league.counts)
         self.tables = self.games = 0
@@ -57,7 +55,7 @@ class RunPlayer:
         labels = [member.label for member in active]
         settings = replace(
             self._config.settings,
-            entrants=tuple(Entrant(label, Bot()) for label in labels),
+            entrants=tuple(Entrant(label) for label in labels),
             challengers=tuple(member.label for member in active if member.challenger),
         )
         # The first update is a whole tournament, in which no one is new to the rest.
@@ -101,7 +99,7 @@ class RunPlayer:
         config = Config(settings, self._config.name, self._config.private)
         members = [league.members[split_label(label)[0]] for label in labels]
         try:
-            record = runner.run(config, launch, self._registry, self._progress).record
+            record = tournament.run(config, launch, self._registry).record
         except RefereeError:
             # One bot that no longer starts must not hold up the league: plan again without it.
             if self._try_to_start(member for member in members if not member.stalled):
@@ -120,11 +118,11 @@ class RunPlayer:
     def _try_to_start(self, members: Iterable[Member]) -> bool:
         """Mark each of these as stalled or not. Returns whether they all start."""
         by_label = {member.label: member for member in members}
-        with start(stored_entrants(self._league, by_label, self._folder), self._config) as lineup:
+        with start(stored_entrants(self._league, by_label, self._folder), self._config) as arena:
             for label, member in by_label.items():
-                fault = lineup.broken.get(label)
+                fault = arena.failed.get(label)
                 member.stalled = failure(member.stalled, label, fault) if fault else None
-            return not lineup.broken
+            return not arena.failed
 
 
 def _labels(plan: PendingRun) -> list[str]:

@@ -10,9 +10,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._bots.copies import load_copy
 from referee._bots.registry import Registry
+from referee._bots.store import load_entrant
 from referee._errors import RefereeError, suggest
+from referee._jobs.tournament import Launch
 from referee._league.config import LeagueConfig
 from referee._league.directory import Directory, directory_of
 from referee._league.intake.upload import Upload
@@ -24,14 +25,12 @@ from referee._league.similarity.pairs import write_copies
 from referee._league.standings import record_standings
 from referee._league.state import STATE, League, Member, read_league, save_league, write_if_changed
 from referee._league.versions import take_in
-from referee._match.lineup import warn_if_guessable
 from referee._match.seeds import derive
 from referee._runs.log import LOG
 from referee._runs.results import Results
 from referee._runs.store import locked
 from referee._settings import Settings
 from referee._text import excerpt, printable
-from referee._tournament.runner import Launch, Progress
 
 NOTICES = "notices.txt"
 
@@ -53,15 +52,13 @@ def update_league(
     config: LeagueConfig,
     launch: Launch,
     registry: Registry,
-    progress: Progress = lambda done, expected: None,
 ) -> UpdateResult:
     """Take in what is new, play what is missing, and write whatever results have changed."""
     folder, settings = launch.folder, config.settings
     config = replace(config, private=(*config.private, os.path.abspath(folder)))
     date, notices = datetime.now(UTC).date().isoformat(), list(config.notices)
     if settings.seed is not None:
-        sandboxed = any(upload.entrant.isolation == "sandbox" for upload in config.uploads)
-        warn_if_guessable(settings.seed, "sandbox" if sandboxed else settings.isolation)
+        settings.terms.warn_if_guessable(settings.seed, (u.entrant for u in config.uploads))
     _refuse_other_folder(folder)
     with locked(folder):
         league = _opened(folder, config)
@@ -70,7 +67,7 @@ def update_league(
         withdrawn = directory.withdrawn
         _check_anchor(league, config, directory)
         save_league(league, folder)
-        player = RunPlayer(league, config, launch, registry, progress)
+        player = RunPlayer(league, config, launch, registry)
         player.finish_pending(withdrawn)
         uploads = {name: upload for name, upload in uploads.items() if name not in withdrawn}
         entered = take_in(league, uploads, config, folder, date)
@@ -160,7 +157,7 @@ def _notices(
             outcome = f"version {version} plays on" if version else "not entered"
             yield f"{name}: {outcome}, as the latest upload cannot start: {member.refused.message}"
         if member.refused and version and name in uploads:
-            old, new = load_copy(folder / member.versions[-1].bot), uploads[name].entrant
+            old, new = load_entrant(folder / member.versions[-1].bot), uploads[name].entrant
             if (old.limits, old.isolation) != (new.limits, new.isolation):
                 yield (
                     f"{name}: version {version} keeps the limits and isolation that it entered "

@@ -2,15 +2,12 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault
-from referee._bots.kinds import ModelBot
 from referee._errors import RefereeError
 from referee._llm import transcripts
 from referee._llm.endpoint import Completion, Endpoint, Messages, Paused, Refused, Unreachable
@@ -134,12 +131,10 @@ class Account:
         return Paused(f"{printable(self.name)}: {self._stopped}")
 
 
-def connected(entrant: Entrant) -> Entrant:
-    """A model entrant with its account open. Raises `Fault` if the config must be mended."""
-    bot = entrant.bot
-    assert isinstance(bot, ModelBot)
+def open_account(entrant: Entrant, run: Path | None) -> Account:
+    """Raises `Fault` if the config must be mended."""
     try:
-        account = Account(entrant, Path(bot.run) if bot.run else None)
+        account = Account(entrant, run)
         account.try_out()
     except Refused as error:
         raise Fault("crash", str(error)) from None
@@ -147,19 +142,4 @@ def connected(entrant: Entrant) -> Entrant:
         raise Paused(f"{printable(entrant.name)}: {error}") from None
     except RefereeError as error:
         raise Fault("crash", str(error)) from None
-    return replace(entrant, bot=replace(bot, account=account))
-
-
-def keeping_answers(entrants: Iterable[Entrant], run: Path) -> tuple[Entrant, ...]:
-    """The entrants, with each model set to keep its answers in this run folder."""
-    return tuple(
-        replace(e, bot=replace(e.bot, run=str(run.absolute())))
-        if isinstance(e.bot, ModelBot)
-        else e
-        for e in entrants
-    )
-
-
-def accounts(entrants: Iterable[Entrant]) -> dict[str, Account]:
-    """The accounts of the models among these built entrants, by name."""
-    return {e.name: e.bot.account for e in entrants if isinstance(e.bot, ModelBot)}
+    return account

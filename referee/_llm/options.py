@@ -9,7 +9,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from referee._bots.entrant import Entrant
-from referee._bots.kinds import ModelBot
 from referee._errors import RefereeError
 from referee._llm.prompt import TEMPLATE
 from referee._text import excerpt, printable
@@ -76,19 +75,19 @@ def read_options(given: Mapping[str, Any]) -> ModelOptions:
 
 def playing_options(entrant: Entrant) -> dict[str, Any]:
     """The options of any entrant that can change its play, and so belong in a run's record."""
-    if not isinstance(entrant.bot, ModelBot):
+    if not entrant.is_model:
         return entrant.options
     return {key: value for key, value in entrant.options.items() if key not in _RUNNING}
 
 
 def key_variables(entrants: Iterable[Entrant]) -> tuple[str, ...]:
     """The environment variables that hold these entrants' keys."""
-    models = [entrant for entrant in entrants if isinstance(entrant.bot, ModelBot)]
+    models = [entrant for entrant in entrants if entrant.is_model]
     return tuple(str(model.options.get("api_key_env") or DEFAULT_KEY) for model in models)
 
 
 def refuse_models(entrants: Iterable[Entrant], why: str) -> None:
     """Stop, before any call is made, a job that no language model should take part in."""
     for entrant in entrants:
-        if isinstance(entrant.bot, ModelBot):
+        if entrant.is_model:
             raise RefereeError(f"{printable(entrant.name)} is a language model, and {why}")

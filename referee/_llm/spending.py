@@ -1,15 +1,14 @@
 """Telling the user what models will cost, and what they did."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from random import Random
 
-from referee._bots.entrant import Entrant
 from referee._game.actions import LIAR
 from referee._game.rules import Rules
 from referee._game.state import ACT, SHOW, GameState
-from referee._llm.account import accounts
+from referee._llm.account import Account
 from referee._llm.transcripts import Usage
 from referee._text import counted, printable
 
@@ -44,24 +43,25 @@ def calls_per_game(rules: Rules, seats: int) -> float:
 
 
 def announce_calls(
-    entrants: Collection[Entrant],
+    accounts: Mapping[str, Account],
+    entrants: int,
     rules: Rules,
     seats: int,
     games: int,
     challengers: Collection[str] = (),
     at_most: bool = False,
 ) -> None:
-    """Warn of the calls that each model among these built entrants will make in `games` in all.
+    """Warn of the calls that each model among so many `entrants` will make in `games` in all.
 
     `challengers` are given where every table has exactly one of them.
     """
-    for name, account in accounts(entrants).items():
+    for name, account in accounts.items():
         if not challengers:
-            share = seats / len(entrants)
+            share = seats / entrants
         elif name in challengers:
             share = 1 / len(challengers)
         else:
-            share = (seats - 1) / (len(entrants) - len(challengers))
+            share = (seats - 1) / (entrants - len(challengers))
         calls = int(float(f"{games * share * calls_per_game(rules, seats):.2g}"))
         budget, made = account.options.budget, account.usage.calls
         notice = f"{printable(name)} will make {'up to ' * at_most}roughly {counted(calls, 'call')}"
@@ -71,9 +71,9 @@ def announce_calls(
         warnings.warn(notice, stacklevel=1)
 
 
-def usage_of(entrants: Iterable[Entrant]) -> dict[str, Usage]:
-    """What the models among these built entrants have spent so far."""
-    return {name: account.usage for name, account in accounts(entrants).items()}
+def usage_of(accounts: Mapping[str, Account]) -> dict[str, Usage]:
+    """What these models have spent so far."""
+    return {name: account.usage for name, account in accounts.items()}
 
 
 def usage_text(usage: Mapping[str, Usage]) -> str:

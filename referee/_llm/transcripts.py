@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Struct
 
 from referee._bots.entrant import Entrant
-from referee._bots.kinds import ModelBot
 from referee._game.records import Game
 from referee._game.replay import positions
 from referee._game.rng import Rng
@@ -65,7 +64,7 @@ def folder_for(
 
     The name follows from who plays on what terms, so only a repeat shares its answers and budget.
     """
-    models = {e.name: playing_options(e) for e in entrants if isinstance(e.bot, ModelBot)}
+    models = {e.name: playing_options(e) for e in entrants if e.is_model}
     names = [entrant.name for entrant in entrants]
     terms = msgspec.json.encode(models, order="sorted"), names, rules, seats, str(seed)
     return Path("runs", f"{command}-{_digest(*terms)}") if models else None

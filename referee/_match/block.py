@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +20,9 @@ from referee._seats.factory import SeatFactory
 from referee._seats.guarded import STRIKES
 from referee._seats.seat import Match, Seat, Thinking
 
+if TYPE_CHECKING:
+    from referee._llm.account import Account
+
 DETAIL_LENGTH = 4000  # characters of traceback or stderr kept with one fault
 
 encode_lines = msgspec.json.Encoder().encode_lines
@@ -34,6 +37,10 @@ class Job(Struct, frozen=True):
     entrants: dict[str, Entrant]
     hidden: tuple[str, ...]  # paths that no sandbox shows, except to the bot that owns them
     secrets: tuple[str, ...] = ()  # environment variables that no bot's process inherits
+    accounts: "dict[str, Account]" = {}  # of its models, with which it stays in this process
+
+    def factory(self) -> SeatFactory:
+        return SeatFactory(self.isolation, self.limits, self.hidden, self.secrets, self.accounts)
 
 
 class Block(Struct, frozen=True):
@@ -85,7 +92,7 @@ class BlockPlayer:
     ) -> None:
         self._job = job
         self._on_game = on_game
-        self._factory = SeatFactory(job.isolation, job.limits, job.hidden, job.secrets)
+        self._factory = job.factory()
         if warm:
             self._factory.take_launchers(warm)
         self._silent: set[str] = set()  # timed out for a whole block without one answer

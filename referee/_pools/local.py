@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from queue import LifoQueue
 
 from referee._bots.entrant import Entrant, Isolation
-from referee._bots.kinds import ModelBot
 from referee._match.block import Block, Job, Played
 from referee._pools.pool import InProcessPool, ParallelPool, Pool
 from referee._pools.worker import Worker
@@ -50,12 +49,11 @@ def local_pool(
     """
     guests = [e for e in job.entrants.values() if is_inline_guest(e, job.isolation)]
     cores = 1 if guests else usable_cores()
-    has_model = any(isinstance(entrant.bot, ModelBot) for entrant in job.entrants.values())
-    if not has_model and (workers or min(cores, blocks or cores)) == 1:
+    if not job.accounts and (workers or min(cores, blocks or cores)) == 1:
         return InProcessPool(job, warm)
     if warm:
         warm.release(*job.entrants)
-    if not has_model:
+    if not job.accounts:
         return LocalPool(job, workers or cores)
     from referee._pools.threads import MATCHES_AT_ONCE, ThreadPool
 

@@ -7,7 +7,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager
 from functools import partial
 
-from referee._llm.account import accounts
 from referee._llm.endpoint import Paused
 from referee._llm.spending import calls_per_game, usage_of, usage_text
 from referee._match.block import Block, BlockPlayer, Job, Played, whole_block
@@ -30,7 +29,7 @@ class ThreadPool(Pool):
         super().__init__()
         self._job = job
         self._matches = matches
-        self._accounts = accounts(job.entrants.values())
+        self._accounts = job.accounts
         self._cores = threading.Semaphore(cores)
         self._running: list[Future[Played]] = []
         self._players: set[BlockPlayer] = set()
@@ -130,7 +129,7 @@ class ThreadPool(Pool):
             for _ in range(int(patience / _TICK) + 1):
                 if not wait(self._running, _TICK).not_done:
                     break
-            error.add_note(usage_text(usage_of(self._job.entrants.values())))
+            error.add_note(usage_text(usage_of(self._accounts)))
             raise error
         played = whole_block([future.result() for future in parts])
         with self._lock:

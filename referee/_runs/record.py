@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,6 @@ from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
 from referee._bots.files import COPIES
-from referee._bots.freeze import source_of
-from referee._bots.kinds import FrozenBot
 from referee._bots.registry import DISTRIBUTION
 from referee._errors import RefereeError, suggest
 from referee._formats import FORMATS
@@ -69,7 +67,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     @property
     def settings(self) -> Settings:
         """The settings, with entrants that are names alone."""
-        entrants = [{"name": bot.name, "bot": {"type": "Bot"}} for bot in self.bots]
+        entrants = [{"name": bot.name} for bot in self.bots]
         return msgspec.convert(self.config | {"seed": self.seed, "entrants": entrants}, Settings)
 
     def own_terms(self) -> dict[str, str]:
@@ -86,9 +84,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
         return found
 
 
-def make_record(
-    settings: Settings, files: Mapping[str, dict[str, str]], left_out: list[LeftOut]
-) -> RunRecord:
+def make_record(settings: Settings, left_out: list[LeftOut]) -> RunRecord:
     config = msgspec.to_builtins(replace(settings, entrants=()))
     del config["entrants"]
     for key in ("listed_tables", "scoring"):
@@ -97,7 +93,7 @@ def make_record(
     return RunRecord(
         seed=config.pop("seed"),
         config=config,
-        bots=[_recorded(entrant, files[entrant.name], settings) for entrant in settings.entrants],
+        bots=[_recorded(entrant, settings) for entrant in settings.entrants],
         left_out=left_out,
         versions={"referee": version(DISTRIBUTION), "python": platform.python_version()},
     )
@@ -177,7 +173,7 @@ def _change(old: RecordedBot, new: RecordedBot | None, newcomers: list[RecordedB
     if old.options != new.options:
         return f"had the options {excerpt(_shown(old.options))}"
     if edited := [path for path, digest in old.files.items() if new.files.get(path) != digest]:
-        return f"has been edited ({excerpt(', '.join(edited))})"
+        return f"has been edited ({excerpt(', '.join(edited), 300)})"
     if (old.limits, old.isolation) != (new.limits, new.isolation):
         return "had other limits or another isolation"
     return "had other packages" if old.packages != new.packages else ""
@@ -187,14 +183,14 @@ def _shown(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _recorded(entrant: Entrant, files: dict[str, str], settings: Settings) -> RecordedBot:
-    bot = entrant.bot
+def _recorded(entrant: Entrant, settings: Settings) -> RecordedBot:
+    assert entrant.snapshot
     return RecordedBot(
         entrant.name,
-        printable(source_of(bot)),
+        printable(entrant.snapshot.source),
         playing_options(entrant),
-        files,
+        entrant.snapshot.hashes,
         None if entrant.limits == settings.limits else entrant.limits,
         None if entrant.isolation == settings.isolation else entrant.isolation,
-        (bot.pins or {}) if isinstance(bot, FrozenBot) else {},
+        entrant.snapshot.pins or {},
     )

@@ -3,25 +3,17 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
 from referee._bots.fault import Fault
-from referee._bots.kinds import (
-    BrokenBot,
-    CommandBot,
-    FileBot,
-    HouseBot,
-    ModelBot,
-    ObjectBot,
-    PythonSource,
-)
+from referee._bots.kinds import relative
 from referee._seats.guarded import STRIKES, GuardedSeat
 from referee._seats.hints import hint
 from referee._seats.inline.seat import InlineSeat
@@ -31,6 +23,9 @@ from referee._seats.process.child import Launcher
 from referee._seats.process.seat import ProcessSeat
 from referee._seats.sandbox.support import require_bubblewrap
 from referee._seats.seat import Match, Seat, Start
+
+if TYPE_CHECKING:
+    from referee._llm.account import Account
 
 BUILD_SECONDS = 120
 _BUILD_MEMORY = 2 * 2**30
@@ -43,14 +38,15 @@ def is_inline_guest(entrant: Entrant, isolation: Isolation) -> bool:
     One with packages of its own never does, since one process cannot hold two versions of them.
     """
     bot, level = entrant.bot, entrant.level(isolation)
-    return level == "none" and isinstance(bot, PythonSource) and not bot.packages
+    return level == "none" and bot.runs == "hosted" and not bot.packages
 
 
 class SeatFactory:
     """Seats entrants, each in one match at a time. An entrant's own isolation and limits win.
 
     `hidden` are the paths that a sandbox must not show, except to the bot that owns them.
-    `secrets` are the environment variables that no bot's process may inherit.
+    `secrets` are the environment variables that no bot's process may inherit. `accounts` are
+    those of the models, by name.
     """
 
     def __init__(
@@ -59,12 +55,14 @@ class SeatFactory:
         limits: Limits,
         hidden: Iterable[str] = (),
         secrets: Iterable[str] = (),
+        accounts: "Mapping[str, Account] | None" = None,
     ) -> None:
         if isolation == "sandbox":
             require_bubblewrap()
         self._isolation = isolation
         self._limits = limits
         self._hidden, self._secrets = frozenset(hidden), frozenset(secrets)
+        self._accounts = {} if accounts is None else accounts
         self._sources: dict[str, InlineSource] = {}
         self._launchers: dict[str, Launcher] = {}
         self._builds: list[tempfile.TemporaryDirectory[str]] = []
@@ -81,21 +79,18 @@ class SeatFactory:
         seats, seed = len(match.seeds), match.seeds[place]
         start = Start(match.rules, place, seats, match.games, seed, entrant.options, limits)
         seat: GuardedSeat
-        if isinstance(bot, BrokenBot):
-            raise Fault("crash", bot.problem)
-        if isinstance(bot, ModelBot):
+        if bot.runs == "endpoint":
             from referee._seats.model import ModelSeat
 
-            return ModelSeat(bot.account, match)
-        if isinstance(bot, HouseBot | ObjectBot) or is_inline_guest(entrant, self._isolation):
+            return ModelSeat(self._accounts[name], match)
+        if bot.runs == "inside" or is_inline_guest(entrant, self._isolation):
             if name not in self._sources:
                 self._sources[name] = inline_source(bot)
             seat = InlineSeat(self._sources[name], start, strikes)
         else:
-            assert isinstance(bot, PythonSource | CommandBot)
             launcher = self._launchers.pop(name, None)
             self._keep(name, launcher or match_launcher(bot, start, self._confinement(entrant)))
-            seat = ProcessSeat(self._launchers[name], start, strikes, isinstance(bot, PythonSource))
+            seat = ProcessSeat(self._launchers[name], start, strikes, bot.runs == "hosted")
         seat.explain = partial(self._hint, entrant)
         return seat
 
@@ -113,16 +108,11 @@ class SeatFactory:
     def build(self, entrant: Entrant) -> Entrant:
         """The entrant after its build step, run on a copy that lasts until `close`."""
         bot = entrant.bot
-        if isinstance(bot, ModelBot):
-            from referee._llm.account import connected
-
-            return connected(entrant)
         if not bot.build:
             return entrant
         copy = self._copy(bot.cwd)
-        built = replace(bot, cwd=copy, own=(copy,), build=())
-        if isinstance(built, FileBot):
-            built = replace(built, file=os.path.join(copy, os.path.relpath(built.file, bot.cwd)))
+        built = bot.at(lambda path: os.path.normpath(os.path.join(copy, relative(path, bot.cwd))))
+        built = replace(built, own=(copy,), build=())
         limits = entrant.limits or self._limits
         limits = replace(limits, memory=max(limits.memory, _BUILD_MEMORY))
         launcher = build_launcher(built, bot.build, limits.memory, self._confinement(entrant))

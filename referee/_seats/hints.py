@@ -8,7 +8,7 @@ from typing import Any
 
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault
-from referee._bots.kinds import Bot, ObjectBot, PythonSource
+from referee._bots.kinds import Bot
 from referee._text import excerpt
 
 _NOT_FOUND = re.compile("FileNotFound|No such file|not found|ENOENT|does not exist", re.IGNORECASE)
@@ -16,7 +16,7 @@ _NOT_FOUND = re.compile("FileNotFound|No such file|not found|ENOENT|does not exi
 
 def hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Fault) -> str:
     bot = entrant.bot
-    if fault.kind != "crash" or isinstance(bot, ObjectBot):
+    if fault.kind != "crash" or bot.in_hand:
         return ""
     said = f"{fault.message}\n{fault.detail[-400:]}"
     if missing := re.search(r"No module named '(\w+)", said):
@@ -36,7 +36,7 @@ def hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Faul
 
 
 def _missing_module(bot: Bot, module: str, sandboxed: bool, hidden: Collection[str]) -> str:
-    search = bot.search if isinstance(bot, PythonSource) else bot.cwd
+    search = bot.search
     beside = {str(path) for folder in (search, bot.cwd) for path in Path(folder).glob(f"{module}*")}
     if sandboxed and beside:
         if search in bot.own and beside & set(hidden):

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._bots.kinds import Bot, CommandBot, FileBot, ModuleBot, PythonSource
+from referee._bots.kinds import Bot, FileBot, ModuleBot, PythonSource
 from referee._seats.process.child import Launcher
 from referee._seats.process.plan import HOST, LaunchPlan, python_command
 from referee._seats.seat import Start
@@ -31,11 +31,11 @@ class Confinement(Struct, frozen=True):
     secrets: Collection[str]
 
 
-def match_launcher(bot: PythonSource | CommandBot, start: Start, how: Confinement) -> Launcher:
+def match_launcher(bot: Bot, start: Start, how: Confinement) -> Launcher:
     """A launcher for matches like the one in `start`."""
     plan = LaunchPlan(memory=start.limits.memory)
-    if isinstance(bot, CommandBot):
-        return _launcher(replace(plan, command=bot.command), bot, how)
+    if not isinstance(bot, PythonSource):
+        return _launcher(replace(plan, command=bot.words), bot, how)
     # On macOS, system libraries that a bot's import may have used do not survive a fork.
     once = sys.platform == "linux" and not how.sandboxed
     preload = ["inspect", *(() if once else _worth_preloading(bot))]

@@ -7,9 +7,10 @@ import pytest
 import yaml
 
 from referee._bots.registry import Registry
+from referee._jobs.tournament import Launch
 from referee._league.config import read_league_config
 from referee._league.update import update_league
-from referee._tournament.runner import Launch
+from referee._progress import listening
 
 BOT = """\
 from referee import LIAR
@@ -46,7 +47,8 @@ class Season:
 
     def update(self, progress=lambda done, expected: None, **changes):
         launch = Launch(folder=self.folder, workers=1)
-        return update_league(self.read(**changes), launch, Registry(), progress)
+        with listening(lambda done, expected, note: progress(done, expected)):
+            return update_league(self.read(**changes), launch, Registry())
 
     def versions(self):
         rows = json.loads(self.text("ratings.json"))["ratings"]

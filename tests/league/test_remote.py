@@ -22,5 +22,5 @@ def test_the_commits_files_arrive_whatever_it_says_of_exports(write, here):
     git = need("git"), "-C", "mine", "-c", "user.name=a", "-c", "user.email=a@example.org"
     for words in ["init"], ["add", "."], ["commit", "-m", "first"]:
         subprocess.run([*git, *words], check=True, capture_output=True)
-    folder = Path(fetched((here / "mine").as_uri())[0].cwd)
+    folder = Path(fetched((here / "mine").as_uri(), "mine")[0].bot.cwd)
     assert {name: (folder / name).read_text() for name in files} == files

@@ -10,8 +10,8 @@ import pytest
 from referee import RefereeError, rate, read_games, run_tournament
 from referee._bots.registry import Registry
 from referee._config.read import read_config
+from referee._jobs.tournament import Launch
 from referee._league.update import update_league
-from referee._tournament.runner import Launch
 from tests.machine import REFEREE, need_sandbox
 
 

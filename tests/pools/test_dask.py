@@ -160,6 +160,6 @@ def test_a_worker_that_joins_late_is_sent_the_bots_and_finishes_the_run(cluster,
 
 
 def test_a_task_holds_no_bytecode_and_names_nothing_of_ours():
-    from referee._pools.dask_pool import _CALL
+    from referee._arena.cluster import _CALL
 
     assert pickle.loads(pickle.dumps(_CALL)).func is eval and isinstance(_CALL.args[0], str)

@@ -2,18 +2,15 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from numbers import Real
 from random import Random
 from typing import Any
 
 from msgspec.structs import replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._arena import Arena, cannot_start
 from referee._bots.fault import Fault
-from referee._bots.kinds import (
-    HouseBot,
-)
 from referee._errors import RefereeError
 from referee._game.actions import LIAR, Action, Bid, Call, IllegalMove
 from referee._game.rng import Rng
@@ -21,8 +18,8 @@ from referee._game.view import View
 from referee._game.words import dice_text
 from referee._jobs.solver.duel import Duel
 from referee._jobs.solver.response import CALL, FAULT, InfoSet, Mix
-from referee._match.lineup import Lineup, cannot_start
-from referee._seats.factory import SeatFactory, is_inline_guest
+from referee._progress import report
+from referee._seats.factory import is_inline_guest
 from referee._seats.inline.seat import InlineSeat
 from referee._seats.seat import Match
 from referee._text import excerpt
@@ -37,32 +34,23 @@ class ProbedBot:
     """An entrant that is known to start, in one seat of a duel.
 
     `seen` counts its moves in each position, and `faults` has its first fault there.
-    `progress` is called for each question.
     """
 
-    def __init__(
-        self,
-        lineup: Lineup,
-        entrant: Entrant,
-        duel: Duel,
-        seat: int,
-        progress: Callable[[], object],
-    ) -> None:
+    def __init__(self, arena: Arena, name: str, duel: Duel, seat: int) -> None:
         self.duel = duel
         self.seat = seat
         self.seen: defaultdict[InfoSet, Counter[int]] = defaultdict(Counter)
         self.faults: dict[InfoSet, Fault] = {}
-        self._progress = progress
+        self._asked = 0
         self._seeds = Rng(seat)
         self._game = 0
         self._timeouts = 0
         match = Match(duel.rules, _GAMES, (0, 1))
-        self._bot = lineup.factory.seat(entrant, match, seat, strikes=sys.maxsize)
+        self._bot = arena.seat(name, match, seat, strikes=sys.maxsize)
         try:
-            self._inline = _with_policy(entrant, lineup.job.isolation, match, seat)
+            self._inline = _with_policy(arena, name, match, seat)
         except Fault as fault:
-            name = entrant.name
-            raise RefereeError(cannot_start({name: fault}, {name: entrant})) from None
+            raise RefereeError(cannot_start({name: fault}, arena.entrants)) from None
 
     @property
     def has_policy(self) -> bool:
@@ -122,7 +110,9 @@ class ProbedBot:
             return self._charge(position, fault)
 
     def _view(self, position: InfoSet, rng: Random) -> View:
-        self._progress()
+        self._asked += 1
+        if self._asked % 100 == 0:
+            report(self._asked, None, f"asked the bot {self._asked:,} times in seat {self.seat}")
         seat, hand, history = position
         return self.duel.position(seat, hand, 0, history, self._game).view(seat, rng)
 
@@ -143,15 +133,14 @@ class ProbedBot:
         return FAULT
 
 
-def _with_policy(
-    entrant: Entrant, isolation: Isolation, match: Match, place: int
-) -> InlineSeat | None:
+def _with_policy(arena: Arena, name: str, match: Match, place: int) -> InlineSeat | None:
     """The bot in our own process, if it has a policy. The protocol has no message for one."""
+    entrant = arena.job.entrants[name]
     inline = replace(entrant, isolation="none")
-    trusted = entrant.level(isolation) != "sandbox" and is_inline_guest(inline, "none")
-    if not (trusted or isinstance(entrant.bot, HouseBot)):
+    trusted = entrant.level(arena.terms.isolation) != "sandbox" and is_inline_guest(inline, "none")
+    if not (trusted or entrant.bot.runs == "inside"):
         return None
-    seat = SeatFactory("none", Limits()).started_seat(inline, match, place)
+    seat = arena.job.factory().started_seat(inline, match, place)
     if isinstance(seat, InlineSeat) and seat.has_policy:
         return seat
     seat.close()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant
 from referee._errors import RefereeError
-from referee._jobs.compare import (
+from referee._jobs.sequential import (
     GAMES_PER_MATCH,
     Comparison,
     Question,

@@ -13,8 +13,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant
-from referee._bots.kinds import Bot, BrokenBot
-from referee._bots.locate import folder_bot
+from referee._bots.locate import folder_bot, found
 from referee._config.entrants import submissions
 from referee._errors import RefereeError
 from referee._league.intake.restore import canvas_bot, restored_bot
@@ -77,9 +76,9 @@ def _plain(entrants: list[Entrant], notices: list[str]) -> Iterator[Upload]:
     for entrant in entrants:
         bot = entrant.bot
         source = entrant.name + (".py" if bot.own and bot.own[0].endswith(".py") else "")
-        if isinstance(bot, BrokenBot) and bot.stray:
+        if entrant.problem and entrant.problem.stray:
             if (stem := entrant.name.partition(".")[0]) in names:
-                notices.append(f"{source} is not entered: {bot.problem}")
+                notices.append(f"{source} is not entered: {entrant.problem.reason}")
             else:
                 yield named_upload(replace(entrant, name=stem), source)
         elif (copy := _SECOND_COPY.fullmatch(entrant.name)) and copy[1] in names:
@@ -126,7 +125,7 @@ def _canvas(paths: list[Path]) -> Iterator[Upload]:
     for id, files in by_user.items():
         files.sort(key=lambda file: int(file[0]["serial"]))
         latest = files[-1][0]
-        bot = canvas_bot([(parts["file"], path) for parts, path in files])
+        bot = found("", canvas_bot, [(parts["file"], path) for parts, path in files])
         upload = _exported(bot, f"canvas:{id}", [Author(tidy(latest["name"]), (id,))], latest[0])
         yield replace(upload, serial=int(latest["serial"]), late=bool(latest["late"]))
 
@@ -142,7 +141,7 @@ def _moodle(paths: list[Path], notices: list[str]) -> Iterator[Upload]:
                 notices.append(f"{path.name} was typed in, not uploaded, so it is no bot")
     namesakes = Counter(name for name, _ in by_person)
     for (name, id), files in by_person.items():
-        bot = folder_bot(files[""]) if "" in files else restored_bot(files)
+        bot = found("", folder_bot, files[""]) if "" in files else found("", restored_bot, files)
         # The id is new for each assignment, so only the name is sure to last a season.
         unique = namesakes[name] == 1 and name != "Participant"
         key = f"moodle:{name}" if unique else f"moodle:{name}:{id}"
@@ -176,10 +175,11 @@ def _gradescope(folder: Path, notices: list[str]) -> Iterator[Upload]:
             people = listed[name].submitters
             authors = [Author(tidy(p.name), tuple(filter(None, (p.sid, p.email)))) for p in people]
             key = "gradescope:" + "+".join(sorted(p.email or p.sid or p.name for p in people))
-            upload = _exported(folder_bot(folder / name), key, authors, name)
+            upload = _exported(found("", folder_bot, folder / name), key, authors, name)
             yield replace(upload, serial=int(re.sub(r"[^0-9]", "", name) or 0))
 
 
-def _exported(bot: Bot, key: str, authors: list[Author], source: str) -> Upload:
-    entrant = Entrant(" & ".join(author.name for author in authors), replace(bot, submitted=True))
+def _exported(entrant: Entrant, key: str, authors: list[Author], source: str) -> Upload:
+    name = " & ".join(author.name for author in authors)
+    entrant = replace(entrant, name=name, bot=replace(entrant.bot, submitted=True))
     return Upload(entrant=entrant, key=key, authors=tuple(authors), source=source, real_name=True)

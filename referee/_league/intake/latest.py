@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from referee._bots.freeze import fingerprint
-from referee._bots.kinds import BrokenBot, broken
+from referee._bots.freeze import hashes_of
+from referee._bots.kinds import Bot
 from referee._league.intake.upload import Upload
 from referee._league.state import Version
 from referee._match.seeds import derive
@@ -20,8 +20,8 @@ def latest_of(uploads: list[Upload], notices: list[str]) -> Upload:
             f"nothing says which is the latest of {' and '.join(u.source for u in last)}; "
             'keep one, or give each its own "folder" in the config, the latest last'
         )
-        bot = BrokenBot(problem=problem, submitted=True)
-        return replace(latest, entrant=replace(latest.entrant, bot=bot))
+        entrant = replace(latest.entrant, bot=Bot(submitted=True))
+        return replace(latest, entrant=entrant.failing(problem))
     if not (earlier := [upload for upload in uploads if upload not in last]):
         return latest
     if latest.from_roster:
@@ -47,5 +47,4 @@ def _fingerprint(upload: Upload) -> str:
 
 
 def _content(upload: Upload) -> tuple[str, ...]:
-    # As a broken bot, so that files which cannot be read are no error here.
-    return tuple(sorted(fingerprint(broken(upload.entrant.bot, "")).values()))
+    return tuple(sorted(hashes_of(upload.entrant).values()))

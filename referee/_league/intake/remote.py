@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from referee._bots.archives import unpack_tar
-from referee._bots.kinds import Bot, BrokenBot
-from referee._bots.locate import folder_bot
+from referee._bots.entrant import Entrant
+from referee._bots.locate import folder_bot, found
 from referee._bots.scratch import remove_tree, scratch_folder
 from referee._errors import RefereeError
 from referee._text import excerpt
@@ -34,7 +34,7 @@ def repository_name(url: str) -> str:
     return last.removesuffix(".git") or "repository"
 
 
-def fetched(url: str) -> tuple[Bot, str]:
+def fetched(url: str, name: str) -> tuple[Entrant, str]:
     """The bot at the head of `URL` or `URL#BRANCH`, and its commit."""
     address, _, branch = url.partition("#")
     clone = scratch_folder() / "repository"
@@ -44,13 +44,13 @@ def fetched(url: str) -> tuple[Bot, str]:
         chosen = [f"--branch={branch}"] if branch else []
         _git("clone", "--quiet", "--depth=1", "--no-checkout", *chosen, "--", address, clone)
         commit = _git("-C", clone, "rev-parse", "--verify", "HEAD")
-        bot = folder_bot(_unpacked(clone, commit))
+        entrant = found(name, folder_bot, _unpacked(clone, commit))
     except RefereeError as error:
         problem = without_login(f"cannot fetch {url}: {error}").replace(str(clone), clone.name)
-        bot, commit = BrokenBot(problem=excerpt(problem, 500)), ""
+        entrant, commit = Entrant(name).failing(excerpt(problem, 500)), ""
     finally:
         remove_tree(clone.parent)
-    return replace(bot, submitted=True), commit
+    return replace(entrant, bot=replace(entrant.bot, submitted=True)), commit
 
 
 def _unpacked(clone: Path, commit: str) -> Path:

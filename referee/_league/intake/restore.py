@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from referee._bots.files import with_imports
-from referee._bots.kinds import Bot, BrokenBot, FileBot
+from referee._bots.kinds import Bot, FileBot
 from referee._bots.locate import MANIFEST, archive_stem, folder_bot
 from referee._bots.scratch import scratch_folder
+from referee._errors import RefereeError
 
 # Canvas adds -1 to a name that it has seen before, and a browser adds (1).
 _NUMBER = re.compile(r"(?<=.)(?:-\d+| ?\(\d+\))+(?=(?:\.tar)?\.\w+$|$)")
@@ -44,7 +45,7 @@ def canvas_bot(files: Sequence[tuple[str, Path]]) -> Bot:
     newest = next(name for name, path in restored.items() if path == latest)
     if isinstance(bot, FileBot) and _is_another_bot(Path(bot.cwd, Path(newest).name), bot):
         problem = f"nothing says whether {newest} or the earlier {Path(bot.file).name} is the bot"
-        return BrokenBot(problem=f"{problem}; upload the one that counts as bot.py")
+        raise RefereeError(f"{problem}; upload the one that counts as bot.py")
     return bot
 
 

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Collection
 from pathlib import Path
 
-from referee._bots.kinds import Bot, FrozenBot
+from referee._bots.snapshot import Snapshot
 from referee._match.seeds import derive
 from referee._text import printable
 
@@ -35,9 +35,9 @@ _NAMING = ("id", "arg", "name", "asname", "attr", "module")
 _BUILT_IN = {"abs", "all", "any", "len", "max", "min", "range", "round", "sorted", "sum"}
 
 
-def code_hashes(bot: Bot) -> dict[str, str]:
+def code_hashes(bot: Snapshot | None) -> dict[str, str]:
     """A hash of each of the bot's source files that holds any code."""
-    if not isinstance(bot, FrozenBot):
+    if not bot:
         return {}
     paths = {name: Path(bot.stored, name) for name in bot.files}
     return source_hashes(

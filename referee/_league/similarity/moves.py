@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from referee._arena import Arena
 from referee._game.actions import LIAR, Action
 from referee._game.records import Game
 from referee._game.rules import Rules
@@ -9,7 +10,6 @@ from referee._game.state import GameState
 from referee._game.view import View
 from referee._jobs.stand_in import stand_in
 from referee._match.block import finished_game
-from referee._match.lineup import Lineup
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
 from referee._runs.log import Log
@@ -28,14 +28,13 @@ class _Wanderer(Seat):
         return view.rng.choice(view.legal_bids[: view.rules.sides])
 
 
-def moves_hash(lineup: Lineup, name: str, seats: int) -> str:
+def moves_hash(arena: Arena, name: str) -> str:
     """`N:HASH` for a bot's answers in N positions. Empty if it mostly faults."""
-    entrant = lineup.job.entrants[name]
-    games = list(enumerate(_common_games(lineup.job.rules, seats), 1))
+    games = list(enumerate(_common_games(arena.terms.rules, arena.terms.seats), 1))
     try:
-        answers = [d.instead for d in stand_in(lineup.factory, entrant, games, 0, Log("positions"))]
+        answers = [d.instead for d in stand_in(arena, name, games, 0, Log("positions"))]
     finally:
-        lineup.factory.release(name)
+        arena.release(name)
     if 2 * sum(answer.startswith("fault") for answer in answers) >= len(answers):
         return ""
     return f"{len(answers)}:{derive(answers).hex()[:16]}"

@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from referee._bots.entrant import Entrant
-from referee._bots.kinds import FileBot, HouseBot
-from referee._bots.locate import named_bot
+from referee._bots.kinds import FileBot
+from referee._bots.locate import named_entrant
 from referee._bots.registry import Registry
 from referee._bots.scratch import scratch_folder
 from referee._league.config import LeagueConfig
@@ -123,10 +123,8 @@ def _baselines(
     """The moves of the starter and of each house bot."""
     script = scratch_folder() / "mybot.py"
     script.write_bytes(starter[script.name])
-    bots = {_STARTER: FileBot(file=str(script), cwd=str(script.parent), own=(str(script),))}
-    offered = dict(named_bot(o.name, script.parent, registry) for o in registry.bots if o.is_ours)
-    house = {name: bot for name, bot in offered.items() if isinstance(bot, HouseBot)}
-    with start([Entrant(name, bot) for name, bot in (bots | house).items()], config) as lineup:
-        return {
-            name: moves_hash(lineup, name, config.settings.seats) for name in lineup.job.entrants
-        }
+    bot = FileBot(file=str(script), cwd=str(script.parent), own=(str(script),))
+    offered = [named_entrant(o.name, script.parent, registry) for o in registry.bots if o.is_ours]
+    house = [entrant for entrant in offered if not entrant.is_model]
+    with start([Entrant(_STARTER, bot), *house], config) as arena:
+        return {entrant.name: moves_hash(arena, entrant.name) for entrant in arena.ready}

@@ -1,7 +1,8 @@
-"""A tournament from start to finish: line up, schedule, play, commit, rate."""
+"""A tournament from start to finish: admit, schedule, play, commit, rate."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import secrets
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
@@ -10,23 +11,20 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from referee._arena import Playing, open_arena
 from referee._bots.registry import Registry
 from referee._config.read import Config
 from referee._errors import RefereeError
 from referee._formats import FORMATS
 from referee._formats.format import Fixture, Format
 from referee._game.records import Game
-from referee._llm.account import keeping_answers
-from referee._llm.options import refuse_models
+from referee._jobs.admission import as_begun, keep_copies, leave_out
 from referee._llm.spending import announce_calls
 from referee._match.block import Block, Job
-from referee._match.lineup import Lineup
-from referee._pools.local import local_pool
-from referee._pools.pool import Pool
+from referee._progress import report
 from referee._ratings.seatings import warn_if_few_seatings
 from referee._ratings.tally import Tally
 from referee._runs.diagnostics import Diagnostics
-from referee._runs.entrant_files import written_folder
 from referee._runs.fault_pages import remove_fault_pages, write_fault_pages
 from referee._runs.files import json_text, write_whole
 from referee._runs.log import RECORD, Log
@@ -38,10 +36,6 @@ from referee._runs.record import (
 from referee._runs.results import Results, results_from, write_ratings
 from referee._runs.store import RESULTS, Store, refuse_if_used
 from referee._settings import Settings
-from referee._tournament.admission import frozen, keep_copies, leave_out, with_seed
-from referee._tournament.entry import discarding, hidden_paths, thawed
-
-Progress = Callable[[int, int], None]  # games in the log, and games expected
 
 
 class Launch(Struct, frozen=True, kw_only=True):
@@ -54,29 +48,26 @@ class Launch(Struct, frozen=True, kw_only=True):
     skip_broken: bool = False
 
 
-def run(config: Config, launch: Launch, registry: Registry, progress: Progress) -> Results:
+def run(config: Config, launch: Launch, registry: Registry) -> Results:
     """Play whatever the folder lacks, and write the ratings and the entrants' pages."""
     folder = launch.folder
     resuming = launch.resume and os.path.isfile(folder / RECORD)
     if not resuming:
         refuse_if_used(folder)
-    if launch.cluster:
-        refuse_models(config.settings.entrants, "waits on the network; play it without a cluster")
-        from referee._pools.dask_pool import ClusterPool
     with ExitStack() as stack:
         store = stack.enter_context(Store(folder)) if resuming else None
         old = read_record(folder) if resuming else None
         private = (*config.private, os.path.abspath(folder))
-        s, files = frozen(with_seed(config.settings, old), private, old, folder)
-        stack.enter_context(discarding(s.entrants, config.settings.entrants))
-        written = {name: written_folder(folder, name) for name in s.names}
-        ready = stack.enter_context(
-            thawed(keeping_answers(s.entrants, folder), s.isolation, written)
-        )
-        hidden = hidden_paths(s.entrants, private)
-        lineup = stack.enter_context(Lineup(ready, s.rules, s.seats, s.isolation, s.limits, hidden))
-        settings, left_out = leave_out(s, lineup, files, old, launch.skip_broken)
-        record = make_record(settings, files, left_out)
+        settings = config.settings
+        if settings.seed is not None:
+            settings.terms.warn_if_guessable(settings.seed, settings.entrants)
+        elif not old:
+            settings = replace(settings, seed=secrets.randbits(128))
+        settings = as_begun(settings, old, private, folder) if old else settings
+        where = folder, launch.workers, launch.cluster
+        arena = stack.enter_context(open_arena(settings.entrants, settings.terms, private, *where))
+        settings, left_out = leave_out(settings, arena, old, launch.skip_broken)
+        record = make_record(settings, left_out)
         if old:
             record = carried_on(old, record, folder)
             remove_fault_pages(folder, (absent.name for absent in old.left_out))  # it may be gone
@@ -86,20 +77,14 @@ def run(config: Config, launch: Launch, registry: Registry, progress: Progress) 
         tally = store.recover()
         keep_copies(settings, folder)
         write_whole(folder / RECORD, json_text(record))
-        expected = _announce(settings, lineup.job, tally)
-        progress(tally.games, expected)
-        pool: Pool
-        if launch.cluster:
-            lineup.factory.release(*settings.names)
-            pool = ClusterPool(launch.cluster, _unbuilt(lineup.job, settings), settings.seats)
-        else:
-            blocks = -(-expected // (settings.seats * settings.games_per_match))
-            pool = local_pool(lineup.job, launch.workers, lineup.factory, blocks)
-        with pool:
-            _play(settings, pool, store, tally, folder.absolute(), registry, progress)
+        expected = _announce(settings, arena.job, tally)
+        report(tally.games, expected)
+        blocks = -(-expected // (settings.seats * settings.games_per_match))
+        with arena.playing(expected, tally.games, blocks) as playing:
+            _play(settings, playing, store, tally, folder.absolute(), registry)
         results = results_from([Log(folder)], settings.rules, tally, record)
         write_ratings(results, folder)
-        write_fault_pages(results, folder, lineup.broken)
+        write_fault_pages(results, folder, arena.failed)
         return results
 
 
@@ -116,48 +101,34 @@ def _announce(settings: Settings, job: Job, tally: Tally) -> int:
         games_per_match=settings.games_per_match,
     )
     games = plan.expected_games()
-    announce_calls(job.entrants.values(), job.rules, settings.seats, games, settings.challengers)
+    announce_calls(
+        job.accounts, len(job.entrants), job.rules, settings.seats, games, settings.challengers
+    )
     return games
-
-
-def _unbuilt(job: Job, settings: Settings) -> Job:
-    """The job for machines that must make working copies and run the build steps for themselves."""
-    return replace(job, entrants={entrant.name: entrant for entrant in settings.entrants})
 
 
 def _play(
     settings: Settings,
-    pool: Pool,
+    playing: Playing,
     store: Store,
     tally: Tally,
     folder: Path,
     registry: Registry,
-    progress: Progress,
 ) -> None:
     schedule = FORMATS[settings.format](settings, tally)
-    expected = schedule.expected_games()
     diagnostics = Diagnostics(folder)
     diagnostics.forget_after(tally.games)
     watched = registry.listens_to("referee_game_finished")
     for name in RESULTS:  # they would be out of date if this run were stopped
         (folder / name).unlink(missing_ok=True)
-    shown = tally.games
-
-    def show(ahead: int) -> None:
-        nonlocal shown
-        shown = max(shown, tally.games + ahead)
-        progress(shown, max(expected, shown))
-
-    pool.on_progress = show
     try:
         for phase in schedule.phases():
-            for played in pool.play(_missing(phase, schedule)):
+            for played in playing.play(_missing(phase, schedule)):
                 diagnostics.add(played, tally.games, settings.limits.stderr)
                 store.append(played.lines)
                 tally.add(played.number, played.outcomes)
                 for fault in played.faults:
                     tally.faults[fault.entrant][fault.kind] += 1
-                show(0)
                 for line in played.lines.splitlines() if watched else ():
                     game = msgspec.json.decode(line, type=Game)
                     registry.notify("referee_game_finished", game=game)

@@ -12,11 +12,12 @@ from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
-from referee._bots.kinds import FrozenBot
+from referee._arena.cluster_worker import RemoteJob
+from referee._bots.entrant import Entrant
 from referee._bots.registry import DISTRIBUTION
+from referee._bots.terms import Terms
 from referee._errors import RefereeError, missing_extra
-from referee._match.block import Block, Job, Played
-from referee._pools.dask_worker import RemoteJob
+from referee._match.block import Block, Played
 from referee._pools.pool import ParallelPool
 from referee._text import excerpt, printable
 
@@ -38,7 +39,7 @@ _FETCH = 60.0  # seconds for a finished answer to arrive, in case its worker has
 _CALL = partial(
     eval,
     """(
-    __import__("referee._pools.dask_worker", fromlist=["call"]).call(function, arguments)
+    __import__("referee._arena.cluster_worker", fromlist=["call"]).call(function, arguments)
     if (found := next((
         "version " + each.version
         for each in __import__("importlib.metadata").metadata.distributions(name=distribution)
@@ -51,18 +52,20 @@ _CALL = partial(
 class ClusterPool(ParallelPool):
     """Connects, and has every worker start every entrant, before any block is played."""
 
-    def __init__(self, address: str, job: Job, seats: int) -> None:
+    def __init__(
+        self, address: str, entrants: list[Entrant], terms: Terms, private: tuple[str, ...]
+    ) -> None:
         self._address = printable(address)
         self._version = version(DISTRIBUTION)
         self._stopped = threading.Event()
         self._joining = threading.Lock()
         self._run = uuid.uuid4().hex
-        self._remote = RemoteJob(job, seats)
+        self._remote = RemoteJob(entrants, terms, private)
         self._contents = {
-            digest: Path(entrant.bot.stored, name)
-            for entrant in job.entrants.values()
-            if isinstance(entrant.bot, FrozenBot)
-            for name, digest in entrant.bot.files.items()
+            digest: Path(entrant.snapshot.stored, name)
+            for entrant in entrants
+            if entrant.snapshot
+            for name, digest in entrant.snapshot.files.items()
         }
         self._client: Any = None
         self._log_level = _LOG.level

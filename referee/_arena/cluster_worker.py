@@ -17,16 +17,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._bots.commands import if_runnable
+from referee._arena.arena import open_arena
 from referee._bots.entrant import Entrant
-from referee._bots.fault import Fault
-from referee._bots.kinds import Bot, CommandBot, FrozenBot, ModuleBot, broken
-from referee._bots.locate import module_bot
-from referee._bots.packages import environment
-from referee._bots.working_copy import WorkingCopy
+from referee._bots.kinds import ModuleBot
+from referee._bots.locate import found, module_bot
+from referee._bots.terms import Terms
 from referee._errors import RefereeError
-from referee._match.block import Block, Job, Played
-from referee._match.lineup import Lineup
+from referee._match.block import Block, Played
 from referee._pools.worker import Worker
 
 _IDLE = 120.0  # seconds after which a run is taken to have lost its referee
@@ -35,8 +32,9 @@ _IDLE = 120.0  # seconds after which a run is taken to have lost its referee
 class RemoteJob(Struct, frozen=True):
     """A job whose entrants are frozen, as the referee's machine has them."""
 
-    job: Job
-    seats: int
+    entrants: list[Entrant]
+    terms: Terms
+    private: tuple[str, ...]
 
 
 class _WorkerRun:
@@ -48,21 +46,19 @@ class _WorkerRun:
         self._used = monotonic()
         with ExitStack() as stack:
             home = os.path.realpath(stack.enter_context(tempfile.TemporaryDirectory(dir=_folder())))
-            job = remote.job
-            entrants = [
-                replace(entrant, bot=_unpacked(entrant, job, Path(home, str(number))))
-                for number, entrant in enumerate(job.entrants.values())
-            ]
+            terms, private = remote.terms, (str(_folder()), *remote.private)
+            entrants = [_unpacked(e, Path(home, str(n))) for n, e in enumerate(remote.entrants)]
             # Inline bots are tried in processes, to keep them out of Dask's own.
             tried = [
-                replace(e, isolation="process") if e.level(job.isolation) == "none" else e
+                replace(e, isolation="process") if e.level(terms.isolation) == "none" else e
                 for e in entrants
             ]
-            hidden = (str(_folder()), *job.hidden)
-            lineup = Lineup(tried, job.rules, remote.seats, job.isolation, job.limits, hidden)
-            stack.enter_context(lineup).require_all()
-            built = {e.name: replace(e, bot=lineup.job.entrants[e.name].bot) for e in entrants}
-            self._job = replace(lineup.job, entrants=built, secrets=job.secrets)
+            arena = stack.enter_context(open_arena(tried, terms, private))
+            arena.require_all()
+            built = {
+                e.name: replace(arena.job.entrants[e.name], isolation=e.isolation) for e in entrants
+            }
+            self._job = replace(arena.job, entrants=built)
             self._held = stack.pop_all()
 
     def play(self, batch: list[Block]) -> list[Played]:
@@ -147,23 +143,17 @@ def _folder() -> Path:
     return Path(tempfile.mkdtemp(prefix="referee-", dir=get_worker().local_directory)).resolve()
 
 
-def _unpacked(entrant: Entrant, job: Job, home: Path) -> Bot:
-    """The entrant's bot as it plays on this machine, from a working copy under `home`."""
-    bot, stored = entrant.bot, home / "stored"
-    stored.mkdir(parents=True)
-    if isinstance(bot, ModuleBot):
-        return module_bot(bot.module, bot.attr, stored, local=False)
-    if not isinstance(bot, FrozenBot):
-        return bot
-    for name, digest in bot.files.items():
+def _unpacked(entrant: Entrant, stored: Path) -> Entrant:
+    """The entrant with its snapshot on this machine, in the folder `stored`."""
+    bot, snapshot = entrant.bot, entrant.snapshot
+    assert snapshot
+    stored.mkdir()
+    if isinstance(bot, ModuleBot) and bot.installed:
+        here = found(entrant.name, module_bot, bot.module, bot.attr, stored, local=False)
+        return replace(entrant, bot=here.bot, problem=here.problem, snapshot=None)
+    for name, digest in snapshot.files.items():
         (stored / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(_folder() / digest, stored / name)
     # With no root, nothing is taken from the originals, even if this machine can see them.
-    copy = WorkingCopy(replace(bot, root="", stored=str(stored)), home / "playing")
-    try:
-        packages = environment(bot.pins or {})
-    except Fault as fault:
-        return broken(bot, fault.message)
-    ready = copy.make(entrant.level(job.isolation) == "sandbox", packages)
-    shutil.rmtree(stored)
-    return if_runnable(ready) if isinstance(ready, CommandBot) else ready
+    here_stored = snapshot.stored and str(stored)
+    return replace(entrant, snapshot=replace(snapshot, root="", stored=here_stored))

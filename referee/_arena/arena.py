@@ -1,0 +1,255 @@
+"""A bot's life cycle: frozen, given its packages and a working copy, built, tried, and seated."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from referee._arena.playing import Playing
+from referee._bots.commands import if_runnable
+from referee._bots.entrant import Entrant
+from referee._bots.fault import Fault, last_words
+from referee._bots.files import blaming_entrant
+from referee._bots.freeze import freeze
+from referee._bots.scratch import in_scratch, remove_tree, scratch_folder, scratch_roots
+from referee._bots.terms import Terms
+from referee._bots.working_copy import WorkingCopy
+from referee._errors import RefereeError
+from referee._game.rules import SEATS
+from referee._llm.options import key_variables, refuse_models
+from referee._match.block import Job
+from referee._pools.local import local_pool
+from referee._pools.pool import Pool
+from referee._runs.entrant_files import written_folder
+from referee._seats.cores import usable_cores
+from referee._seats.factory import is_inline_guest
+from referee._seats.guarded import STRIKES
+from referee._seats.seat import Match, Seat
+from referee._text import counted, printable
+
+
+@contextmanager
+def open_arena(
+    entrants: Sequence[Entrant],
+    terms: Terms,
+    private: Collection[str] = (),
+    run: Path | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    one_game: bool = False,
+) -> Iterator["Arena"]:
+    """Get these entrants ready. Everything that is started for them ends with the block.
+
+    No sandbox shows `private`. Models' answers, and the files that bots write, are kept in the
+    folder `run`. Blocks are played by `workers` here, or on a `cluster`. With `one_game` no bot is
+    frozen or tried first, since the game is over before a file could change.
+    """
+    _refuse_unplayable(entrants, terms, workers, cluster)
+    private = (*private, os.path.abspath(run)) if run else private
+    with ExitStack() as stack:
+        if not one_game:
+            entrants = stack.enter_context(frozen(entrants, terms, private))
+        yield Arena(stack, entrants, terms, private, run, (workers, cluster), tries=not one_game)
+
+
+@contextmanager
+def frozen(
+    entrants: Sequence[Entrant], terms: Terms, private: Collection[str]
+) -> Iterator[list[Entrant]]:
+    """Each entrant with a snapshot or a problem. The copies that are made last for the block."""
+    taken = [freeze(entrant, entrants, terms.isolation, private) for entrant in entrants]
+    try:
+        yield taken
+    finally:
+        for given, snapshot in zip(entrants, (e.snapshot for e in taken), strict=True):
+            if snapshot and snapshot.stored and not given.snapshot:
+                remove_tree(Path(snapshot.stored))
+
+
+class Arena:
+    """`entrants` are as frozen, by name. Those that cannot start are in `failed`, with the reason.
+
+    `job.entrants` are the others as they play, from their working copies.
+    """
+
+    def __init__(
+        self,
+        stack: ExitStack,
+        entrants: Sequence[Entrant],
+        terms: Terms,
+        private: Collection[str],
+        run: Path | None,
+        where: tuple[int | None, str | None],
+        tries: bool,
+    ) -> None:
+        self.terms, self.private = terms, private
+        self.entrants = {
+            e.name: _with_pins(e) if terms.install_requirements else e for e in entrants
+        }
+        self.failed: dict[str, Fault] = {}
+        self._stack, self._run, self._tries = stack, run and run.absolute(), tries
+        self._workers, self._cluster = where
+        self._originals = {path for entrant in entrants for path in entrant.bot.own}
+        playing = [self._in_working_copy(entrant) for entrant in self.entrants.values()]
+        stored = [entrant.snapshot.stored for entrant in entrants if entrant.snapshot]
+        elsewhere = [path for path in (*self._originals, *stored) if path and not in_scratch(path)]
+        own = [path for entrant in playing for path in entrant.bot.own]
+        hidden = (os.getcwd(), *private, *scratch_roots(), *elsewhere, *own)
+        self.job = Job(
+            terms.rules, terms.isolation, terms.limits, {}, hidden, key_variables(entrants)
+        )
+        self._factory = stack.enter_context(self.job.factory())
+        self._try_all(playing)
+
+    @property
+    def ready(self) -> list[Entrant]:
+        """The entrants that start, as frozen."""
+        return [self.entrants[name] for name in self.job.entrants]
+
+    def require_all(self, remedy: str = "") -> None:
+        """Raise one error that lists every entrant that cannot start."""
+        if self.failed:
+            raise RefereeError(cannot_start(self.failed, self.entrants) + remedy)
+
+    def seat(self, name: str, match: Match, place: int, strikes: int = STRIKES) -> Seat:
+        """A seat for one match. Its bot starts at `begin_game`, and its holder closes it."""
+        return self._factory.seat(self.job.entrants[name], match, place, strikes)
+
+    def started_seat(self, name: str, match: Match, place: int) -> Seat:
+        """A seat whose bot is running. Raises the `Fault` of one that cannot start."""
+        if name in self.failed:
+            raise self.failed[name]
+        return self._factory.started_seat(self.job.entrants[name], match, place)
+
+    def release(self, name: str) -> None:
+        """End what is kept running for this entrant between its matches."""
+        self._factory.release(name)
+
+    @contextmanager
+    def playing(
+        self, expected: int | None = None, done: int = 0, blocks: int | None = None
+    ) -> Iterator[Playing]:
+        """Somewhere to play. `done` of the `expected` games are over, of so many `blocks`."""
+        pool: Pool
+        if self._cluster:
+            from referee._arena.cluster import ClusterPool
+
+            self._factory.release(*self.entrants)
+            pool = ClusterPool(self._cluster, self.ready, self.terms, self.job.hidden)
+        else:
+            in_hand = any(entrant.bot.in_hand for entrant in self.ready)
+            pool = local_pool(self.job, 1 if in_hand else self._workers, self._factory, blocks)
+        with pool:
+            yield Playing(pool, expected, done)
+
+    def _in_working_copy(self, entrant: Entrant) -> Entrant:
+        """What a bot writes in its copy is kept in the run folder, and put back from there."""
+        snapshot = entrant.snapshot
+        if entrant.problem or not (snapshot and snapshot.stored):
+            return entrant
+        self._stack.callback(remove_tree, folder := scratch_folder())
+        copy = WorkingCopy(snapshot, folder)
+        kept = self._run and written_folder(self._run, entrant.name)
+        sandboxed = entrant.level(self.terms.isolation) == "sandbox"
+        rivals = self._originals if entrant.bot.submitted else ()
+        try:
+            with blaming_entrant():
+                bot = copy.make(sandboxed, _packages(snapshot.pins), rivals)
+                if kept:
+                    copy.restore(kept)
+        except Fault as fault:
+            return entrant.failing(fault.message)
+        self._stack.callback(copy.save_written, kept)
+        entrant = replace(entrant, bot=bot, snapshot=None)
+        return entrant if snapshot.root else if_runnable(entrant)  # it was on another machine
+
+    def _try_all(self, entrants: Sequence[Entrant]) -> None:
+        inline = len(entrants) == 1 or not self._tries
+        inline = inline or any(is_inline_guest(e, self.terms.isolation) for e in entrants)
+        threads = ThreadPoolExecutor(usable_cores())
+        try:
+            outcomes = map(self._try, entrants) if inline else threads.map(self._try, entrants)
+            for entrant, outcome in zip(entrants, outcomes, strict=True):
+                if isinstance(outcome, Fault):
+                    self.failed[entrant.name] = outcome
+                else:
+                    self.job.entrants[entrant.name] = outcome
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _try(self, entrant: Entrant) -> Entrant | Fault:
+        """The entrant once it is built and has been seen to start. Its build lasts."""
+        if entrant.problem:
+            return Fault("crash", entrant.problem.reason)
+        factory = self._stack.enter_context(self.job.factory())
+        try:
+            with blaming_entrant():
+                if entrant.is_model:
+                    from referee._llm.account import open_account
+
+                    self.job.accounts[entrant.name] = open_account(entrant, self._run)
+                entrant = factory.build(entrant)
+                if self._tries:
+                    match = Match(self.terms.rules, 1, (0,) * self.terms.seats)
+                    factory.started_seat(entrant, match, 0).close()
+            if len(self.entrants) <= SEATS[-1]:  # so few that they are soon needed again
+                self._factory.take_launchers(factory)
+        except Fault as fault:
+            return fault
+        finally:
+            factory.release(entrant.name)
+        return entrant
+
+
+def _refuse_unplayable(
+    entrants: Iterable[Entrant], terms: Terms, workers: int | None, cluster: str | None
+) -> None:
+    if workers is not None and workers < 1:
+        raise RefereeError(f"workers must be at least 1, not {workers}")
+    if cluster and workers:
+        raise RefereeError("--workers is for this machine; a cluster has its own")
+    where = "on a cluster" if cluster else "in several workers" if (workers or 1) > 1 else ""
+    where = "in a sandbox" if terms.isolation == "sandbox" else where
+    for entrant in entrants:
+        if cluster:
+            refuse_models([entrant], "waits on the network; play it without a cluster")
+        if where and entrant.bot.in_hand:
+            raise RefereeError(
+                f"{printable(entrant.name)} exists only in this process, so it cannot play "
+                f"{where}; save it in a file, and give that file's path"
+            )
+
+
+def cannot_start(failed: Mapping[str, Fault], entrants: Mapping[str, Entrant]) -> str:
+    lines = [f"{counted(len(failed), 'entrant')} cannot start:"]
+    for name, fault in failed.items():
+        origin = f"{entrants[name].origin}: " if entrants[name].origin else ""
+        lines.append(f"  {origin}{printable(name)}: {printable(fault.message)}")
+        lines += [f"      {line}" for line in last_words(fault.message, fault.detail)]
+    return "\n".join(lines)
+
+
+def _with_pins(entrant: Entrant) -> Entrant:
+    """The entrant with the versions that its requirements come to, unless it has them already."""
+    snapshot = entrant.snapshot
+    if not (snapshot and snapshot.stored) or snapshot.pins is not None:
+        return entrant
+    from referee._bots.packages import resolve
+    from referee._bots.requirements import requirements_of
+
+    try:
+        wanted = requirements_of(snapshot)
+        return replace(entrant, snapshot=replace(snapshot, pins=resolve(wanted) if wanted else {}))
+    except Fault as fault:
+        return entrant.failing(fault.message, excused=True)
+
+
+def _packages(pins: Mapping[str, str] | None) -> str:
+    if not pins:
+        return ""
+    from referee._bots.packages import environment
+
+    return environment(pins)

@@ -1,0 +1,41 @@
+"""Blocks in play: on which pool, how far they have got, and who has faulted."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from referee._match.block import Block, Played
+from referee._pools.pool import Pool
+from referee._progress import report
+from referee._text import counted, printable
+
+
+class Playing:
+    """`games` counts those handed back, from `done`. `note` is shown beside the count."""
+
+    def __init__(self, pool: Pool, expected: int | None, done: int) -> None:
+        self.games = self._shown = done
+        self.note = ""
+        self._pool, self._expected = pool, expected
+        self._faults: Counter[str] = Counter()
+        self._first_fault: dict[str, str] = {}
+        pool.on_progress = self._report
+
+    def play(self, blocks: Iterable[Block]) -> Iterator[Played]:
+        for played in self._pool.play(blocks):
+            for fault in played.faults:
+                self._faults[fault.entrant] += 1
+                self._first_fault.setdefault(fault.entrant, f"{fault.kind}: {fault.message}")
+            self.games += played.outcomes.total()
+            self._report(0)
+            yield played
+
+    def warn_of_faults(self) -> None:
+        """For a job that writes no pages of faults."""
+        for name, times in self._faults.items():
+            said = f"{name} had {counted(times, 'fault')}; the first was {self._first_fault[name]}"
+            warnings.warn(printable(said), stacklevel=1)
+
+    def _report(self, ahead: int) -> None:
+        self._shown = max(self._shown, self.games + ahead)
+        report(self._shown, self._expected and max(self._expected, self._shown), self.note)

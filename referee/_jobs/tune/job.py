@@ -1,0 +1,170 @@
+"""`tune`: a bot's best options, and what they gain."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from referee._arena import open_arena
+from referee._bots.entrant import Entrant, Isolation
+from referee._bots.locate import named_entrant
+from referee._bots.registry import installed
+from referee._config.entrants import entrants_for
+from referee._config.read import checked_seed
+from referee._config.rules import RulesLike
+from referee._config.terms import LimitsLike, as_terms
+from referee._errors import RefereeError, missing_extra
+from referee._jobs.compare import lead_text, rivals
+from referee._jobs.result import Result, table
+from referee._jobs.tune.params import Options, Param, read_params, value_text
+from referee._llm.options import refuse_models
+from referee._text import counted, printable
+from referee._yaml import read_text
+
+if TYPE_CHECKING:
+    from referee._jobs.tune.tuning import Tuned
+
+_NO_EFFECT = 5  # Elo
+
+
+class Effect(Struct, frozen=True):
+    """The Elo that the winner would gain by taking this value for one option."""
+
+    value: Any
+    elo: float
+
+
+class TunedOptions(Result, frozen=True, kw_only=True):
+    """`elo` is the lead of `options` over the defaults. `entrant` has them, as `bots` takes it."""
+
+    options: Options
+    elo: float
+    low: float
+    high: float
+    games: int
+    effects: dict[str, list[Effect]]
+    entrant: dict[str, Any]
+    seed: int
+
+
+def tune(
+    bot: object,
+    params: Mapping[str, str | Sequence[Any]],
+    *,
+    field: Sequence[object] = (),
+    games: int = 20_000,
+    rules: RulesLike = "standard",
+    seats: int = 2,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    isolation: Isolation = "process",
+    limits: LimitsLike | None = None,
+    install_requirements: bool = False,
+) -> TunedOptions:
+    """Do what `referee tune` does. Each of `params` is a text such as "0.1..0.5", or a list."""
+    if not find_spec("optuna"):
+        raise missing_extra("referee tune", "tune")
+    from referee._jobs.tune.tuning import Tuning
+
+    if not (params and isinstance(params, Mapping)):
+        raise RefereeError('params must name an option to search, as in {"doubt": "0.1..0.6"}')
+    texts = {name: v if isinstance(v, str) else value_text([*v]) for name, v in params.items()}
+    searched = read_params([f"{name}={text}" for name, text in texts.items()])
+    terms = as_terms(rules, seats, isolation, limits, install_requirements)
+    entrants = entrants_for([bot, bot, *rivals(field, terms.seats)], terms.limits)
+    refuse_models(entrants, "tune would call it for thousands of games; use compare instead")
+    tuning = Tuning(
+        bot=entrants[0],
+        defaults=entrants[1].name,
+        params=searched,
+        field=tuple(entrant.name for entrant in entrants[2:]),
+        seats=terms.seats,
+        games=games,
+        seed=terms.seed(checked_seed(seed), entrants),
+    )
+    entrants[0] = _with_middle_values(entrants[0], searched)
+    with open_arena(entrants, terms, workers=workers, cluster=cluster) as arena:
+        arena.require_all()
+        with arena.playing(games) as playing:
+            tuned = tuning.run(playing.play)
+            playing.warn_of_faults()
+    elo, low, high = (round(figure, 2) for figure in tuned.gain.elo())
+    effects = {
+        name: [Effect(value, round(change, 2)) for value, change in changes]
+        for name, changes in tuned.effects.items()
+    }
+    item = _as_in_a_config(bot, tuning.bot) | {"options": tuned.options}
+    return TunedOptions(
+        options=tuned.options,
+        elo=elo,
+        low=low,
+        high=high,
+        games=tuned.games,
+        effects=effects,
+        entrant=item,
+        seed=tuning.seed,
+    )._told_as("\n\n".join(_paragraphs(tuned, item, tuning.seed)))
+
+
+def _with_middle_values(entrant: Entrant, params: list[Param]) -> Entrant:
+    """The bot as it is tried before play, so that an option that it lacks is an error at once."""
+    values = {param.name: param.spread(3) for param in params}
+    middle = {name: spread[len(spread) // 2] for name, spread in values.items()}
+    return replace(entrant, options=entrant.options | middle)
+
+
+def _as_in_a_config(given: object, entrant: Entrant) -> dict[str, Any]:
+    if not isinstance(given, str | os.PathLike):
+        return dict(given) if isinstance(given, Mapping) else {"bot": given}
+    if (text := os.fspath(given)).lstrip().startswith("{"):
+        return dict(read_text(text, "BOT").value())
+    # Only an argument can be a command in place of a bot.
+    if (
+        entrant.bot.words
+        and not entrant.snapshot
+        and named_entrant(text, Path.cwd(), installed()).problem
+    ):
+        return {"command": [os.path.join(".", text)] if os.path.isfile(text) else text}
+    return {"bot": text}
+
+
+def _paragraphs(tuned: "Tuned", entrant: dict[str, Any], seed: int) -> list[str]:
+    rows = [
+        [
+            name if place == 0 else "",
+            value_text(value),
+            f"{round(elo):+d}"
+            if value_text(value) != value_text(tuned.options[name])
+            else "chosen",
+        ]
+        for name, changes in tuned.effects.items()
+        for place, (value, elo) in enumerate(changes)
+    ]
+    _, low, high = tuned.gain.elo()
+    if tuned.gain.identical:
+        advice = "It made the same moves as the defaults, so keep them."
+    elif low > 0:
+        advice = "It is better than the defaults."
+    elif high < 0:
+        advice = "The defaults are better: keep them, or search other values."
+    else:
+        advice = "That is no clear gain: keep the defaults, or raise --games."
+    flat = all(abs(elo) < _NO_EFFECT for changes in tuned.effects.values() for _, elo in changes)
+    caution = "\nNothing stood out from luck in these games. With more --games, something may."
+    item = json.dumps(entrant, ensure_ascii=False, default=repr)
+    searched = counted(tuned.games - tuned.gain.games, "game")
+    return [
+        f"Tried {counted(tuned.candidates, 'candidate')} in {searched}.\n"
+        "Rough estimates of what the winner would gain or lose by changing one option:\n"
+        + table(["Option", "Value", "Elo"], rows, left=[0])
+        + (caution if flat else ""),
+        f"On fresh dice, the winner's lead over the defaults is {lead_text(tuned.gain)}.\n{advice}",
+        f"For the bots of a config:\n  - {printable(item)}",
+        f"To repeat this: --seed {seed}",
+    ]

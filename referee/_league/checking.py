@@ -1,0 +1,80 @@
+"""`check`: which bots its arguments mean, and on what terms. One may be a league's config."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from referee._arena import open_arena
+from referee._bots.entrant import Entrant, Limits
+from referee._bots.locate import MANIFEST, NoBot, archive_bot, archive_stem
+from referee._bots.registry import installed
+from referee._config.entrants import by_path, entrants_for, numbered, submissions
+from referee._config.read import LEAGUE_KEYS, read_config
+from referee._errors import RefereeError
+from referee._jobs.check import CheckResult, check_entrant
+from referee._settings import Settings
+from referee._yaml import read_file
+
+
+def groups_to_check(arguments: Sequence[str], given: Mapping[str, Any]) -> list[Settings]:
+    """The entrants of each argument. The first config's terms hold for all, less those `given`."""
+    groups = [_settings(argument, given.get("limits")) for argument in arguments]
+    configs = [*map(_is_config, arguments)]
+    usual = groups[configs.index(True) if any(configs) else 0]
+    return [
+        replace(own if is_config else replace(usual, entrants=own.entrants), **given)
+        for own, is_config in zip(groups, configs, strict=True)
+    ]
+
+
+def check_all(groups: Sequence[Settings]) -> Iterator[tuple[Entrant, list[CheckResult]]]:
+    for settings in groups:
+        with open_arena(settings.entrants, settings.terms) as arena:
+            for entrant in settings.entrants:
+                yield entrant, check_entrant(arena, entrant.name)
+
+
+def _settings(argument: str, limits: Limits | None) -> Settings:
+    path = Path(os.path.abspath(argument))
+    if path.name == MANIFEST:
+        argument = str(path.parent)
+    elif _is_config(argument):
+        return _config_settings(Path(argument))
+    elif _is_class_folder(argument):
+        entrants = submissions(path, "")
+        taken = Counter(entrant.name for entrant in entrants)
+        return Settings(entrants=tuple(by_path(e) if taken[e.name] > 1 else e for e in entrants))
+    return Settings(entrants=tuple(entrants_for([argument], limits)))
+
+
+def _is_config(argument: str) -> bool:
+    path = Path(argument)
+    is_yaml = path.suffix.lower() in (".yaml", ".yml") and path.name != MANIFEST
+    return is_yaml and (os.path.exists(path) or " " not in argument)
+
+
+def _config_settings(path: Path) -> Settings:
+    if read_file(path, "the config").mapping().keys().isdisjoint(LEAGUE_KEYS):
+        return read_config(path, installed()).settings
+    from referee._league.config import read_league_config
+
+    league = read_league_config(path, installed())
+    names = numbered(upload.entrant.name for upload in league.uploads)
+    entrants = (replace(u.entrant, name=n) for u, n in zip(league.uploads, names, strict=True))
+    return replace(league.settings, entrants=tuple(entrants))
+
+
+def _is_class_folder(argument: str) -> bool:
+    if os.path.isfile(argument) and archive_stem(Path(argument)):
+        try:
+            archive_bot(Path(argument).absolute())
+        except RefereeError as error:
+            return isinstance(error, NoBot)
+    if not os.path.isdir(argument) or any(bot.name == argument for bot in installed().bots):
+        return False
+    one_bots = ("bot.py", MANIFEST, "tournament.yaml")  # the last is what `referee new` writes
+    return not any(Path(argument, name).exists() for name in one_bots)

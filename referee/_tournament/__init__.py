@@ -1,1 +1,0 @@
-"""A tournament from its config to its ratings."""

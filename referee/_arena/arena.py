@@ -1,19 +1,21 @@
 """A bot's life cycle: frozen, given its packages and a working copy, built, tried, and seated."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from referee._arena.loaded import LoadLog, can_join, edits, with_outside
 from referee._arena.playing import Playing
 from referee._bots.commands import if_runnable
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault, last_words
 from referee._bots.files import blaming_entrant
-from referee._bots.freeze import freeze
+from referee._bots.freeze import freeze, freeze_with
 from referee._bots.scratch import in_scratch, remove_tree, scratch_folder, scratch_roots
 from referee._bots.terms import Terms
 from referee._bots.working_copy import WorkingCopy
@@ -93,6 +95,8 @@ class Arena:
         self._stack, self._run, self._tries = stack, run and run.absolute(), tries
         self._workers, self._cluster = where
         self._originals = {path for entrant in entrants for path in entrant.bot.own}
+        self._noted: Counter[str] = Counter()
+        self._logs: dict[str, LoadLog] = {}
         playing = [self._in_working_copy(entrant) for entrant in self.entrants.values()]
         stored = [entrant.snapshot.stored for entrant in entrants if entrant.snapshot]
         elsewhere = [path for path in (*self._originals, *stored) if path and not in_scratch(path)]
@@ -103,11 +107,13 @@ class Arena:
         )
         self._factory = stack.enter_context(self.job.factory())
         self._try_all(playing)
+        self._try_all([*self._widened()])
+        self.note_loads()
 
     @property
     def ready(self) -> list[Entrant]:
         """The entrants that start, as frozen."""
-        return [self.entrants[name] for name in self.job.entrants]
+        return [entrant for name, entrant in self.entrants.items() if name not in self.failed]
 
     def require_all(self, remedy: str = "") -> None:
         """Raise one error that lists every entrant that cannot start."""
@@ -128,11 +134,34 @@ class Arena:
         """End what is kept running for this entrant between its matches."""
         self._factory.release(name)
 
+    def note_loads(self) -> bool:
+        """Record the outside code that bots have loaded. Returns whether any is new."""
+        before = dict(self.entrants)
+        for name, log in self._logs.items():
+            if (snapshot := before[name].snapshot) and (news := log.loaded()[self._noted[name] :]):
+                self._noted[name] += len(news)
+                self.entrants[name] = replace(
+                    before[name], snapshot=with_outside(snapshot, news, name)
+                )
+        return self.entrants != before
+
     @contextmanager
     def playing(
-        self, expected: int | None = None, done: int = 0, blocks: int | None = None
+        self,
+        expected: int | None = None,
+        done: int = 0,
+        blocks: int | None = None,
+        on_load: Callable[[], object] = lambda: None,
     ) -> Iterator[Playing]:
-        """Somewhere to play. `done` of the `expected` games are over, of so many `blocks`."""
+        """Somewhere to play. `done` of the `expected` games are over, of so many `blocks`.
+
+        `on_load` is called when an entrant's snapshot has gained a file.
+        """
+
+        def look() -> None:
+            if self.note_loads():
+                on_load()
+
         pool: Pool
         if self._cluster:
             from referee._arena.cluster import ClusterPool
@@ -142,18 +171,39 @@ class Arena:
         else:
             in_hand = any(entrant.bot.in_hand for entrant in self.ready)
             pool = local_pool(self.job, 1 if in_hand else self._workers, self._factory, blocks)
-        with pool:
-            yield Playing(pool, expected, done)
+        with ExitStack() as stack:
+            stack.callback(look)
+            yield Playing(stack.enter_context(pool), expected, done, look)
+
+    def _widened(self) -> Iterator[Entrant]:
+        """New working copies for the bots that loaded nearby code as they started."""
+        for entrant in self.ready:
+            name, snapshot = entrant.name, entrant.snapshot
+            loaded = self._logs[name].loaded() if name in self._logs else []
+            if more := [path for path, _ in loaded if snapshot and can_join(snapshot, path)]:
+                self.release(name)
+                try:
+                    entrant = self.entrants[name] = freeze_with(entrant, more, self.private)
+                except Fault as fault:
+                    entrant = entrant.failing(fault.message)
+                yield self._in_working_copy(entrant)
 
     def _in_working_copy(self, entrant: Entrant) -> Entrant:
         """What a bot writes in its copy is kept in the run folder, and put back from there."""
         snapshot = entrant.snapshot
-        if entrant.problem or not (snapshot and snapshot.stored):
+        if entrant.problem or not (snapshot and entrant.bot.own):
             return entrant
+        if edited := edits(snapshot):
+            return entrant.failing(edited)
         self._stack.callback(remove_tree, folder := scratch_folder())
-        copy = WorkingCopy(snapshot, folder)
-        kept = self._run and written_folder(self._run, entrant.name)
         sandboxed = entrant.level(self.terms.isolation) == "sandbox"
+        copy, log = WorkingCopy(snapshot, folder), ""
+        if self._tries and not sandboxed:  # a sandbox shows a bot nothing else to load
+            log = str(folder / ".loaded")
+            self._logs[entrant.name] = LoadLog(Path(log), copy.original_of)
+        if not snapshot.stored:
+            return replace(entrant, bot=replace(entrant.bot, load_log=log))
+        kept = self._run and written_folder(self._run, entrant.name)
         rivals = self._originals if entrant.bot.submitted else ()
         try:
             with blaming_entrant():
@@ -163,7 +213,7 @@ class Arena:
         except Fault as fault:
             return entrant.failing(fault.message)
         self._stack.callback(copy.save_written, kept)
-        entrant = replace(entrant, bot=bot, snapshot=None)
+        entrant = replace(entrant, bot=replace(bot, load_log=log), snapshot=None)
         return entrant if snapshot.root else if_runnable(entrant)  # it was on another machine
 
     def _try_all(self, entrants: Sequence[Entrant]) -> None:
@@ -175,6 +225,7 @@ class Arena:
             for entrant, outcome in zip(entrants, outcomes, strict=True):
                 if isinstance(outcome, Fault):
                     self.failed[entrant.name] = outcome
+                    self.job.entrants.pop(entrant.name, None)
                 else:
                     self.job.entrants[entrant.name] = outcome
         finally:

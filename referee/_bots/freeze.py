@@ -48,6 +48,19 @@ def freeze(
     return replace(entrant, snapshot=snapshot)
 
 
+def freeze_with(entrant: Entrant, more: Iterable[str], private: Collection[str]) -> Entrant:
+    """The entrant frozen again, with these files too. Raises `Fault`."""
+    snapshot, bot = entrant.snapshot, entrant.bot
+    assert snapshot
+    real = os.path.realpath(snapshot.root)
+    extra = [Path(os.path.normpath(Path(snapshot.root, relative(path, real)))) for path in more]
+    roots = list(dict.fromkeys([*_roots(bot, neighbours=True), *extra]))
+    empty = replace(snapshot, start=bot, stored=str(scratch_folder()))
+    with blaming_entrant():
+        wider = _copied(empty, roots, private, snapshot.hashes)
+    return replace(entrant, snapshot=replace(wider, write_back=snapshot.write_back))
+
+
 def hashes_of(entrant: Entrant, private: Collection[str] = ()) -> dict[str, str]:
     """The SHA-256 of each of its files: as frozen, or else as far as they can be read."""
     if entrant.snapshot:

@@ -67,6 +67,15 @@ class WorkingCopy:
             self._link_surroundings(self._original, rivals)
         return self._bot(sandboxed, packages)
 
+    def original_of(self, path: str) -> str:
+        """Where a file that the bot found really lies; empty if it is frozen, or the bot's work."""
+        if not Path(path).is_relative_to(self._folder):
+            return path
+        if not {path, *map(str, Path(path).parents)} & self._linked:
+            return ""
+        # Windows has a hard link or a copy where other systems have a symbolic link.
+        return os.path.realpath(Path(self._frozen.root, relative(path, self._root)))
+
     def restore(self, written: Path) -> None:
         """Put back what the bot wrote before its run was stopped."""
         for path in list_files([written], ()).files if written.is_dir() else ():

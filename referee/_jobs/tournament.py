@@ -50,7 +50,7 @@ class Launch(Struct, frozen=True, kw_only=True):
 
 def run(config: Config, launch: Launch, registry: Registry) -> Results:
     """Play whatever the folder lacks, and write the ratings and the entrants' pages."""
-    folder = launch.folder
+    folder, absolute = launch.folder, launch.folder.absolute()
     resuming = launch.resume and os.path.isfile(folder / RECORD)
     if not resuming:
         refuse_if_used(folder)
@@ -69,19 +69,25 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
         settings, left_out = leave_out(settings, arena, old, launch.skip_broken)
         record = make_record(settings, left_out)
         if old:
-            record = carried_on(old, record, folder)
+            carried_on(old, record, folder)
             remove_fault_pages(folder, (absent.name for absent in old.left_out))  # it may be gone
         if store is None:
             store = stack.enter_context(Store(folder))
             refuse_if_used(folder)  # again, now that no one else can start here
         tally = store.recover()
-        keep_copies(settings, folder)
-        write_whole(folder / RECORD, json_text(record))
+
+        def write_record() -> None:
+            nonlocal record
+            now = replace(settings, entrants=tuple(arena.ready))
+            keep_copies(now, absolute)
+            write_whole(absolute / RECORD, json_text(record := make_record(now, left_out)))
+
+        write_record()
         expected = _announce(settings, arena.job, tally)
         report(tally.games, expected)
         blocks = -(-expected // (settings.seats * settings.games_per_match))
-        with arena.playing(expected, tally.games, blocks) as playing:
-            _play(settings, playing, store, tally, folder.absolute(), registry)
+        with arena.playing(expected, tally.games, blocks, write_record) as playing:
+            _play(settings, playing, store, tally, absolute, registry)
         results = results_from([Log(folder)], settings.rules, tally, record)
         write_ratings(results, folder)
         write_fault_pages(results, folder, arena.failed)

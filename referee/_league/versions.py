@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from referee._arena import Arena, frozen, open_arena
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault
+from referee._bots.files import digest_of
 from referee._bots.freeze import hashes_of
 from referee._bots.requirements import requirements_of
 from referee._bots.snapshot import Snapshot
@@ -46,13 +47,20 @@ def _take_in(
     for entrant in entrants:
         member, upload = league.members[entrant.name], uploads[entrant.name]
         member.challenger = upload.challenger
-        if not member.versions or member.versions[-1].digest != digests[entrant.name]:
+        last = member.versions[-1] if member.versions else None
+        if (
+            not last
+            or last.digest != digests[entrant.name]
+            or _loads_edits(entrant, folder / last.bot)
+        ):
             changed.append(entrant)
         else:
             member.refused = None
             if upload.serial and not upload.late:  # Canvas takes the mark off after an extension
                 member.versions[-1] = replace(member.versions[-1], late=False)
     with start(changed, config) as arena:
+        moves = {entrant.name: moves_hash(arena, entrant.name) for entrant in arena.ready}
+        arena.note_loads()
         for entrant in arena.entrants.values():
             member, digest = league.members[entrant.name], digests[entrant.name]
             if fault := arena.failed.get(entrant.name):
@@ -69,7 +77,7 @@ def _take_in(
                 late=upload.late,
                 chosen_from=upload.chosen_from,
                 code=code_hashes(save_entrant(entrant, folder / path).snapshot),
-                moves=moves_hash(arena, entrant.name),
+                moves=moves[entrant.name],
             )
             member.versions.append(version)
             member.refused = member.stalled = None
@@ -98,6 +106,13 @@ def failure(old: Failure | None, digest: str, fault: Fault) -> Failure:
         return old
     message, detail = printable(fault.message), printable_lines(fault.detail[-4000:])
     return Failure(digest, without_folders(message), without_folders(detail))
+
+
+def _loads_edits(entrant: Entrant, stored: Path) -> bool:
+    """Whether code that the stored version was seen to load from around its files has changed."""
+    own, was = hashes_of(entrant), hashes_of(load_entrant(stored))
+    now = {name: digest_of(Path(entrant.bot.home, name)) for name in was.keys() - own.keys()}
+    return any(digest not in ("", was[name]) for name, digest in now.items())
 
 
 def _sealed(entrant: Entrant) -> Entrant:

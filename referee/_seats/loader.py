@@ -15,6 +15,7 @@ from referee._bots.kinds import (
     PythonSource,
 )
 from referee._errors import suggest
+from referee._seats.loads import watch
 
 FILE_MODULE = "__bot__"  # not the file's own name, which may be a real module's, as in random.py
 # Holds a module named FILE_MODULE, for the processes that `multiprocessing` starts afresh.
@@ -25,6 +26,7 @@ def load(bot: PythonSource | HouseBot, builtins: dict[str, Any] | None = None) -
     """Import the bot's code and return its function or class. A file can have its own builtins."""
     if isinstance(bot, HouseBot):
         return find_bot(import_module(bot.module), bot)
+    watch(bot)
     if bot.search not in sys.path:
         # Last, where the folder is shared: one student's numpy.py must not reach the others.
         installed = isinstance(bot, ModuleBot) and bot.installed

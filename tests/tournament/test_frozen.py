@@ -89,7 +89,7 @@ def test_a_lone_file_finds_its_data_and_leaves_its_notes_beside_the_config(
         write(name, text)
     run = tournament("mine.py", "odds", games=2)
     assert notes(run) == {"abc"} and (here / "notes").exists()
-    assert [path.name for path in run.folder.glob("bots/*/*")] == ["mine.py"]
+    assert {path.name for path in run.folder.glob("bots/*/*")} == {"mine.py", "late.py"}
     assert not (run.folder / "diagnostics/written").exists()
 
 

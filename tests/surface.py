@@ -18,7 +18,14 @@ from referee._formats import FORMATS
 from referee._game.rules import CHOICES
 from referee._llm.options import ModelOptions
 
-MODULES = ("referee", "referee.testing", "referee.plugins", "referee.pettingzoo")
+MODULES = (
+    "referee",
+    "referee.testing",
+    "referee.plugins",
+    "referee.pettingzoo",
+    "referee.batch",
+    "referee.gym",
+)
 
 
 def parameters(name, function):

@@ -31,7 +31,7 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
                 if prompt == ACT:
                     state.act(seat.act(state.view(turn, rngs[turn])), seat.note)
                 else:
-                    _ask_optional(state, deal, seat, rngs[turn])
+                    ask_optional(state, deal, seat, rngs[turn])
         except IllegalMove as error:
             faults.append((round, state.seat, Fault("illegal", str(error))))
             state.fault("illegal", str(error))
@@ -58,7 +58,8 @@ def announce(state: GameState, seats: Sequence[Seat], revealed: list[Round]) -> 
             seat.game_end(game_as_seen(state.rules, revealed, state.ranks))
 
 
-def _ask_optional(state: GameState, deal: Deal, seat: Seat, rng: Random) -> None:
+def ask_optional(state: GameState, deal: Deal, seat: Seat, rng: Random) -> None:
+    """Have the seat show a die or answer an offer, or do so for it if it has no such method."""
     turn = state.seat
     asked = state.prompt in seat.handles
     if state.prompt == SHOW:

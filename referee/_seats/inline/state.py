@@ -95,6 +95,12 @@ class _Table:
             _ONE_THREAD.release()
 
 
+def put_back() -> None:
+    """Give the caller its own state, when its code is to run in the middle of a match."""
+    if (table := getattr(_thread, "table", None)) and not table.calling:
+        table.put_back()
+
+
 @contextmanager
 def set_aside() -> Iterator[None]:
     """Let other threads' bots have the process meanwhile. Otherwise they wait for `close`."""

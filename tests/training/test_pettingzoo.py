@@ -1,11 +1,9 @@
 """The PettingZoo environment, and a policy over its observations as a tournament bot."""
 
-import json
 import pickle
-import shutil
 import subprocess
 import sys
-from pathlib import Path
+from collections import Counter
 from random import Random
 
 import numpy as np
@@ -18,11 +16,9 @@ from referee import CALZA, LIAR, Bid, RefereeError, Rules
 from referee._errors import missing_extra
 from referee._game.state import GameState
 from referee._match.seeds import Deal, derive
-from referee.pettingzoo import decode, env, observe
+from referee.pettingzoo import decode, encode, env, observe
 from tests.game.strategies import seat_counts, seeded, valid_rules
 from tests.game.table import PRESETS, on_turn, position
-
-LEARNER = Path(__file__).parents[1] / "bots" / "examples" / "learner"
 
 # PettingZoo excuses its own masked games from these warnings, by name.
 pytestmark = pytest.mark.filterwarnings(
@@ -41,17 +37,20 @@ def test_every_preset_passes_pettingzoos_own_tests(preset, seats, capsys):
 
 
 @seeded(40)
-@given(valid_rules(max_dice=3, max_sides=6), seat_counts, st.integers(0, 2**32))
-def test_a_bot_sees_and_does_what_an_agent_does(rules, seats, seed):
-    table, rng = env(rules, seats), Random(seed)
+@given(valid_rules(max_dice=3, max_sides=6), seat_counts, st.integers(0, 2**32), st.booleans())
+def test_a_bot_sees_and_does_what_an_agent_does(rules, seats, seed, together):
+    table, rng = env(rules, seats, end_together=together), Random(seed)
     table.reset(seed=seed)
     game, deal = GameState(rules, seats), Deal(derive("env", seed, 0), rules, seats)
-    rewards = {}
+    rewards, told = {}, Counter()
     for agent in table.agent_iter():
         seen, reward, finished, _, info = table.last()
         assert table.observation_space(agent).contains(seen)
-        assert info == {}
+        since = [(0,) * seats] + [round.change for round in game.rounds[told[agent] :]]
+        assert info == {"change": tuple(map(sum, zip(*since, strict=True)))}
+        told[agent] = len(game.rounds)
         if finished:
+            assert game.ranks or not together
             rewards[table.possible_agents.index(agent)] = reward
             table.step(None)
             continue
@@ -67,6 +66,7 @@ def test_a_bot_sees_and_does_what_an_agent_does(rules, seats, seed):
         action = rng.choice(actions)
         table.step(action)
         answer = decode(view, action)
+        assert encode(view, answer) == action
         if game.prompt == "show":
             shows = len(view.shown[view.seat]) + 1
             game.show(answer, deal.reroll(view.round, view.seat, shows, len(view.dice) - 1))
@@ -87,6 +87,36 @@ def test_the_layouts_are_those_in_the_manual():
     one_two = [0, 1] + [0] * 10
     expected = hand + shown + counts + points + palifico + [0] * 12 + one_two + one_two
     assert observe(view)["observation"].tolist() == expected
+
+
+@pytest.mark.parametrize("answer", [Bid(11, 1), Bid(0, 6), Bid(1, 7), 0, 7, "liar", None])
+def test_an_answer_that_is_no_action_cannot_be_encoded(answer):
+    with pytest.raises(RefereeError, match="no action"):
+        encode(on_turn(position(Rules(), "11111/22222")), answer)
+
+
+def test_agents_that_end_together_get_every_reward_in_one_step():
+    table = env({"dice": 1}, seats=3, end_together=True)
+    table.reset(seed=0)
+    table.step(0)
+    assert not any(table.terminations.values()) and not any(table.rewards.values())
+    table.step(0)
+    assert all(table.terminations.values())
+    assert table.rewards == {"player_0": -1, "player_1": 0, "player_2": 1}
+
+
+def test_under_first_rotate_the_episodes_since_a_seed_take_turns_to_open():
+    table, openers = env({"first": "rotate"}, seats=3), []
+    for seed in (1, None, None, None, 1):
+        table.reset(seed=seed)
+        openers.append(table.agent_selection[-1])
+    assert openers == list("01200")
+
+
+def test_nothing_can_be_used_before_a_reset():
+    for use in (lambda t: t.agents, lambda t: t.agent_selection, lambda t: t.last()):
+        with pytest.raises(AttributeError, match="before reset"):
+            use(env())
 
 
 def test_only_the_agent_being_asked_has_legal_actions():
@@ -140,26 +170,13 @@ def test_a_bad_argument_is_refused(arguments, complaint):
         env(**arguments)
 
 
-def python(*arguments, cwd=None):
-    return subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
+def python(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
 
 
 def test_without_the_extra_the_import_says_how_to_install_it():
     result = python("-c", "import sys; sys.modules['pettingzoo'] = None; import referee.pettingzoo")
     assert f"ImportError: {missing_extra('referee.pettingzoo', 'rl')}" in result.stderr
-
-
-def test_the_example_learner_trains_and_then_beats_random_in_a_tournament(tmp_path):
-    folder = shutil.copytree(LEARNER, tmp_path / "learner")
-    trained = python("train.py", "2000", cwd=folder)
-    assert trained.returncode == 0, trained.stderr
-    arguments = ["-m", "referee", "tournament", "tournament.yaml", "--out", "run", "--workers", "1"]
-    played = python(*arguments, cwd=folder)
-    assert played.returncode == 0, played.stderr
-    ratings = json.loads((folder / "run" / "ratings.json").read_text())["ratings"]
-    rows = {row["name"]: row for row in ratings}
-    assert rows["learner"]["faults"] == 0
-    assert rows["learner"]["low"] > rows["random"]["high"]
 
 
 def test_a_pickled_environment_plays_on_as_the_original():

@@ -1,0 +1,123 @@
+"""The Gymnasium environment."""
+
+import os
+import random
+import sys
+from collections import Counter
+
+import numpy as np
+import psutil
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from referee import LIAR, RefereeError
+from referee.gym import env
+from tests.game.table import PRESETS
+from tests.playing import bot, program
+
+
+def episode(table, seed=None):
+    """Every result of a game in which the learner takes its first legal action."""
+    observation, info = table.reset(seed=seed)
+    steps = [(observation.tolist(), 0, False, False, info)]
+    while not steps[-1][2]:
+        observation, *rest = table.step(table.action_masks().argmax())
+        steps.append((observation.tolist(), *rest))
+    return steps
+
+
+def noisy(view):
+    return random.choice(view.legal_actions)
+
+
+def caller(view):
+    return LIAR if view.bid else view.legal_bids[0]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_passes_gymnasiums_checker(preset):
+    with env(["reader", "odds", "odds"], preset) as table:
+        check_env(table)
+
+
+def test_the_changes_add_up_to_the_reward_and_every_seat_is_drawn():
+    with env(["odds", "random"], {"dice": 2, "show": True}) as table:
+        games = [episode(table, seed) for seed in range(30)]
+    assert {steps[0][-1]["seat"] for steps in games} == {0, 1, 2}
+    for *steps, (_, reward, _, _, last) in games:
+        left = 2 + sum(np.array(info["change"]) for *_, info in [*steps, [last]])
+        assert reward == (1 if left[last["seat"]] else 1 - np.count_nonzero(left))
+        assert not any(step[1] or "illegal" in step[-1] for step in steps)
+
+
+def test_a_rival_plays_alike_as_a_function_a_file_and_a_process(write):
+    write("caller.py", bot("return LIAR if view.bid else view.legal_bids[0]"))
+    write("spoken.py", program())
+    rivals = caller, "caller.py", {"name": "spoken", "command": [sys.executable, "spoken.py"]}
+    before, found = {*psutil.Process().children()}, []
+    for rival in rivals:
+        with env([rival]) as table:
+            found.append([episode(table, 3), episode(table)])
+    assert found[0] == found[1] == found[2] and found[0][0] != found[0][1]
+    assert {*psutil.Process().children()} <= before
+
+
+def test_a_rival_hears_of_each_round_and_of_the_games_end():
+    heard = Counter()
+
+    class Listener:
+        act = staticmethod(caller)
+
+        def on_round_end(self, round):
+            heard["dice"] -= sum(round.change)
+
+        def on_game_end(self, game):
+            heard["games"] += 1
+
+    with env([Listener]) as table:
+        lost = -sum(sum(step[-1]["change"]) for step in episode(table, 0))
+    assert heard == {"dice": lost, "games": 1}
+
+
+@pytest.mark.parametrize("rival", [noisy, {"bot": "./noisy", "isolation": "none"}])
+def test_rivals_in_this_process_leave_the_trainer_and_each_other_alone(rival, write, here):
+    write("noisy/bot.py", bot("return random.choice(view.legal_actions)", "import random"))
+    with env([rival]) as table, env([rival]) as other:
+        alone = [step[0] for step in episode(table, 0)]
+        state, seen = (random.getstate(), os.getcwd()), [table.reset(seed=0)[0].tolist()]
+        while table.action_masks().any():
+            other.reset()
+            seen.append(table.step(table.action_masks().argmax())[0].tolist())
+            assert (random.getstate(), os.getcwd()) == state
+    assert seen == alone
+
+
+def test_a_rivals_faults_are_penalised_and_warned_of_once():
+    with env([lambda view: 1 / 0]) as table, pytest.warns(match="ZeroDivisionError") as warned:
+        assert [episode(table, seed)[-1][1] for seed in range(6)] == [1] * 6
+    assert len(warned) == 1
+
+
+def test_a_masked_action_is_a_fault_and_ends_the_episode():
+    with env(["odds"]) as table:
+        table.reset(seed=0)
+        with pytest.raises(RefereeError, match="0 to 68"):
+            table.step(69)
+        _, reward, over, _, info = table.step(62)
+        assert (reward, over, info["change"][info["seat"]]) == (-1, True, -5)
+        assert "bid or call" in info["illegal"]
+        with pytest.raises(RefereeError, match="reset"):
+            table.step(1)
+    with pytest.raises(RefereeError, match="closed"):
+        table.reset()
+
+
+@pytest.mark.parametrize(
+    ("rivals", "complaint"),
+    [("odds", "a list"), ([], "1 to 9"), (["raeder"], "reader"), (["broken.py"], "cannot start")],
+)
+def test_bad_opponents_are_refused(write, rivals, complaint):
+    write("broken.py", "import nothing_of_the_kind")
+    with pytest.raises(RefereeError, match=complaint):
+        env(rivals)

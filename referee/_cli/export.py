@@ -8,31 +8,56 @@ from pathlib import Path
 
 import click
 
-from referee._cli.output import progress_bar
+from referee._cli.output import progress_bar, progress_shown
 from referee._errors import RefereeError
-from referee._jobs.export import TABLES
+from referee._jobs.export import TABLES, FlatTable
 from referee._runs.log import Log
-from referee._text import printable
+from referee._text import counted, printable
 
 
 @click.command()
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option(
     "--table",
-    type=click.Choice(list(TABLES)),
+    type=click.Choice([*TABLES, "steps"]),
     default="moves",
     show_default=True,
-    help="A row for each move, or for each seat of each game.",
+    help="A row for each move, for each seat of each game, or for each step to train on.",
 )
-def command(run: Path, table: str) -> None:
-    """Print the games of RUN, a run folder or a log file, as one flat CSV table.
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="FILE.npz", help="Where to write the steps."
+)
+@click.option("--entrant", metavar="NAME", help="Keep only this entrant's steps.")
+def command(run: Path, table: str, out: Path | None, entrant: str | None) -> None:
+    """Print the games of RUN, a run folder or a log file, as CSV, or save them as NumPy arrays.
 
     \b
     Examples:
       referee export runs/demo --table moves > moves.csv
       referee export runs/demo --table games > games.csv
+      referee export runs/demo --table steps --entrant reader --out steps.npz
     """
-    log, chosen = Log(run), TABLES[table]
+    if table == "steps":
+        if out is None or out.suffix.lower() != ".npz":
+            raise click.UsageError("--table steps writes NumPy arrays, and needs --out FILE.npz")
+        _save_steps(Log(run), out, entrant)
+    elif out is not None or entrant is not None:
+        raise click.UsageError(
+            f"--out and --entrant are for --table steps; to save {table}, add > {table}.csv"
+        )
+    else:
+        _print_table(Log(run), TABLES[table])
+
+
+def _save_steps(log: Log, out: Path, entrant: str | None) -> None:
+    from referee._jobs.steps import write_steps
+
+    with progress_shown():
+        steps = write_steps(log, out, entrant)
+    click.echo(f"Wrote {counted(steps, 'step')} to {printable(str(out))}")
+
+
+def _print_table(log: Log, chosen: FlatTable) -> None:
     games = chosen.rows_by_game(log)
     if (first := next(games, None)) is None:
         raise RefereeError(f"{printable(str(log.path))}: the log holds no games")

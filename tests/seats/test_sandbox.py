@@ -261,7 +261,7 @@ def test_a_bot_can_add_to_a_log_that_it_was_entered_with_for_one_match(write, he
 
 
 def test_where_a_sandbox_cannot_be_nested_each_match_gets_a_whole_new_one(write, cli, here):
-    refuse = 'case "$*" in *--uid*) exit 1;; esac'
+    refuse = 'case "$*" in *"--bind /proc"*) exit 1;; esac'
     write("bin/bwrap", f'#!/bin/sh\n{refuse}\nexec {need("bwrap")} "$@"').chmod(0o755)
     write("mine/bot.py", bot("open('bot.log', 'a')"))
     write("t.yaml", "{bots: [mine, odds], games: 2, seed: 1e30, isolation: sandbox}")

@@ -90,7 +90,7 @@ def _worth_preloading(bot: FileBot | ModuleBot) -> Iterator[str]:
             Path(bot.file),
             *(Path(bot.search).glob("*.py") if bot.search in bot.own else ()),
         ]
-        for source in sources[:20]:
+        for source in filter(Path.is_file, sources[:20]):  # a build can leave a pipe
             with source.open("rb") as file:
                 if b"import numpy" in file.read(2**16):
                     yield "numpy.random"

@@ -11,6 +11,7 @@ from referee._text import excerpt, size_text
 CHUNK = 65536
 LAUNCH_SECONDS = 120.0  # for our own code to start, on however slow a machine
 MAX_PROCESSES = 64
+UNFIT = "could not be put in a sandbox with the files that it has"
 CHECK_EVERY = 0.2  # seconds between checks of a bot's memory and processes
 
 # A wait is taken in steps. One that overruns by this much means that the referee itself was not
@@ -67,7 +68,7 @@ class Child(ABC):
 
     @abstractmethod
     def _end(self, patience: float) -> str:
-        """End the bot. Returns its exit code, or "killed", "memory" or "processes"."""
+        """End the bot. Returns its exit code, or "killed", "memory", "processes" or "unfit"."""
 
     def queue(self, line: bytes) -> None:
         """Send this ahead of the next prompt, under that prompt's deadline."""
@@ -127,6 +128,7 @@ class Launcher(ABC):
 
 def _in_words(ending: str, limits: Limits) -> str:
     words = {
+        "unfit": UNFIT,
         "killed": "was still running",
         "memory": f"used more than {size_text(limits.memory)} (limits.memory)",
         "processes": f"started more than {MAX_PROCESSES} processes",

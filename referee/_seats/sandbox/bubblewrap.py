@@ -17,11 +17,19 @@ from referee._seats.sandbox.support import CONFINE, PRLIMIT, require_bubblewrap
 
 _PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _SEAL = ("--remount-ro", "/dev/pts", "--remount-ro", "/dev", "--remount-ro", "/")
+# A user and a host that programs can look up, in files that tell nothing of the real ones.
+_IDENTITY = (
+    *("--uid", str(namespaces.USER), "--gid", str(namespaces.USER)),
+    *(
+        word
+        for name in ("passwd", "group", "hosts")
+        for word in ("--ro-bind", str(Path(__file__).with_name("etc") / name), f"/etc/{name}")
+    ),
+)
 # Only our own launcher runs here. It needs the real /proc, to watch each match from outside it and
 # to be allowed to mount another. `namespaces` takes away the rest before any of the bot runs.
 _FOR_LAUNCHER = (
     *("--unshare-user", "--unshare-ipc", "--unshare-net", "--unshare-uts", "--cap-drop", "ALL"),
-    *("--uid", str(namespaces.USER), "--gid", str(namespaces.USER)),
     *("--clearenv", "--hostname", "sandbox", "--bind", "/proc", "/proc", "--dev", "/dev"),
 )
 
@@ -35,12 +43,18 @@ def confine(
 ) -> list[str]:
     """`command`, seeing the bot's own files and its runtime but nothing in `hidden`."""
     first, shown, env = env.get("PYTHONPATH"), _shown(bot), _environment(env)
+    hidden = _hidden(hidden)
     if program := runtimes.installed_program(command[0], bot):
         command = [program, *command[1:]]
-        shown += runtimes.paths_of(program)
+        shown += runtimes.paths_of(program, hidden)
         env["PATH"] = os.pathsep.join([os.path.dirname(program), *_PATH])
         if runtimes.has_own_packages(program) and program != sys.executable:
             env["PYTHONPATH"] = ""
+    for folder in filter(os.path.isabs, os.get_exec_path() if building else ()):
+        # A script or a Makefile may call any toolchain that the build could have named itself.
+        if parts := runtimes.installation(Path(folder), hidden):
+            shown += parts
+            env["PATH"] += os.pathsep + folder
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [first, env["PYTHONPATH"]]))
     scratch, size = scratch_folders(bot, shown), namespaces.SCRATCH_SIZE
     if building:
@@ -48,7 +62,8 @@ def confine(
     return [
         require_bubblewrap(),
         *CONFINE,
-        *mounts(shown, bot.own, _hidden(hidden), scratch, size, building),
+        *_IDENTITY,
+        *mounts(shown, bot.own, hidden, scratch, size, building),
         *_set(env),
         *("--dir", bot.cwd, *_SEAL, "--chdir", bot.cwd),
         PRLIMIT,
@@ -67,6 +82,7 @@ def confine_launcher(
     prefix = [
         require_bubblewrap(),
         *_FOR_LAUNCHER,
+        *_IDENTITY,
         *mounts(shown, bot.own, _hidden(hidden), scratch, 0),
         *_set(_environment(env)),
         *(*_SEAL, "--chdir", "/"),
@@ -74,10 +90,15 @@ def confine_launcher(
     return prefix, scratch
 
 
+def empty_launcher() -> tuple[list[str], tuple[str, ...]]:
+    """The same for no bot at all, to try the machine with."""
+    return confine_launcher(Bot(cwd="/"), [], {})
+
+
 @cache
 def can_nest() -> bool:
     """Whether `confine_launcher` works here. Some AppArmor profiles bar a sandbox in a sandbox."""
-    prefix, _ = confine_launcher(Bot(cwd="/"), [], {})
+    prefix, _ = empty_launcher()
     trial = [*prefix, sys.executable, "-I", "-S", namespaces.__file__]
     return subprocess.run(trial, capture_output=True, env={}).returncode == 0
 
@@ -97,6 +118,7 @@ def _environment(env: Mapping[str, str]) -> dict[str, str]:
         "PATH": os.pathsep.join(_PATH),
         "PYTHONPATH": os.pathsep.join([*site_folders(), str(Path(referee.__file__).parents[1])]),
         "HOME": "/tmp",
+        "USER": "bot",
         "LANG": "C.UTF-8",
     }
 

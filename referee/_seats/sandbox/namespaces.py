@@ -22,7 +22,7 @@ SCRATCH_SIZE = 16 * 2**20
 LARGEST_FILE = 512 * 2**20
 # Set inside, where the first counts this sandbox's threads and not all of the user's.
 RESOURCE_LIMITS = {"nproc": 512, "nofile": 256, "fsize": LARGEST_FILE}
-USER = 1000  # who the launcher is inside bubblewrap: without capabilities, 0 cannot be mapped again
+USER = 1000  # who runs inside bubblewrap: without capabilities, 0 cannot be mapped again
 
 _COPIED_SIZE = 2 * 2**20
 _NEW_MOUNTS = 0x20000

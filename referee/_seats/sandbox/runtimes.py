@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import stat
 import subprocess
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from glob import glob
@@ -14,7 +16,7 @@ from referee._bots.kinds import Bot
 from referee._seats.loader import site_folders
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib*", "/etc/alternatives", "/etc/ld.so.cache", "/etc/java*")
-# Of a runtime installed elsewhere only these are shown: its root may be someone's home.
+# Around a program that has no installation to itself, only these are shown.
 _RUNTIME_PARTS = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
 _VERSION_MANAGERS = ("asdf", "goenv", "jenv", "mise", "nodenv", "pyenv", "rbenv")
 
@@ -52,8 +54,11 @@ def has_own_packages(program: str) -> bool:
     )
 
 
-def paths_of(program: str) -> list[str]:
-    """What a program needs, found by following its links one at a time."""
+def paths_of(program: str, hidden: Collection[str] | None = None) -> list[str]:
+    """What a program needs, found by following its links one at a time.
+
+    That includes its whole installation only if it is known what is `hidden`.
+    """
     paths: list[str] = []
     files = [Path(program)]
     while files[-1].is_symlink() and len(files) < 10:
@@ -64,7 +69,29 @@ def paths_of(program: str) -> list[str]:
             paths += [str(root / part) for part in _RUNTIME_PARTS]
         elif not root:
             paths.append(str(file))
+        if hidden is not None:
+            paths += installation(file.parent, hidden)
     return paths
+
+
+def installation(programs: Path, hidden: Collection[str]) -> list[str]:
+    """The parts of the toolchain whose programs are in this folder, whatever they are called.
+
+    There are none unless it has a `lib`, and a root that is no place for anyone's own files.
+    Even then, dot files and what other users may not read are left out.
+    """
+    root, home = programs.parent if programs.name == "bin" else programs, os.path.expanduser("~")
+    real = Path(os.path.realpath(root))
+    personal = (os.path.realpath(path) for path in (home, f"{home}/.local", *hidden))
+    if len(real.parts) < 3 or real.is_relative_to("/usr"):
+        return []
+    with suppress(OSError):
+        is_project = (root / "pyvenv.cfg").exists() or (root / ".git").exists()
+        is_personal = is_project or any(Path(path).is_relative_to(real) for path in personal)
+        if (root / "lib").is_dir() and not is_personal:
+            parts = (part for part in root.glob("[!.]*") if not part.is_symlink())
+            return [str(part) for part in parts if part.stat().st_mode & stat.S_IROTH]
+    return []
 
 
 @cache

@@ -7,15 +7,17 @@ import socket
 import subprocess
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from threading import Lock
 from time import monotonic
 
 from referee._bots.entrant import Limits
+from referee._bots.fault import Fault
 from referee._seats.process.child import (
     CHUNK,
     LAUNCH_SECONDS,
+    UNFIT,
     Child,
     Closed,
     Launcher,
@@ -103,6 +105,20 @@ class PosixLauncher(Launcher):
         process.wait()
         return code
 
+    def check_machine(self, said: str) -> None:
+        """After a failure to launch, stop the run unless the bot's files were the cause.
+
+        Only a sandbox is made from them. They were if one can be made that has none of them.
+        """
+        if not (self._prefix and self._plan.bot):
+            raise launch_failure(said)
+        from referee._seats.sandbox.bubblewrap import empty_launcher
+
+        prefix, scratch = empty_launcher()
+        plan = LaunchPlan(memory=Limits().memory, command=("true",), scratch=scratch)
+        with closing(control := PosixLauncher(plan, "/", {}, prefix)):
+            control.spawn(Limits()).stop(LAUNCH_SECONDS)
+
     def _start(self) -> None:
         self.close()
         self.reports, self._unread = {}, b""
@@ -135,7 +151,8 @@ class PosixLauncher(Launcher):
             said = (said + (data or b""))[-CHUNK:]
             if not alive:
                 self.end(0)
-                raise launch_failure(said.decode(errors="replace"))
+                self.check_machine(cause := said.decode(errors="replace"))
+                raise Fault("crash", UNFIT, cause)
         if self.reports["ready"] == "0":
             with _warning:
                 _warn_once_of_memory()
@@ -210,7 +227,9 @@ class PosixChild(Child):
             os.close(self._stdout)
             os.close(self._stderr)
         if "failed" in reports:
-            raise launch_failure(reports["failed"])
+            launcher.check_machine(reports["failed"])
+            self._keep_stderr(reports["failed"].encode())
+            return "unfit"
         if "end" not in reports:  # it died, or is stuck, importing the bot
             code = launcher.end(min(patience, 0.2))
             return "killed" if code is None else str(code)

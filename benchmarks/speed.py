@@ -119,14 +119,30 @@ def pace(source: str, **config: Any) -> Callable[[], float]:
 
 def inline() -> Rows:
     readme = re.findall(r'title="mine.py"\n(.*?)```', (ROOT / "README.md").read_text("utf-8"), re.S)
-    spiel, *ours = side_by_side(
-        floors.open_spiel,
-        pace(RANDOM_FILE, rules="basic", games=150_000, isolation="none"),
-        pace(readme[0], games=15_000, isolation="none"),
-        pace("import os\n" + RANDOM_FILE, rules="basic", games=10_000, isolation="none"),
+    draws = "def act(view):\n    return view.legal_actions[int({}() * len(view.legal_actions))]\n"
+    bots = {  # its source, rules, games and target
+        "a random bot": (RANDOM_FILE, "basic", 150_000, "1×"),
+        "the README's bot": (readme[0], "standard", 15_000, "0.3×"),
+        "a bot that imports NumPy and os": (
+            "import numpy, os\n" + RANDOM_FILE,
+            "basic",
+            60_000,
+            "0.4×",
+        ),
+    } | {
+        f"a bot that draws from {module}": (
+            f"import {module}\n" + draws.format(f"{module}.random"),
+            "basic",
+            60_000,
+            "none",
+        )
+        for module in ("random", "numpy.random")
+    }
+    paces = (
+        pace(bot, rules=rules, games=n, isolation="none") for bot, rules, n, _ in bots.values()
     )
-    bots = {"a random bot": "1×", "the README's bot": "0.3×", "a bot that imports os": "none"}
-    for (bot, target), rate in zip(bots.items(), ours, strict=True):
+    spiel, *ours = side_by_side(floors.open_spiel, *paces)
+    for (bot, (*_, target)), rate in zip(bots.items(), ours, strict=True):
         ratio = f"{rate / spiel:.2f}× OpenSpiel's {spiel:,.0f}"
         yield f"inline, {bot}: {rate:,.0f} decisions/s, {ratio}", target
 

@@ -1,11 +1,15 @@
 """A bot as it was at one moment. Runs, leagues and cluster workers all play from these."""
 
 import posixpath
+from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 
 from msgspec import Struct
 
 from referee._bots.kinds import Bot, relative
+
+_TEXT_BYTES = 2**23
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -46,3 +50,11 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         """The SHA-256 of each file that is known to play, by its path from `home`."""
         paths = {name: posixpath.join(self.root, name) for name in self.files}
         return self.outside | {relative(paths[n], self.home): d for n, d in self.files.items()}
+
+    def text(self) -> str:
+        """The start of each of its files, for finding what its author wrote."""
+        starts = []
+        for name in self.files:
+            with suppress(OSError), Path(self.stored, name).open("rb") as file:
+                starts.append(file.read(_TEXT_BYTES // len(self.files)))
+        return b"\n".join(starts).decode(errors="replace")

@@ -1,7 +1,7 @@
 """`advice.json`: the top advice for each current version, worked out once and then kept."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,9 @@ from referee._league.standings import RatedTables
 from referee._league.state import League, Member, run_folder, split_label, write_if_changed
 from referee._league.tables import Bookmark, PlayedTables
 from referee._pools.calls import map_in_processes
+from referee._progress import report
 from referee._runs.log import Log
+from referee._seats.cores import usable_cores
 from referee._web.selection import seating_of, spread
 
 ADVICE = "advice.json"
@@ -38,8 +40,7 @@ def study_versions(
     standings: RatedTables,
     withdrawn: Collection[str],
     folder: Path,
-    workers: int,
-    progress: Callable[[int, int], object],
+    workers: int | None,
 ) -> None:
     """Study each version whose author needs advice and has not been given it."""
     current = {member.label for member in league.playing}
@@ -51,12 +52,13 @@ def study_versions(
     wanted = [m.label for m in league.playing if _is_due(m, standings, studies.get(m.label))]
     games = _games_of(wanted, standings, folder)
     samples = [(label, _sample(games[label])) for label in wanted]
-    workers = min(workers, 1 + sum(map(len, games.values())) // _WORTH_A_PROCESS)
+    done, total = 0, sum(len(marks) for _, marks in samples)
+    workers = min(workers or usable_cores(), 1 + total // _WORTH_A_PROCESS)
     try:
         made = map_in_processes(partial(_study, folder.absolute()), samples, workers)
-        for done, (label, study) in enumerate(zip(wanted, made, strict=True), 1):
+        for label, study in zip(wanted, made, strict=True):
             studies[label] = study
-            progress(done, len(wanted))
+            report(done := done + study.games, total, "studying them for advice")
     finally:
         write_if_changed(folder / ADVICE, msgspec.json.encode(studies, order="sorted").decode())
 

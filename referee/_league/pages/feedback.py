@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec import Struct
 
 from referee._bots.registry import installed
+from referee._bots.store import load_entrant
 from referee._config.rules import describe_rules
 from referee._game.rules import Rules
 from referee._league.advice import Study
@@ -62,11 +64,15 @@ def feedback_of(
     kinds: Counter[str],
     study: Study | None,
     replays: Replays,
+    folder: Path,
 ) -> Feedback:
     reports = [pair for t in tables for pair in t.reports if pair[1].entrant == member.label]
     faults, marks, example = [], [*losses], ""
+    snapshot = load_entrant(folder / member.versions[-1].bot).snapshot if reports else None
+    source = snapshot.text() if snapshot else ""
     for mark, report in _worth_telling(reports, kinds):
-        message, detail = map(without_folders, (report.message, printable_lines(report.detail)))
+        message = without_folders(report.message, source)
+        detail = without_folders(printable_lines(report.detail), source)
         faults.append(OwnFault(report.kind, message, detail, replays.link(mark, report.round)))
         marks.append(mark)
     if study and study.advice and study.game:

@@ -72,6 +72,7 @@ class _Pages:
         self.stems = _stems(self.rated)
         self._links = {alias: quote(f"{stem}.html") for alias, stem in self.stems.items()}
         self._field_style = style_of(c for t in standings.tables for c in t.styles.values())
+        self._folder = folder
         self._hints, self._studies = hints(config.settings), read_studies(folder)
 
     def index(self) -> str:
@@ -96,7 +97,7 @@ class _Pages:
         profile, tables = self._profiles[member.name], self._field.tables[member.name]
         study = self._studies.get(member.label) if profile.rating else None
         kinds = self._tally.faults[member.name]
-        own = feedback_of(member, profile.losses, tables, kinds, study, self._replays)
+        own = feedback_of(member, profile.losses, tables, kinds, study, self._replays, self._folder)
         return self._about(
             "feedback.html",
             profile,

@@ -18,7 +18,8 @@ from referee._config.entrants import numbered
 from referee._game.actions import Action
 from referee._game.records import FORMAT, Cup, Game, Round
 from referee._game.rng import Rng
-from referee._game.scoreboard import Scoreboard
+from referee._game.rules import first_opener
+from referee._game.scoreboard import Scoreboard, opening_scoreboard
 from referee._game.state import GameState
 from referee._game.story import ToldRound, chance_if_bid, on_turn, tell
 from referee._game.view import View
@@ -126,7 +127,9 @@ class HumanSession:
         """Play one game and log it."""
         size, number = len(self.names), len(self.games)
         deal = Deal(derive("sitting", self._seed, number), self.rules, size)
-        self._state = GameState(self.rules, size)
+        # Each game is a match of its own, so it is over the sitting that the first opener rotates.
+        opening = opening_scoreboard(self.rules, size, first_opener(self.rules, size, number))
+        self._state = GameState(self.rules, size, scoreboard=opening)
         with ExitStack() as stack:
             match, bots = Match(self.rules, 1, deal.match_seeds()), {}
             seats: list[Seat] = [person]

@@ -187,12 +187,7 @@ def rules_text(rules: Rules) -> Iterator[str]:
         f"To raise, {raise_rule(rules, False)}."
     )
     wild = "" if rules.ones == "plain" else " A wild 1 counts towards a bid on any other face."
-    opening = ""
-    if rules.open_on_ones:
-        opening = " A round may open with a bid on 1s."
-    elif rules.ones != "joker" and not may_open_on_ones(rules):
-        opening = " A round cannot open with a bid on 1s."
-    yield f"{ones_rule(rules, False)}.{wild}{opening}"
+    yield f"{ones_rule(rules, False)}.{wild}{opening_rule(rules)}"
     yield (
         "After a call of liar, the dice are counted. If the bid is met, the caller loses the "
         f"round, and otherwise the bidder does. {_loss_rule(rules)} {_opener_rule(rules)}"
@@ -215,6 +210,14 @@ def rules_text(rules: Rules) -> Iterator[str]:
             f"With any move you may say something, in up to {NOTE_LENGTH} characters. Every "
             "player hears it. What a player says need not be true, and binds nobody."
         )
+
+
+def opening_rule(rules: Rules) -> str:
+    """A sentence on opening with 1s, to follow another; empty where it goes without saying."""
+    if rules.open_on_ones:
+        return " A round may open with a bid on 1s."
+    unsaid = rules.ones == "joker" or may_open_on_ones(rules)
+    return "" if unsaid else " A round cannot open with a bid on 1s."
 
 
 def _opener_rule(rules: Rules) -> str:

@@ -7,14 +7,14 @@ from copy import deepcopy
 import msgspec
 import pytest
 
-from referee import LIAR, Bid, Position, RefereeError, Rules, read_games
+from referee import LIAR, Bid, Position, RefereeError, Rules, exploit, read_games, solve
 from referee._config.rules import as_rules
 from referee._game.actions import IllegalMove
 from referee._game.state import GameState
 from referee._game.words import rules_text
 from referee.testing import make_view
 from tests.game.table import next_round, on_turn, play_round, position
-from tests.playing import log, tournament
+from tests.playing import bot, log, tournament
 
 LISTENER = """
 class Bot:
@@ -139,3 +139,18 @@ def test_the_first_opener_rotates_and_verify_holds_a_log_to_it(cli):
         line = json.dumps(game | {"rounds": [round]})
         (run.folder / "games.jsonl").write_text("".join([line, "\n", *rest]))
         assert complaint in cli("replay", run.folder, "--verify", status=1).stderr
+
+
+def test_the_solver_takes_the_contest_rules_or_says_why_not():
+    rules = {"ones": "wild", "sides": 3, "raises": "quantity_only", "open_on_ones": False}
+    assert "cannot open with a bid on 1s" in str(solve(rules=rules | {"talk": True}))
+    found = exploit("odds", rules=rules | {"first": "rotate", "opener": "next"}, isolation="none")
+    assert found.faults == 0 and 0 <= found.exploitability < 1
+    with pytest.raises(RefereeError, match="talk can give its dice away"):
+        exploit("odds", rules=rules | {"talk": True})
+
+
+def test_the_first_opener_rotates_over_a_sitting(cli, write):
+    write("caller.py", bot())
+    cli("play", "caller.py", "--rules", "{points: 1, first: rotate}", input="3 4\ny\nliar\nn\n")
+    assert [game.rounds[0].moves[0].seat for game in read_games("runs/play")] == [0, 1]

@@ -120,12 +120,13 @@ class Hashes:
         return action, str(hash((view, *view.moves, *view.legal_actions, *self.seen)))
 """
 RUN_THE_CARELESS = """
+import sys
 from referee import run_tournament
 
 if __name__ == "__main__":
     bots = [f"careless:{name}" for name in ("bids", "moves", "positions", "Hashes")]
     rules = {"dice": 2, "calza": "any", "show": True, "talk": True, "penalty": "die"}
-    for isolation in ("none", "process"):
+    for isolation in sys.argv[1:]:
         config = {"bots": bots, "rules": rules, "seats": 4, "games": 8, "seed": 1}
         run = run_tournament(config | {"isolation": isolation}, workers=1)
         print({r.name for r in run.ratings if r.faults}, (run.folder / "games.jsonl").read_bytes())
@@ -137,11 +138,11 @@ def test_bots_that_put_our_values_in_sets_repeat_in_fresh_processes(write):
     script = write("run.py", RUN_THE_CARELESS)
     salted = {name: value for name, value in os.environ.items() if name != "PYTHONHASHSEED"}
     printed = [
-        subprocess.run([sys.executable, script], env=salted, capture_output=True, check=True).stdout
-        for _ in range(2)
+        subprocess.check_output([sys.executable, script, *isolations], env=salted)
+        for isolations in (["none"], ["none", "process"])
     ]
     logs = b"".join(printed).splitlines()
-    assert len(logs) == 4 and len(set(logs)) == 1
+    assert len(logs) == 3 and len(set(logs)) == 1
     assert logs[0].startswith(b"{'Hashes'} ")  # which faults on purpose
 
 

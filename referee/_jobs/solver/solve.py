@@ -8,7 +8,7 @@ from referee._errors import RefereeError
 from referee._game.actions import Bid
 from referee._game.ladder import ones_rule, raise_rule
 from referee._game.rules import RANGES
-from referee._game.words import dice_text
+from referee._game.words import dice_text, opening_rule
 from referee._jobs.result import Result, table
 from referee._progress import report
 from referee._text import counted
@@ -62,7 +62,8 @@ def round_text(duel: "Duel") -> str:
     return (
         f"One round with {duel.rules.sides}-sided dice: the opener holds {opener}, "
         f"and the other player {second}.\n"
-        f"{ones_rule(duel.rules, False)}.\nTo raise, {raise_rule(duel.rules, False)}."
+        f"{ones_rule(duel.rules, False)}.{opening_rule(duel.rules)}\n"
+        f"To raise, {raise_rule(duel.rules, False)}."
     )
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault
+from referee._bots.kinds import Bot
 from referee._bots.registry import Registry
 from referee._config.read import Config
 from referee._errors import RefereeError
@@ -55,7 +56,7 @@ class RunPlayer:
         labels = [member.label for member in active]
         settings = replace(
             self._config.settings,
-            entrants=tuple(Entrant(label) for label in labels),
+            entrants=tuple(Entrant(m.label, Bot(submitted=m.submitted)) for m in active),
             challengers=tuple(member.label for member in active if member.challenger),
         )
         # The first update is a whole tournament, in which no one is new to the rest.

@@ -16,6 +16,8 @@ from referee._ratings.table import CENTRE, rating_table
 from referee._ratings.tally import Tally
 from referee._settings import Settings
 
+_LEADERS = 3
+
 
 def next_run(
     settings: Settings,
@@ -58,7 +60,9 @@ class _Draw:
     Each version is due an equal share of `most` tables. The first half of its share is spread over
     the field, which finds its level. A newcomer plays the second half against its neighbours in
     the ratings, since an even game tells the most. Whoever has lost so many tables to rivals' new
-    versions that less than half a share is left is brought back up to half.
+    versions that less than half a share is left is brought back up to half. Last, the leaders meet.
+
+    Under `scoring` a newcomer's whole share is spread, since strong rivals would cost it points.
     """
 
     def __init__(
@@ -67,7 +71,10 @@ class _Draw:
         self._seats = settings.seats
         self._share = max(1, most * settings.seats // len(settings.names))
         self._pool = [label for label in settings.names if label not in stalled]
-        self._ratings = rating_table(tally_of(played, {label: label for label in settings.names}))
+        self._submitted = {entrant.name for entrant in settings.entrants if entrant.bot.submitted}
+        self._by_points = bool(settings.scoring)
+        tally = tally_of(played, {label: label for label in settings.names})
+        self._ratings = rating_table(tally, scoring=settings.scoring)
         self._elo = {rating.name: rating.elo for rating in self._ratings}
         self._used: set[Table] = set()
         self._tables: Counter[str] = Counter()
@@ -80,8 +87,9 @@ class _Draw:
         new = [label for label in self._pool if label in newcomers]
         return (
             list(self._up_to(ceil(self._share / 2), self._pool, near=False))
-            or list(self._up_to(self._share, new, near=True))
+            or list(self._up_to(self._share, new, near=not self._by_points))
             or list(self._links())
+            or list(self._leaders())
         )
 
     def _up_to(self, wanted: int, labels: list[str], near: bool) -> Iterator[Table]:
@@ -116,6 +124,15 @@ class _Draw:
         for group in others:
             pair = (largest[len(largest) // 2], group[len(group) // 2])
             yield from self._first_unused(pair, [x for x in self._pool if x not in pair])
+
+    def _leaders(self) -> Iterator[Table]:
+        """A table for each two leaders who have not met. House bots may lead the class."""
+        order = [rating.name for rating in self._ratings if rating.name in self._pool]
+        submitted = [label for label in order if label in self._submitted]
+        for pair in (*combinations(order[:_LEADERS], 2), *combinations(submitted[:2], 2)):
+            if not self._met[pair]:
+                rivals = [x for x in self._strangers(pair[0], 0) if x not in pair]
+                yield from self._first_unused(pair, rivals)
 
     def _first_unused(self, seated: Table, rivals: list[str]) -> Iterator[Table]:
         for rest in combinations(rivals, self._seats - len(seated)):

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import combinations
 
 import pytest
 
@@ -6,7 +7,8 @@ from referee import read_games
 from referee._bots.entrant import Entrant
 from referee._bots.kinds import Bot
 from referee._league.schedule import next_run
-from referee._league.tables import PlayedTable
+from referee._league.tables import PlayedTable, tally_of
+from referee._ratings.table import rating_table
 from referee._settings import Settings
 
 
@@ -71,3 +73,30 @@ def test_a_sampled_league_of_three_seats_settles(season):
     season.hand_in(e=5)
     assert season.update().tables == 2
     assert season.update().tables == 0
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_the_leaders_meet_while_everyone_else_hands_in_again(seats):
+    field, played = {f"s{n}@1": n for n in range(10)}, []
+    for week in range(1, 5):
+        field = {f"s{n}@{1 if n > 7 else week}": n for n in range(10)}
+        play_out(
+            field,
+            played,
+            [f"s{n}@{week}" for n in range(8) if week > 1],
+            tables=20 // (seats - 1) ** 2,
+            seats=seats,
+        )
+        order = [r.name for r in rating_table(tally_of(played, {label: label for label in field}))]
+        assert all(
+            any({*pair} <= {*t.labels} for t in played) for pair in combinations(order[:3], 2)
+        )
+
+
+def test_under_scoring_a_newcomer_is_not_sent_to_its_neighbours():
+    field, played = {f"s{n}@1": n for n in range(30)}, []
+    settings = {"tables": 186, "games": 12, "scoring": (3, 0)}
+    play_out(field, played, **settings)
+    field["new@1"] = 26.5
+    second = play_out(field, played, ["new@1"], **settings)[1]
+    assert min(field[label] for table in second for label in table) < 15

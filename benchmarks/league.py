@@ -1,15 +1,18 @@
 """A simulated six-week season of 40 entrants, and what an update costs.
 
     python -m benchmarks.league [--games 10] [--keep DIR]
+    python -m benchmarks.league --first 400 --games 2
 
 Each week's uploads come as a Canvas export. Costs are processor time, with bots run inline by one
-worker, so they are the referee's own work and the games of very cheap bots.
+worker, so they are the referee's own work and the games of very cheap bots. With `--first`, it only
+makes the first update of a round robin of that many, pages and all, and gives its peak memory too.
 """
 
 import argparse
+import os
 import random
+import sys
 import tempfile
-import time
 import warnings
 import zipfile
 from pathlib import Path
@@ -18,10 +21,7 @@ from statistics import median
 import yaml
 
 from referee import run_tournament
-from referee._bots.registry import Registry
-from referee._jobs.tournament import Launch
-from referee._league.config import read_league_config
-from referee._league.update import UpdateResult, update_league
+from referee._league.job import Updated, update_league
 
 ENTRANTS, WEEKS, CHANGES_A_WEEK, TIMED = 40, 6, 6, 5
 LATE = {2: (37, 38), 4: (39, 40)}  # by the week of their first upload
@@ -39,14 +39,19 @@ def act(view):
 """
 
 
+def processor_time() -> float:
+    """Of this process and its children."""
+    return sum(os.times()[:4])
+
+
 class Season:
-    def __init__(self, folder: Path, games: int) -> None:
+    def __init__(self, folder: Path, games: int, entrants: int) -> None:
         self.folder, self.games = folder, games
         self.rng = random.Random(1)
         self.uploads: dict[int, tuple[str, str]] = {}  # by student: the name in Canvas, and code
         self.withdrawn: list[str] = []
         self.serial = 5000
-        rows = (f"{100 + n},student{n:02},Table {n * 7 % 41}\n" for n in range(1, ENTRANTS + 1))
+        rows = (f"{100 + n},student{n:02},Table {n}\n" for n in range(1, entrants + 1))
         (folder / "roster.csv").write_text("id,name,alias\n" + "".join(rows), "utf-8")
 
     def hand_in(self, student: int, code: str = "", late: bool = False) -> None:
@@ -56,17 +61,16 @@ class Season:
         fresh = BOT.format(doubt=self.rng.uniform(0.1, 0.6), noise=self.rng.uniform(0, 0.7))
         self.uploads[student] = name, code or fresh
 
-    def update(self) -> tuple[UpdateResult, float]:
+    def update(self) -> tuple[Updated, float]:
         with zipfile.ZipFile(self.folder / "submissions.zip", "w") as export:
             for name, code in self.uploads.values():
                 export.writestr(name, code)
         config = self.terms() | {"roster": "roster.csv", "withdrawn": self.withdrawn}
         config["bots"] = [{"folder": "submissions.zip"}, "odds"]
         (path := self.folder / "league.yaml").write_text(yaml.safe_dump(config), "utf-8")
-        started, registry = time.process_time(), Registry()
-        launch = Launch(folder=self.folder / "league", workers=1)
-        outcome = update_league(read_league_config(path, registry), launch, registry)
-        return outcome, time.process_time() - started
+        started = processor_time()
+        outcome = update_league(path, out=self.folder / "league", workers=1)
+        return outcome, processor_time() - started
 
     def terms(self) -> dict[str, object]:
         return {"isolation": "none", "seed": 1, "games": self.games, "anchor": "odds"}
@@ -81,7 +85,7 @@ class Season:
         return outcome.games, median(costs)
 
 
-def play_weeks(season: Season) -> UpdateResult:
+def play_weeks(season: Season) -> Updated:
     print("week  entrants  new versions  tables  refused  possible copies  seconds")
     for week in range(1, WEEKS + 1):
         for student in (
@@ -101,22 +105,22 @@ def play_weeks(season: Season) -> UpdateResult:
         if week == 5:
             season.withdrawn.append(f"student{COPIER:02}")
         outcome, seconds = season.update()
-        refused = sum(bool(member.refused) for member in outcome.league.members.values())
+        refused = sum("cannot start" in notice for notice in outcome.notices)
         print(
-            f"{week:4}{len(outcome.results.ratings):10}{len(outcome.entered):14}{outcome.tables:8}"
+            f"{week:4}{len(outcome.ratings):10}{len(outcome.entered):14}{outcome.tables:8}"
             f"{refused:9}{outcome.copies:17}{seconds:9.1f}",
             flush=True,
         )
     return outcome
 
 
-def compare_with_fresh(season: Season, outcome: UpdateResult) -> tuple[int, float]:
+def compare_with_fresh(season: Season, outcome: Updated) -> tuple[int, float]:
     """Play the current versions afresh, and print how far the two sets of ratings are apart."""
     config = season.terms() | {"bots": [{"league": str(season.folder / "league")}]}
-    started = time.process_time()
+    started = processor_time()
     fresh = run_tournament(config, out=season.folder / "fresh", workers=1).ratings
-    seconds = time.process_time() - started
-    league = {rating.name: rating for rating in outcome.results.ratings}
+    seconds = processor_time() - started
+    league = {rating.name: rating for rating in outcome.ratings}
     pairs = [(league[rating.name], rating) for rating in fresh if rating.name != "odds"]
     close = sum(
         abs(a.elo - b.elo) <= ((a.high - a.low) ** 2 + (b.high - b.low) ** 2) ** 0.5 / 2
@@ -126,15 +130,30 @@ def compare_with_fresh(season: Season, outcome: UpdateResult) -> tuple[int, floa
     return sum(rating.games for rating in fresh) // 2, seconds
 
 
+def first_update(season: Season, entrants: int) -> None:
+    for student in range(1, entrants + 1):
+        season.hand_in(student)
+    outcome, seconds = season.update()
+    print(f"a first update of {entrants}: {outcome.games:,} games, {seconds:.1f} s")
+    if sys.platform == "linux":
+        import resource
+
+        print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=10, help="at each table")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the season")
+    parser.add_argument("--first", type=int, metavar="ENTRANTS", help="time one large update")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         folder = (arguments.keep or Path(scratch, "season")).absolute()
         folder.mkdir(parents=True)
-        season = Season(folder, arguments.games)
+        season = Season(folder, arguments.games, arguments.first or ENTRANTS)
+        if arguments.first:
+            first_update(season, arguments.first)
+            return
         fresh_games, fresh = compare_with_fresh(season, play_weeks(season))
         print(f"a fresh round robin: {fresh_games:,} games, {fresh:.1f} s")
         print(f"nothing new: {season.update()[1]:.1f} s")

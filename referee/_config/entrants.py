@@ -38,7 +38,12 @@ from referee._yaml import Node, read_text, read_value
 MAX_ENTRANTS = 500
 MAX_NAME = 100
 _SHARED_KEYS = ("limits", "isolation", "challenger")
-ITEM_KEYS = ("name", "bot", "command", "options", "folder", "league", "top", *_SHARED_KEYS)
+INTAKE_KEYS = ("source", "reference")  # of a league's `folder`
+ITEM_KEYS = (
+    *("name", "bot", "command", "options", "folder", "league", "top"),
+    *(*_SHARED_KEYS, *INTAKE_KEYS),
+)
+NO_SUBMISSION = "a submission is a .py file, folder or archive whose name does not start with _"
 _HANDED_IN = re.compile(r"\.(zip|rar|7z|tar|tgz|gz|ipynb|py\.\w+|js|c|cpp|java|rs)$", re.IGNORECASE)
 
 
@@ -56,6 +61,9 @@ def read_entrants(
     if not node.is_mapping:
         return [replace(_named(node.text(), base, registry), origin=node.where)]
     keys = node.mapping(ITEM_KEYS)
+    for key in INTAKE_KEYS:
+        if key in keys and not (read_folder and "folder" in keys):
+            raise keys[key].error(f'"{key}" is for a "folder" in the config of "referee league"')
     own: dict[str, Any] = {"origin": node.where}
     if "limits" in keys:
         own["limits"] = read_limits(keys["limits"], limits)
@@ -67,7 +75,7 @@ def read_entrants(
         top = keys["top"].whole(1, MAX_ENTRANTS) if "top" in keys else MAX_ENTRANTS
         return [replace(entrant, **own) for entrant in read_leaders(keys["league"], base, top)]
     if "folder" in keys:
-        if keys.keys() - {"folder", *_SHARED_KEYS}:
+        if keys.keys() - {"folder", *_SHARED_KEYS, *INTAKE_KEYS}:
             raise node.error(
                 '"folder" takes no other keys but "limits", "isolation" and "challenger": '
                 "each entrant is named for its file"
@@ -110,40 +118,45 @@ def entrant_from_argument(text: str, registry: Registry, limits: Limits | None =
     return _tidied(entrant)
 
 
-def submissions(
-    folder: Path, origin: str, choose: Callable[[list[Path]], list[Path]] | None = None
-) -> list[Entrant]:
-    """One entrant for each Python file, subfolder and archive, in order of name.
+def submissions(folder: Path, origin: str) -> list[Entrant]:
+    """One entrant for each Python file, subfolder and archive, in order of name."""
+    where = f"{origin}: " if origin else ""
+    entrants = submissions_among(paths := contents(folder, origin), origin)
+    if passed_over := [path.name for path in paths if path not in entrants]:
+        names = excerpt(", ".join(passed_over), 400)
+        warnings.warn(f"{where}not entered: {names} ({NO_SUBMISSION})", stacklevel=1)
+    if not entrants:
+        raise RefereeError(f"{where}{printable(str(folder))} holds no .py file and no subfolder")
+    return list(entrants.values())
 
-    With `choose`, only the paths that it returns are entered, and there may be none.
-    """
-    where, shown = f"{origin}: " if origin else "", printable(str(folder))
+
+def contents(folder: Path, origin: str) -> list[Path]:
+    """What lies in a class's folder or archive, in order of name."""
+    where = f"{origin}: " if origin else ""
     try:
-        folder = _unwrapped(unpacked(folder)) if archive_stem(folder) else folder
-        paths = (choose or list)(_handed_in(folder))
+        return _handed_in(_unwrapped(unpacked(folder)) if archive_stem(folder) else folder)
     except OSError as error:
-        raise RefereeError(f"{where}cannot read {shown}: {error.strerror}") from None
+        raise RefereeError(
+            f"{where}cannot read {printable(str(folder))}: {error.strerror}"
+        ) from None
     except RefereeError as error:
         raise RefereeError(f"{where}{error}") from None
+
+
+def submissions_among(paths: list[Path], origin: str) -> dict[Path, Entrant]:
+    """The entrant of each path that could be a submission."""
     if sum(bool(archive_stem(path)) for path in paths) > MAX_ENTRANTS:  # before any is unpacked
+        where = f"{origin}: " if origin else ""
         raise RefereeError(f"{where}more than the limit of {MAX_ENTRANTS} entrants")
     stems = Counter(_stem(path) for path in paths if _could_enter(path))
-    entrants, passed_over = [], []
+    entrants = {}
     for path in paths:
         if entrant := _submission(path, has_namesake=stems[_stem(path)] > 1):
             bot, stray = entrant.bot, entrant.problem and entrant.problem.stray
             own = bot.own or (() if path.is_symlink() else (str(path),))
-            bot = replace(bot, submitted=True, own=own, cwd=bot.cwd or str(folder))
+            bot = replace(bot, submitted=True, own=own, cwd=bot.cwd or str(path.parent))
             name = _as_name(path.name) if stray else entrant.name
-            entrants.append(replace(entrant, name=name, bot=bot, origin=origin))
-        else:
-            passed_over.append(path.name)
-    if passed_over:
-        names = excerpt(", ".join(passed_over), 400)
-        rule = "a submission is a .py file, folder or archive whose name does not start with _"
-        warnings.warn(f"{where}not entered: {names} ({rule})", stacklevel=1)
-    if not entrants and not choose:
-        raise RefereeError(f"{where}{shown} holds no .py file and no subfolder")
+            entrants[path] = replace(entrant, name=name, bot=bot, origin=origin)
     return entrants
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,12 @@ from referee._bots.registry import Registry
 from referee._config.entrants import MAX_ENTRANTS, read_entrants
 from referee._config.read import read_challengers, read_values
 from referee._errors import RefereeError
-from referee._league.intake.exports import folder_uploads
+from referee._league.intake.entry import Entry, Unentered, named_sender
+from referee._league.intake.folder import SOURCES, FolderReader
+from referee._league.intake.matcher import Matcher
 from referee._league.intake.remote import fetched, is_git_url, repository_name, without_login
-from referee._league.intake.roster import Roster, read_roster
-from referee._league.intake.upload import Upload, named_upload
-from referee._league.state import Author
+from referee._league.intake.roster import WHO, Roster, read_roster
+from referee._league.intake.sender import Author, Id, Kind, Sender, squashed
 from referee._llm.options import refuse_models
 from referee._settings import Settings
 from referee._text import excerpt
@@ -28,17 +30,31 @@ from referee._yaml import Node, read_file
 _TERMS = ("rules", "seats", "games_per_match", "format", "duplicate", "isolation", "limits")
 
 
+class Grading(Struct, frozen=True):
+    """The `grades` key: the score's heading, and what each of some entrants' ratings is worth."""
+
+    column: str
+    scale: dict[str, float]
+
+
 class LeagueConfig(Struct, frozen=True, kw_only=True):
     """`settings` has no entrants. `private` are the paths that no sandbox may show."""
 
     name: str
     settings: Settings
     keys: dict[str, Node]
-    uploads: list[Upload]
+    entries: list[Entry]
+    references: list[Entry]
+    unentered: list[Unentered]
     roster: Roster | None
     withdrawn: list[Node]
+    grading: Grading | None
     private: tuple[str, ...]
     notices: list[str]
+
+    @property
+    def uploads(self) -> list[Entry]:
+        return self.entries
 
     @property
     def terms(self) -> dict[str, Any]:
@@ -52,96 +68,149 @@ def read_league_config(source: Path, registry: Registry) -> LeagueConfig:
     settings = Settings(entrants=(), **read_values(root, registry))
     keys = {key: node for key, node in root.mapping().items() if not node.is_null or key == "bots"}
     _check_format(settings, keys)
-    intake = _Intake(path.parent, registry, settings.limits)
-    roster = None
-    if "roster" in keys:
-        intake.private.append(str(sheet := located(keys["roster"].text(), path.parent)))
-        roster = read_roster(sheet)
+    sheet = located(keys["roster"].text(), path.parent) if "roster" in keys else None
+    roster = read_roster(sheet) if sheet else None
+    grading = _grading(keys["grades"], roster) if "grades" in keys else None
     withdrawn = keys["withdrawn"].items() if "withdrawn" in keys else []
-    nodes = keys["bots"].items()
-    marked = read_challengers(keys["bots"], list(range(len(nodes))), settings.format == "gauntlet")
+    items = _Items(path.parent, registry, settings.limits, roster or Roster())
+    nodes, gauntlet = keys["bots"].items(), settings.format == "gauntlet"
     repositories = _repositories(roster) if roster else []
-    if marked and not any(_has_key(node, "challenger") for node in nodes):
-        # A later week's folder holds the same students.
-        folders = [place for place, node in enumerate(nodes) if _has_key(node, "folder")]
-        if 0 in folders and not (repositories and len(folders) == len(nodes)):
-            marked = folders
-        elif repositories:
-            marked = []  # the roster's repositories are the challengers, and `bots` is the field
-    uploads = [
-        replace(upload, item=place, challenger=place in marked)
+    marked = _challengers(keys["bots"], gauntlet, bool(repositories))
+    entries = [
+        replace(entry, item=place, challenger=place in marked)
         for place, node in enumerate(nodes)
-        for upload in intake.uploads(node)
+        for entry in items.entries(node)
     ]
-    gauntlet = settings.format == "gauntlet"
-    uploads += [replace(upload, item=len(nodes), challenger=gauntlet) for upload in repositories]
-    if len({upload.key for upload in uploads}) > MAX_ENTRANTS:
+    entries += [replace(entry, item=len(nodes), challenger=gauntlet) for entry in repositories]
+    if max(Counter(e.item for e in entries if not e.website).values(), default=0) > MAX_ENTRANTS:
         raise keys["bots"].error(f"more than the limit of {MAX_ENTRANTS} entrants")
-    _refuse_namesakes(uploads)
+    _refuse_namesakes(entries)
     refuse_models(
-        (upload.entrant for upload in uploads),
+        (entry.entrant for entry in entries),
         "a league would go on spending at every update; seat it in a tournament instead",
     )
     return LeagueConfig(
         name=path.stem,
         settings=settings,
         keys=keys,
-        uploads=uploads,
+        entries=entries,
+        references=items.references,
+        unentered=items.unentered,
         roster=roster,
         withdrawn=withdrawn,
-        private=(str(path.parent), str(path), *intake.private),
-        notices=intake.notices,
+        grading=grading,
+        private=tuple(map(str, filter(None, (path.parent, path, sheet, *items.folders)))),
+        notices=items.notices,
     )
 
 
-class _Intake:
-    def __init__(self, base: Path, registry: Registry, limits: Limits) -> None:
-        self._base, self._registry, self._limits = base, registry, limits
+class _Items:
+    """Reads the items of `bots`."""
+
+    def __init__(self, base: Path, registry: Registry, limits: Limits, roster: Roster) -> None:
+        self._base, self._registry, self._limits, self._roster = base, registry, limits, roster
+        self.references: list[Entry] = []
+        self.unentered: list[Unentered] = []
         self.notices: list[str] = []
-        self.private: list[str] = []
+        self.folders: list[Path] = []
 
-    def uploads(self, node: Node) -> list[Upload]:
-        """Those of one item of `bots`."""
-        found: list[Upload] = []
-
-        def read_folder(folder: Path, origin: str) -> list[Entrant]:
-            self.private.append(str(folder))
-            found.extend(folder_uploads(folder, origin, self.notices))
-            return [upload.entrant for upload in found]
-
-        entrants = read_entrants(node, self._base, self._registry, self._limits, read_folder)
-        if found:
-            folder = Path(node.mapping()["folder"].text()).as_posix()
-            pairs = zip(found, entrants, strict=True)
-            return [replace(upload, entrant=entrant, folder=folder) for upload, entrant in pairs]
+    def entries(self, node: Node) -> list[Entry]:
         keys = node.mapping() if node.is_mapping else {"bot": node}
+        if "folder" in keys:
+            return self._folder(node, keys)
+        entrants = read_entrants(node, self._base, self._registry, self._limits)
         if "bot" in keys and is_git_url(url := keys["bot"].text()):
             name = entrants[0].name if "name" in keys else repository_name(url)
             got, commit = fetched(url, name)
             entrant = replace(entrants[0], name=name, bot=got.bot, problem=got.problem)
-            upload = named_upload(entrant, without_login(url))
-            return [replace(upload, commit=commit)]
-        return [named_upload(entrant, entrant.origin) for entrant in entrants]
+            return [replace(_listed(entrant, keys), source=without_login(url), commit=commit)]
+        return [_listed(entrant, keys) for entrant in entrants]
+
+    def _folder(self, node: Node, keys: dict[str, Node]) -> list[Entry]:
+        source = keys["source"].choice(SOURCES) if "source" in keys else ""
+        shown = Path(keys["folder"].text()).as_posix()
+        reader = FolderReader(shown, node.where, source, self._is_student)
+
+        def read_folder(folder: Path, origin: str) -> list[Entrant]:
+            self.folders.append(folder)
+            reader.read(folder)
+            return [entry.entrant for entry in reader.entries]
+
+        entrants = read_entrants(node, self._base, self._registry, self._limits, read_folder)
+        self.unentered += reader.unentered
+        if _is_reference(node):
+            self.references += reader.entries
+            return []
+        self.notices += reader.notices
+        return [replace(e, entrant=own) for e, own in zip(reader.entries, entrants, strict=True)]
+
+    def _is_student(self, name: str) -> bool:
+        (author,) = named_sender(name).authors
+        match = Matcher(self._roster, [], [[author]])[author]
+        is_team = any(squashed(p.team) == squashed(name) for p in self._roster.people if p.team)
+        return bool(match.person or match.doubts or is_team)
 
 
-def _repositories(roster: Roster) -> list[Upload]:
-    uploads, names = [], Counter(person.name for person in roster.people)
+def _listed(entrant: Entrant, keys: dict[str, Node]) -> Entry:
+    """The entry of a bot that the config names. A house bot is no student, whatever their login."""
+    bot, has_files = entrant.bot, entrant.bot.is_copied or bool(entrant.problem)
+    kind: Kind = "any" if bot.submitted else "config" if has_files or "name" in keys else "house"
+    return Entry(
+        entrant=entrant,
+        sender=named_sender(entrant.name, kind),
+        source=entrant.origin,
+        private=bot.submitted and "league" in keys,
+        named="name" in keys or not has_files,
+    )
+
+
+def _repositories(roster: Roster) -> list[Entry]:
+    entries = []
     for person in filter(lambda person: person.git, roster.people):
         entrant, commit = fetched(person.git, person.name or person.id)
-        # By name where it can be, so that correcting an id hands no one another's versions.
-        who = person.name if person.name and names[person.name] == 1 else person.id or person.name
-        uploads.append(
-            Upload(
-                entrant=entrant,
-                key=f"roster:{who}",
-                authors=(Author(person.name, person.ids),),
-                source=without_login(person.git),
-                commit=commit,
-                real_name=True,
-                from_roster=True,
-            )
+        entry = Entry(
+            entrant=entrant,
+            sender=Sender((Author(person.name, (Id.of("row", person.id),)),)),
+            source=without_login(person.git),
+            commit=commit,
+            private=True,
+            from_roster=True,
         )
-    return uploads
+        entries.append(entry)
+    return entries
+
+
+def _challengers(bots: Node, gauntlet: bool, has_repositories: bool) -> list[int]:
+    """The places of the items that are marked as challengers, or else of the submissions."""
+    nodes = bots.items()
+    marked = read_challengers(bots, list(range(len(nodes))), gauntlet)
+    if not marked or any(_has_key(node, "challenger") for node in nodes):
+        return marked
+    played = [place for place, node in enumerate(nodes) if not _is_reference(node)]
+    # A later week's folder holds the same students.
+    folders = [place for place in played if _has_key(nodes[place], "folder")]
+    if folders and folders[0] == played[0] and not (has_repositories and folders == played):
+        return folders
+    return [] if has_repositories else played[:1]
+
+
+def _grading(node: Node, roster: Roster | None) -> Grading:
+    example = "as in {column: Dice, scale: {random: 50, odds: 80, reader: 100}}"
+    keys = node.mapping(("column", "scale"))
+    steps = keys["scale"].mapping() if "scale" in keys else {}
+    if len(steps) < 2:
+        raise node.error(f'"grades" needs a "scale" of two entrants or more, {example}')
+    for step in steps.values():
+        if type(worth := step.value()) not in (int, float) or not 0 <= worth <= 10**6:
+            raise step.error(f"a score must be a number from 0 to 1,000,000, {example}")
+    column = keys["column"].text().strip() if "column" in keys else "Score"
+    if not column or squashed(column) in (WHO if roster else ("name", "id")):
+        raise keys["column"].error(f'"{excerpt(column)}" cannot head the scores, {example}')
+    return Grading(column, {name: step.value() for name, step in steps.items()})
+
+
+def _is_reference(node: Node) -> bool:
+    return _has_key(node, "reference") and node.mapping()["reference"].boolean()
 
 
 def _has_key(node: Node, key: str) -> bool:
@@ -158,15 +227,15 @@ def _check_format(settings: Settings, keys: dict[str, Node]) -> None:
         raise keys["swiss_rounds"].error('"swiss_rounds" has no meaning in a league')
 
 
-def _refuse_namesakes(uploads: list[Upload]) -> None:
+def _refuse_namesakes(entries: Iterable[Entry]) -> None:
     """Two bots that the config itself names alike are a mistake, not two uploads."""
     seen = set()
-    for upload in uploads:
-        is_named = not upload.entrant.bot.submitted or is_git_url(upload.source)
-        if is_named and not upload.from_roster:
-            if upload.key in seen:
+    for entry in entries:
+        entrant = entry.entrant
+        if (not entrant.bot.submitted or is_git_url(entry.source)) and not entry.from_roster:
+            if entrant.name.casefold() in seen:
                 raise RefereeError(
-                    f"{upload.entrant.origin}: two entrants are named "
-                    f'"{excerpt(upload.entrant.name)}"; give one a "name"'
+                    f"{entrant.origin}: two entrants are named "
+                    f'"{excerpt(entrant.name)}"; give one a "name"'
                 )
-            seen.add(upload.key)
+            seen.add(entrant.name.casefold())

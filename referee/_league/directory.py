@@ -1,7 +1,6 @@
 """Who each member is: their roster rows, whether they have withdrawn, and their public name."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, count
 
 from msgspec import Struct
@@ -9,58 +8,43 @@ from msgspec import Struct
 from referee._errors import suggest
 from referee._league.config import LeagueConfig
 from referee._league.intake.roster import Person, Roster
-from referee._league.members import is_from_moodle
+from referee._league.members import Intake
+from referee._league.placement import Placement, placed
 from referee._league.state import League, Member
 from referee._match.seeds import derive
 from referee._text import excerpt
 
 
 class Directory(Struct, frozen=True):
-    """Each member's rows in the roster and public name, by name."""
+    """Each member's rows in the roster and public name, by name.
 
+    `remarks` tell a member's authors why their newest upload is not what plays.
+    """
+
+    placement: Placement
     people: dict[str, list[Person]]
     aliases: dict[str, str]
     withdrawn: set[str]
-    absent: list[Person]  # on the roster, with nothing handed in
+    absent: list[Person]  # on the roster, and in no entrant
+    unsure: set[Person]  # an upload may be theirs
+    remarks: dict[str, list[str]]
 
 
-def directory_of(league: League, config: LeagueConfig, notices: list[str]) -> Directory:
-    roster, members = config.roster or Roster(), league.members
-    people = {name: roster.people_of(member.authors) for name, member in members.items()}
-    claims = Counter(person for found in people.values() for person in found)
-    withdrawn, excused = _withdrawn(config, people, roster, _aliases(league, config, people))
-    for person in (person for person, times in claims.items() if times > 1):
-        names = [
-            name for name, found in people.items() if person in found and name not in withdrawn
-        ]
-        if len(names) > 1:
-            notices.append(
-                f"{' and '.join(names)} all match {person} in the roster, so none gets that id; "
-                "mend the roster, or withdraw one"
-            )
-        for name, found in people.items():
-            if person in found and names != [name]:
-                found.remove(person)
-    for name, member in members.items():
-        unknown = member.submitted and not any(map(roster.candidates, member.authors))
-        if config.roster and unknown and name not in withdrawn:
-            notices.append(f"{name} is not in the roster, and plays without an id")
-    if not config.roster:
-        notices += _moodle_namesakes(m for m in members.values() if m.name not in withdrawn)
-    absent = [person for person in roster.people if person not in claims and person not in excused]
-    return Directory(people, _aliases(league, config, people), withdrawn, absent)
-
-
-def _moodle_namesakes(members: Iterable[Member]) -> Iterator[str]:
-    by_name = defaultdict(list)
-    for member in filter(is_from_moodle, members):
-        by_name[member.authors[0].name].append(member.name)
-    for names in by_name.values():
-        if len(names) > 1:
-            yield (
-                f"{' and '.join(names)} have one name in Moodle, so each assignment makes new "
-                "entrants of them; tell them apart with a roster that has Moodle's Identifier"
-            )
+def directory_of(league: League, config: LeagueConfig, intake: Intake) -> Directory:
+    roster = config.roster or Roster()
+    placement = placed(league, intake, {node.text() for node in config.withdrawn})
+    people = {
+        name: [p for p in ever if isinstance(p, Person) and placement.member_of.get(p) == name]
+        for name, ever in placement.ever.items()
+    }
+    aliases = _aliases(league, config, people, placement)
+    withdrawn, excused = _withdrawn(config, people, roster, aliases)
+    present = {*placement.member_of, *excused}
+    absent = [person for person in roster.people if person not in present]
+    unsure = {person for author in intake.held.values() for person in intake.matcher[author].doubts}
+    unsure.update(who for who in placement.torn if isinstance(who, Person))
+    remarks = {name: list[str]() for name in league.members}
+    return Directory(placement, people, aliases, withdrawn, absent, unsure, remarks)
 
 
 def _withdrawn(
@@ -90,15 +74,20 @@ def _withdrawn(
 
 
 def _aliases(
-    league: League, config: LeagueConfig, people: dict[str, list[Person]]
+    league: League, config: LeagueConfig, people: dict[str, list[Person]], placement: Placement
 ) -> dict[str, str]:
     aliases: dict[str, str] = {}
-    for member in sorted(league.members.values(), key=lambda member: member.submitted):
-        found = people[member.name]
-        private = member.real_name or bool(config.roster and (member.submitted or found))
-        chosen = [person.alias for person in found if person.alias]
+    taken: set[str] = set()
+    # The organiser's own bots keep their names, whatever alias a student has asked for.
+    for member in sorted(
+        league.members.values(), key=lambda m: (m.submitted, bool(people[m.name]))
+    ):
+        listed = any(isinstance(who, Person) for who in placement.ever[member.name])
+        private = member.real_name or bool(config.roster and (member.submitted or listed))
+        chosen = [person.alias for person in people[member.name] if person.alias]
         options = chain(chosen, [] if private else [member.name], _made_up(league.salt, member))
-        aliases[member.name] = next(alias for alias in options if alias not in aliases.values())
+        aliases[member.name] = next(alias for alias in options if alias not in taken)
+        taken.add(aliases[member.name])
     return aliases
 
 

@@ -4,84 +4,113 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import chain, count
+from pathlib import Path
 
-from referee._config.entrants import MAX_NAME
+from referee._config.entrants import MAX_ENTRANTS, MAX_NAME
 from referee._league.config import LeagueConfig
-from referee._league.intake.latest import has_gone, latest_of
+from referee._league.intake.entry import Entry
+from referee._league.intake.latest import chosen, has_gone, newest
+from referee._league.intake.matcher import Matcher
+from referee._league.intake.parties import Parties, Party
 from referee._league.intake.roster import Person, Roster
-from referee._league.intake.upload import Upload
-from referee._league.state import Author, League, Member
+from referee._league.intake.sender import Author, tidy
+from referee._league.state import League, Member
 from referee._runs.diagnostics import file_name
 
-_MOODLE = "moodle:"
 _DEVICES = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)
 
 
-def latest_uploads(league: League, config: LeagueConfig, notices: list[str]) -> dict[str, Upload]:
-    """Each member's latest upload, by name. An upload by someone new adds a member."""
-    roster = config.roster or Roster()
-    by_key = {key: member for member in league.members.values() for key in member.keys}
-    by_people = {_people(roster, member): member for member in league.members.values()}
-    named = {upload.key for upload in config.uploads if not upload.entrant.bot.submitted}
-    grouped: defaultdict[str, list[Upload]] = defaultdict(list)
-    # The config's own bots go first, so that a student's odds.py cannot take the name odds.
-    for upload in sorted(config.uploads, key=lambda upload: upload.entrant.bot.submitted):
-        submitted = upload.entrant.bot.submitted
-        key = upload.key
-        if submitted and (key in named or f"submitted {key}" in by_key):
-            key = f"submitted {key}"
-        doubts = [found for found in map(roster.candidates, upload.authors) if len(found) > 1]
-        people = frozenset(roster.people_of(upload.authors))
-        member = by_key.get(key)
-        if key.startswith(_MOODLE):
-            member = _known_to_moodle(league, roster, upload.authors[0], member)
-            if member and _people(roster, member):  # an earlier assignment's number
-                doubts = []
-        elif upload.from_roster:  # the key may be that of a namesake who has left
-            same = (m for m in league.members.values() if upload.authors[0] in m.authors)
-            member = next(same, member)
-        if doubts:
-            names = " or ".join(map(str, doubts[0]))
-            outcome = "has no id" if member else "is not entered"
-            notices.append(
-                f"{upload.source} {outcome}: it could be by {names}; "
-                f"put {' or '.join(upload.authors[0].ids) or 'an id'} in the right roster row"
-            )
-            if not member:
-                continue
-        is_unknown = upload.real_name and not (member or people)
-        if is_unknown and (near := [p for author in upload.authors for p in roster.nearly(author)]):
-            notices.append(
-                f"{upload.source} is not entered: it may be by {' or '.join(map(str, near))}; "
-                "write the name in that roster row as the upload has it, or add a row"
-            )
-            continue
-        if not member and submitted and people and (known := by_people.get(people)):
-            # Two accounts on one website are two people, whatever their names.
-            rivals = [
-                k for k in known.keys if k.startswith("canvas:") and key.startswith("canvas:")
-            ]
-            member = known if known.submitted and not rivals else None
-        member = member or _new_member(league, upload, list(people))
-        if key not in member.keys:
-            member.keys.append(key)
-        member.authors += [author for author in upload.authors if author not in member.authors]
-        if key.startswith(_MOODLE) and people:
-            _remember_roster_id(member, upload.authors[0], roster)
-        by_key[key] = by_people[people] = member
-        grouped[member.name].append(upload)
-    listed = {node.text() for node in config.withdrawn}
-    for name, member in list(league.members.items()):
-        if name not in grouped and not member.versions and name not in listed:
-            del league.members[name]
-    latest = {name: latest_of(uploads, notices) for name, uploads in grouped.items()}
-    for member in league.playing:
-        if member.name in latest and has_gone(member.versions[-1], latest[member.name]):
-            notices.append(
-                f"{latest.pop(member.name).source} is not entered: version {len(member.versions)} "
-                'replaced it; to go back to it, put it in a later "folder"'
-            )
-    return latest
+class Intake:
+    """The config's entries, by member. One by someone new adds a member to the league.
+
+    `latest` is the one that each member is to play, and `gone` one that it had replaced before.
+    `held` are those that could be by more than one person, with the author in doubt.
+    """
+
+    def __init__(self, league: League, config: LeagueConfig) -> None:
+        self._league, roster = league, config.roster or Roster()
+        exports: defaultdict[object, list[Author]] = defaultdict(list)
+        for entry in config.entries:
+            exports[entry.item, entry.export] += entry.sender.authors
+        _renew_senders(league, config.entries)
+        self.matcher = Matcher(roster, league.accounts, exports.values())
+        retired_first = sorted(league.members.values(), key=lambda member: not member.retired)
+        self._last = {s: member for member in retired_first for s in member.senders}
+        senders = [*self._last, *(entry.sender for entry in config.entries)]
+        self.parties = Parties(roster, self.matcher, senders)
+        self._by_party: defaultdict[Party, list[Member]] = defaultdict(list)
+        for member in league.members.values():
+            self._by_party[self.party(member)].append(member)
+        self.entries: defaultdict[str, list[Entry]] = defaultdict(list)
+        self.held: dict[Entry, Author] = {}
+        # The config's own bots go first, so that a student's odds.py cannot take the name odds.
+        for entry in sorted(config.entries, key=lambda entry: entry.entrant.bot.submitted):
+            self._add(entry)
+        if len(self.entries) > MAX_ENTRANTS:
+            raise config.keys["bots"].error(f"more than the limit of {MAX_ENTRANTS} entrants")
+        withdrawn = {node.text() for node in config.withdrawn}
+        for name, member in list(league.members.items()):
+            if name not in self.entries and not member.versions and name not in withdrawn:
+                del league.members[name]
+        self.latest = {name: chosen(entries) for name, entries in self.entries.items()}
+        self.gone = {
+            name: self.latest.pop(name)
+            for name, member in league.members.items()
+            if member.versions and name in self.latest
+            if has_gone(member.versions[-1], self.latest[name])
+        }
+
+    def party(self, member: Member) -> Party:
+        """Whom a member stands for. Its first sender decides, so a roster's slip moves only ids."""
+        return self.parties.of(member.senders[0])
+
+    def _add(self, entry: Entry) -> None:
+        sender, party = entry.sender, self.parties.of(entry.sender)
+        member = self._member_for(entry, party)
+        if not member and not isinstance(party, str) and not _has_rows(party):
+            doubtful = (author for author in sender.authors if self.matcher[author].doubts)
+            if author := next(doubtful, None):
+                self.held[entry] = author
+                return
+        if not member:
+            member = self._new_member(entry, party)
+            self._by_party[party].append(member)
+        if (last := self._last.get(sender)) is not member:
+            if last and sender != last.senders[0]:
+                last.senders.remove(sender)
+            member.senders += [sender] * (sender not in member.senders)
+            self._last[sender] = member
+        member.real_name |= entry.private
+        self.entries[member.name].append(entry)
+
+    def _member_for(self, entry: Entry, party: Party) -> Member | None:
+        submitted, last = entry.entrant.bot.submitted, self._last.get(entry.sender)
+        own = [member for member in self._by_party[party] if member.submitted == submitted]
+        if any(member is last for member in own):
+            return last
+        if own and submitted:
+            return min(own, key=lambda member: member.retired)
+        # Only a roster can say that an upload was somebody else's.
+        return None if last and _has_rows(party) and _has_rows(self.party(last)) else last
+
+    def _new_member(self, entry: Entry, party: Party) -> Member:
+        members, wanted = self._league.members, entry.entrant.name
+        people = self.parties.people(party)
+        if isinstance(party, str):
+            declared = self.parties.declared.get(party)
+            wanted = declared[0].team if declared and entry.private else entry.sender.team
+        elif entry.website and len(people) == 1 and isinstance(people[0], Person):
+            wanted = people[0].name or wanted
+        wanted = wanted[:MAX_NAME] or "entrant"
+        names = chain([wanted], (f"{wanted}-{n}" for n in count(2)))
+        name = next(name for name in names if name not in members)
+        members[name] = Member(
+            name=name,
+            stem=file_stem(name, {member.stem.casefold() for member in members.values()}),
+            senders=[entry.sender],
+            submitted=entry.entrant.bot.submitted,
+        )
+        return members[name]
 
 
 def file_stem(name: str, taken: Collection[str]) -> str:
@@ -92,51 +121,23 @@ def file_stem(name: str, taken: Collection[str]) -> str:
     return next(stem for stem in stems if stem.casefold() not in taken)
 
 
-def _known_to_moodle(
-    league: League, roster: Roster, author: Author, by_name: Member | None
-) -> Member | None:
-    """Moodle's number lasts for one assignment. A name lasts only while nobody else has it."""
-    namesakes = [
-        member
-        for member in league.members.values()
-        if is_from_moodle(member) and any(other.name == author.name for other in member.authors)
-    ]
-    if by_number := [member for member in namesakes if author in member.authors]:
-        return by_number[0]
-    shared = len(namesakes) > 1 or len(roster.candidates(Author(author.name))) > 1
-    return None if shared else by_name
+def _renew_senders(league: League, entries: list[Entry]) -> None:
+    """Bring up to date the members that go by a name alone, where an entry has that name."""
+    by_name = {}
+    for entry in entries:
+        if entry.website:  # it may have been read as a plain submission before
+            name = tidy(entry.source if entry.files[0] != entry.source else Path(entry.source).stem)
+            by_name[True, name.casefold()] = entry
+        elif not entry.entrant.bot.submitted:  # a file may have become a house bot
+            by_name[False, entry.entrant.name.casefold()] = entry
+    for member in league.members.values():
+        for author in member.senders[0].authors:
+            key = member.submitted, author.name.casefold()
+            if (found := by_name.get(key)) and author.ids[0].kind in ("any", "config", "house"):
+                member.senders = [found.sender]
+                own = [entry for entry in entries if entry.sender == found.sender]
+                member.retired = found not in newest(own)
 
 
-def _remember_roster_id(member: Member, author: Author, roster: Roster) -> None:
-    """Keep a row that only Moodle's number points to, since the next assignment has new ones."""
-    (person,) = roster.candidates(author)
-    if person.id and len(roster.candidates(Author(author.name))) != 1:
-        # An id that points to another row came from a slip in the roster.
-        member.authors = [a for a in member.authors if roster.people_of([a]) in ([], [person])]
-        if (lasting := Author(person.name, (person.id,))) not in member.authors:
-            member.authors.append(lasting)
-
-
-def is_from_moodle(member: Member) -> bool:
-    return any(key.startswith(_MOODLE) for key in member.keys)
-
-
-def _people(roster: Roster, member: Member) -> frozenset[Person]:
-    return frozenset(roster.people_of(member.authors))
-
-
-def _new_member(league: League, upload: Upload, people: list[Person]) -> Member:
-    wanted = upload.entrant.name[:MAX_NAME] or "entrant"
-    if upload.real_name and len(people) == len(upload.authors) == 1:
-        wanted = people[0].name[:MAX_NAME] or wanted
-    names = chain([wanted], (f"{wanted}-{n}" for n in count(2)))
-    name = next(name for name in names if name not in league.members)
-    league.members[name] = Member(
-        name=name,
-        stem=file_stem(name, {member.stem.casefold() for member in league.members.values()}),
-        keys=[],
-        authors=[],
-        submitted=upload.entrant.bot.submitted,
-        real_name=upload.real_name,
-    )
-    return league.members[name]
+def _has_rows(party: Party) -> bool:
+    return not isinstance(party, str) and any(isinstance(who, Person) for who in party)

@@ -8,30 +8,45 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from referee._game.rules import Rules
 from referee._league.directory import Directory
+from referee._league.intake.roster import Person
+from referee._league.job import Standing
 from referee._league.standings import RatedTables
 from referee._league.state import League, Member, write_if_changed
 from referee._runs.diagnostics import Diagnostics
 from referee._runs.files import json_text
-from referee._runs.results import Results, ranked, ratings_json, spreadsheet_text
+from referee._runs.results import SCORE_COLUMNS, Results, ranked, ratings_json, spreadsheet_text
+from referee._settings import Settings
 
 _RUN_COLUMNS = ("rank", "name", "elo", "low", "high", "games", "wins", "faults", "group", "status")
 _RATINGS = (*_RUN_COLUMNS, "page", "version", "id", "alias", "late", "commit")
-_HISTORY = ("update", "date", "rank", "name", "id", "version", "elo", "low", "high", "games")
+_HISTORY = (
+    "update",
+    "date",
+    "rank",
+    "name",
+    "id",
+    "version",
+    "elo",
+    "low",
+    "high",
+    "games",
+    "late",
+)
 
 
-def as_results(standings: RatedTables, rules: Rules) -> Results:
+def as_results(standings: RatedTables, settings: Settings) -> Results:
     """The standings as those of a run."""
     return Results(
         logs=[],
-        rules=rules,
+        rules=settings.rules,
         tally=standings.tally,
         ratings=standings.ratings,
         anchor=standings.anchor,
         record=None,
         standings=None,
         diagnostics=Diagnostics(None),
+        scoring=settings.scoring,
     )
 
 
@@ -40,16 +55,15 @@ def standings_json(league: League, directory: Directory, results: Results) -> di
     rows = []
     for rating in results.ratings:
         version = league.members[rating.name].versions[-1]
-        rows.append(
-            asdict(rating)
-            | {
-                "version": version.number,
-                "id": _ids(directory, rating.name),
-                "alias": directory.aliases[rating.name],
-                "commit": version.commit,
-                "bot": version.bot,
-            }
+        standing = Standing(
+            **asdict(rating),
+            version=version.number,
+            id=_ids(directory.people[rating.name]),
+            alias=directory.aliases[rating.name],
+            commit=version.commit,
+            bot=version.bot,
         )
+        rows.append(standing)
     unrated = _unrated(league, directory, results)
     left_out = [{"name": member.name, "reason": _why_unrated(member)} for member in unrated]
     return ratings_json(results) | {"ratings": rows, "left_out": left_out}
@@ -57,8 +71,10 @@ def standings_json(league: League, directory: Directory, results: Results) -> di
 
 def write_sheets(league: League, directory: Directory, results: Results, folder: Path) -> None:
     write_if_changed(folder / "ratings.json", json_text(standings_json(league, directory, results)))
-    _write_csv(folder / "ratings.csv", _RATINGS, _rating_rows(league, directory, results))
-    _write_csv(folder / "history.csv", _HISTORY, _history_rows(league, directory))
+    scores = SCORE_COLUMNS if results.scoring else ()
+    ratings = _rating_rows(league, directory, results)
+    write_csv(folder / "ratings.csv", (*_RATINGS, *scores), ratings)
+    write_csv(folder / "history.csv", (*_HISTORY, *scores[:1]), _history_rows(league, directory))
 
 
 def _rating_rows(
@@ -80,32 +96,36 @@ def _rating_rows(
         rows.append((member, {**nothing, "status": f"left out: {_why_unrated(member)}"}))
     for member, cells in rows:
         page, alias = f"{member.stem}.html", directory.aliases[member.name]
-        for id in [person.id for person in directory.people[member.name]] or [
-            ""
-        ]:  # a team has several
+        for id in [person.id for person in directory.people[member.name]] or [""]:
             yield cells | {"name": member.name, "page": page, "id": id, "alias": alias}
     for person in directory.absent:
         who = {"name": person.name or person.id, "id": person.id, "alias": person.alias}
-        yield {**nothing, **who, "status": "nothing handed in"}
+        unsure = "left out: it is not clear which upload is theirs; see notices.txt"
+        yield {
+            **nothing,
+            **who,
+            "status": unsure if person in directory.unsure else "nothing handed in",
+        }
 
 
 def _history_rows(league: League, directory: Directory) -> Iterator[dict[str, object]]:
-    ids = {name: _ids(directory, name) for name in league.members}
+    # An entrant that has retired keeps the ids of those who were in it.
+    ids = {n: _ids(directory.people[n] or who) for n, who in directory.placement.ever.items()}
     for number, snapshot in enumerate(league.history, 1):
         for name, place in snapshot.places.items():
-            figures = {key: round(value) for key, value in asdict(place).items()}
-            yield {
-                "update": number,
-                "date": snapshot.date,
-                "name": name,
-                "id": ids[name],
-                **figures,
-            }
+            figures = {key: round(getattr(place, key)) for key in ("elo", "low", "high")}
+            late = "late" * league.members[name].versions[place.version - 1].late
+            when = {"update": number, "date": snapshot.date, "late": late}
+            yield asdict(place) | figures | when | {"name": name, "id": ids[name]}
 
 
 def _unrated(league: League, directory: Directory, results: Results) -> list[Member]:
     counted = directory.withdrawn.union(rating.name for rating in results.ratings)
-    return [member for member in league.members.values() if member.name not in counted]
+    return [
+        member
+        for member in league.members.values()
+        if not (member.name in counted or member.retired)
+    ]
 
 
 def _why_unrated(member: Member) -> str:
@@ -113,11 +133,11 @@ def _why_unrated(member: Member) -> str:
     return failure.message if failure else "there is no one for it to play yet"
 
 
-def _ids(directory: Directory, name: str) -> str:
-    return " ".join(person.id for person in directory.people[name])
+def _ids(people: Iterable[object]) -> str:
+    return " ".join(person.id for person in people if isinstance(person, Person))
 
 
-def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
     text = io.StringIO()
     sheet = csv.writer(text)
     sheet.writerow(columns)

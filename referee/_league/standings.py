@@ -10,6 +10,7 @@ from referee._match.seeds import derive
 from referee._ratings.table import Rating, rating_table
 from referee._ratings.tally import Tally
 from referee._runs.results import ranked
+from referee._settings import Settings
 
 
 class RatedTables(Struct, frozen=True):
@@ -22,18 +23,19 @@ class RatedTables(Struct, frozen=True):
 
 
 def record_standings(
-    league: League, archive: PlayedTables, withdrawn: Collection[str], anchor: str | None, date: str
+    league: League, archive: PlayedTables, withdrawn: Collection[str], settings: Settings, date: str
 ) -> RatedTables:
     """The standings now. The league's updates and history are brought into line with them."""
     now = Update(date, [member.label for member in league.playing], list(league.live_runs))
     last = league.updates[-1] if league.updates else Update("", [], [])
     is_new = (now.labels, now.runs) != (last.labels, last.runs)
-    basis = derive(sorted(withdrawn), anchor).hex()
+    scoring = [repr(settings.scoring)] if settings.scoring else []
+    basis = derive(sorted(withdrawn), settings.anchor, *scoring).hex()
     if basis != league.history_basis:
         league.history, league.history_basis = [], basis
         for update in league.updates:
-            _extend(league.history, update, _standings(update, archive, withdrawn, anchor))
-    standings = _standings(now, archive, withdrawn, anchor)
+            _extend(league.history, update, _standings(update, archive, withdrawn, settings))
+    standings = _standings(now, archive, withdrawn, settings)
     if is_new:
         league.updates.append(now)
         _extend(league.history, now, standings)
@@ -49,14 +51,14 @@ def movement(history: list[Snapshot], name: str) -> tuple[int, int] | None:
 
 
 def _standings(
-    update: Update, archive: PlayedTables, withdrawn: Collection[str], anchor: str | None
+    update: Update, archive: PlayedTables, withdrawn: Collection[str], settings: Settings
 ) -> RatedTables:
     names = {label: split_label(label)[0] for label in update.labels}
     names = {label: name for label, name in names.items() if name not in withdrawn}
     tables = archive.tables(update.runs, names)
     tally = tally_of(tables, names)
-    anchor = anchor if anchor in tally.games_by_seat else None
-    return RatedTables(tables, tally, rating_table(tally, anchor), anchor)
+    anchor = settings.anchor if settings.anchor in tally.games_by_seat else None
+    return RatedTables(tables, tally, rating_table(tally, anchor, settings.scoring), anchor)
 
 
 def _extend(history: list[Snapshot], update: Update, standings: RatedTables) -> None:
@@ -65,7 +67,7 @@ def _extend(history: list[Snapshot], update: Update, standings: RatedTables) -> 
     if standings.ratings and not (history and history[-1].tables == tables):
         versions = dict(map(split_label, update.labels))
         places = {
-            r.name: Place(rank, versions[r.name], r.elo, r.low, r.high, r.games)
+            r.name: Place(rank, versions[r.name], r.elo, r.low, r.high, r.games, r.score)
             for rank, r in ranked(standings.ratings)
         }
         history.append(Snapshot(update.date, tables, places))

@@ -9,17 +9,13 @@ from msgspec import Struct
 
 from referee._errors import RefereeError
 from referee._formats.format import Table
+from referee._league.intake.matcher import Account
+from referee._league.intake.sender import Sender
+from referee._league.upgrade import from_format_1
 from referee._runs.files import write_whole
 from referee._text import excerpt, printable
 
 STATE = "league.json"
-
-
-class Author(Struct, frozen=True):
-    """A person, as an export or a file name gives them."""
-
-    name: str
-    ids: tuple[str, ...] = ()
 
 
 class Version(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -31,32 +27,36 @@ class Version(Struct, frozen=True, kw_only=True, omit_defaults=True):
     bot: str
     commit: str = ""
     late: bool = False
-    chosen_from: tuple[str, ...] = ()  # as its `Upload` had it
+    serial: int = 0  # as its `Entry` had it
+    chosen_from: tuple[str, ...] = ()  # likewise
     code: dict[str, str] = {}  # each source file's hash, with names and comments taken out
+    shape: str = ""  # one hash of them all, with constants taken out too
+    house: str = ""  # how it has a house bot in it, if it does
     moves: str = ""  # a hash of its answers in the common positions
 
 
 class Failure(Struct, frozen=True):
-    """Why some code cannot start."""
+    """Why some code cannot start, and since when."""
 
     digest: str
     message: str
     detail: str = ""
+    date: str = ""
 
 
 class Member(Struct, kw_only=True, omit_defaults=True):
-    """An entrant over the whole season. `keys` recognise their uploads; `stem` names their files.
+    """An entrant over the whole season. `senders` have handed it in; `stem` names its files.
 
     `refused` is about their latest upload, and `stalled` about a version that used to start.
     """
 
     name: str
     stem: str
-    keys: list[str]
-    authors: list[Author]
+    senders: list[Sender]
     submitted: bool = False
     real_name: bool = False  # the name came from an export or a roster, and is never public
     challenger: bool = False
+    retired: bool = False  # its authors have all moved to other entrants
     versions: list[Version] = []
     refused: Failure | None = None
     stalled: Failure | None = None
@@ -92,6 +92,7 @@ class Place(Struct, frozen=True, array_like=True):
     low: float
     high: float
     games: int
+    score: float | None = None
 
 
 class Snapshot(Struct, frozen=True):
@@ -108,10 +109,11 @@ class League(Struct, kw_only=True):
     `history` is worked out from `updates`, and again whenever `history_basis` changes.
     """
 
-    format: int = 1
+    format: int = 2
     salt: str
     terms: dict[str, Any]
     members: dict[str, Member] = {}
+    accounts: list[Account] = []
     last_run: int = 0
     live_runs: list[int] = []
     pending: PendingRun | None = None
@@ -122,8 +124,10 @@ class League(Struct, kw_only=True):
 
     @property
     def playing(self) -> list[Member]:
-        """The members who have a version, withdrawn or not."""
-        return [member for member in self.members.values() if member.versions]
+        """The members who have a version and have not retired, withdrawn or not."""
+        return [
+            member for member in self.members.values() if member.versions and not member.retired
+        ]
 
     def counts(self, table: Table) -> bool:
         """Whether a table's games count. In a gauntlet they do not once a bot has changed sides."""
@@ -143,10 +147,18 @@ def run_folder(folder: Path, number: int) -> Path:
 def read_league(folder: Path) -> League:
     path = folder / STATE
     try:
-        league = msgspec.json.decode(path.read_bytes(), type=League)
-        if league.format != 1:
-            raise ValueError(f"format {league.format} is unknown")
-    except (OSError, ValueError, msgspec.DecodeError) as error:
+        saved = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+        if (format := saved.get("format", 1)) not in (1, 2):
+            raise ValueError(f"format {format} is unknown")
+        league = msgspec.convert(from_format_1(saved, folder) if format == 1 else saved, League)
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        msgspec.DecodeError,
+    ) as error:
         raise RefereeError(
             f"{printable(str(path))}: cannot read the league: {excerpt(str(error), 200)}"
         ) from None

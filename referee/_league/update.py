@@ -2,97 +2,111 @@
 
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from referee._bots.entrant import Isolation
 from referee._bots.registry import Registry
-from referee._bots.store import load_entrant
+from referee._config.limits import read_isolation
+from referee._config.read import overridden
 from referee._errors import RefereeError, suggest
 from referee._jobs.tournament import Launch
-from referee._league.config import LeagueConfig
+from referee._league.accounting import write_intake
+from referee._league.config import LeagueConfig, read_league_config
 from referee._league.directory import Directory, directory_of
-from referee._league.intake.upload import Upload
-from referee._league.members import latest_uploads
+from referee._league.grades import graded, write_grades
+from referee._league.job import Updated
+from referee._league.members import Intake
+from referee._league.notices import NOTICES, Notices
 from referee._league.pages.site import write_pages
+from referee._league.placement import remember
 from referee._league.play import RunPlayer
-from referee._league.sheets import as_results, write_sheets
-from referee._league.similarity.pairs import write_copies
-from referee._league.standings import record_standings
-from referee._league.state import STATE, League, Member, read_league, save_league, write_if_changed
+from referee._league.sheets import as_results, standings_json, write_sheets
+from referee._league.similarity.copies import write_copies
+from referee._league.standings import movement, record_standings
+from referee._league.state import STATE, League, read_league, save_league, write_if_changed
+from referee._league.summary import summary
 from referee._league.versions import take_in
 from referee._match.seeds import derive
 from referee._runs.log import LOG
-from referee._runs.results import Results
 from referee._runs.store import locked
 from referee._settings import Settings
 from referee._text import excerpt, printable
-
-NOTICES = "notices.txt"
-
-
-class UpdateResult(Struct, frozen=True, kw_only=True):
-    """What an update did, and the league after it."""
-
-    league: League
-    directory: Directory
-    results: Results
-    entered: list[Member]
-    tables: int
-    games: int
-    notices: list[str]
-    copies: int
+from referee._yaml import read_value
 
 
-def update_league(
+def league_config(
+    path: Path, isolation: Isolation | None, install_requirements: bool, registry: Registry
+) -> LeagueConfig:
+    """The config, with what the flags have to say over it."""
+    isolation = isolation and read_isolation(read_value(isolation, "isolation"))
+    config = read_league_config(path, registry)
+    return replace(config, settings=overridden(config.settings, isolation, install_requirements))
+
+
+def update(
     config: LeagueConfig,
-    launch: Launch,
+    out: str | os.PathLike[str] | None,
+    workers: int | None,
+    cluster: str | None,
     registry: Registry,
-) -> UpdateResult:
+) -> Updated:
     """Take in what is new, play what is missing, and write whatever results have changed."""
-    folder, settings = launch.folder, config.settings
+    folder, settings = Path(out or Path("runs", config.name)), config.settings
     config = replace(config, private=(*config.private, os.path.abspath(folder)))
-    date, notices = datetime.now(UTC).date().isoformat(), list(config.notices)
+    date, entrants = datetime.now(UTC).date().isoformat(), [e.entrant for e in config.entries]
     if settings.seed is not None:
-        settings.terms.warn_if_guessable(settings.seed, (u.entrant for u in config.uploads))
+        settings.terms.seed(settings.seed, entrants)
     _refuse_other_folder(folder)
     with locked(folder):
         league = _opened(folder, config)
-        uploads = latest_uploads(league, config, notices)
-        directory = directory_of(league, config, notices)
-        withdrawn = directory.withdrawn
-        _check_anchor(league, config, directory)
+        intake = Intake(league, config)
+        withdrawn = _checked(league, config, directory_of(league, config, intake)).withdrawn
         save_league(league, folder)
+        launch = Launch(folder=folder, workers=workers, cluster=cluster)
         player = RunPlayer(league, config, launch, registry)
         player.finish_pending(withdrawn)
-        uploads = {name: upload for name, upload in uploads.items() if name not in withdrawn}
-        entered = take_in(league, uploads, config, folder, date)
+        latest = {name: entry for name, entry in intake.latest.items() if name not in withdrawn}
+        entered = take_in(league, latest, config, folder, date)
+        # Again, since a person moves to a new team only once its upload has started.
+        directory = directory_of(league, config, intake)
+        remember(league, intake, directory.placement)
         save_league(league, folder)
-        player.play_missing(withdrawn)
-        standings = record_standings(league, player.archive, withdrawn, settings.anchor, date)
-        members = [member for member in league.members.values() if member.name not in withdrawn]
-        copies = write_copies(league, list(league.members.values()), config, registry, folder)
+        player.play_missing(directory.withdrawn)
+        standings = record_standings(league, player.archive, directory.withdrawn, settings, date)
+        copies = write_copies(league, config, directory.placement.ever, registry, folder)
         save_league(league, folder)
-        results = as_results(standings, settings.rules)
-        notices += _notices(members, uploads, directory, results, folder)
+        notices = list(Notices(league, config, intake, directory, folder))
+        if standings.ratings and not standings.anchor:
+            remedy = 'set "anchor" to a house bot'
+            notices.append(f"No anchor has played, so the scale moves with the field; {remedy}")
+        grades = {}
+        if config.grading:
+            grades = graded(config.grading, standings.ratings, directory, notices)
+            write_grades(league, config.grading, config.roster, directory, grades, folder)
         notices = [printable(notice) for notice in dict.fromkeys(notices)]
         write_if_changed(folder / NOTICES, "".join(f"{notice}\n" for notice in notices))
-        write_sheets(league, directory, results, folder)
+        write_intake(league, config, intake, directory, folder)
+        write_sheets(league, directory, results := as_results(standings, settings), folder)
         write_pages(league, directory, standings, player.archive, config, folder)
-    return UpdateResult(
-        league=league,
-        directory=directory,
-        results=results,
-        entered=entered,
-        tables=player.tables,
+    moves = {rating.name: movement(league.history, rating.name) for rating in standings.ratings}
+    updated = Updated(
+        **standings_json(league, directory, results),
+        folder=folder,
+        entered={member.name: len(member.versions) for member in entered},
+        changes={name: moved[1] for name, moved in moves.items() if moved},
+        grades={name: grade.score for name, grade in grades.items()},
         games=player.games,
+        tables=player.tables,
         notices=notices,
         copies=copies,
     )
+    return updated._told_as(summary(updated))
 
 
 def _refuse_other_folder(folder: Path) -> None:
@@ -116,8 +130,7 @@ def _opened(folder: Path, config: LeagueConfig) -> League:
         league.terms, league.pending = config.terms, None
     # Read as settings, so that a key which a later release adds has its default.
     was = msgspec.convert(league.terms | {"entrants": []}, Settings)
-    before, now = replace(config, settings=was).terms, config.terms
-    if changes := [change for key in now for change in _changes(key, before[key], now[key])]:
+    if changes := [text for key in config.terms for text in _changes(key, was, config.settings)]:
         raise RefereeError(
             f"{printable(str(folder))} cannot go on with this config: {'; '.join(changes)}\n"
             "Games under different terms cannot be rated together. Undo that, or start a new "
@@ -126,48 +139,28 @@ def _opened(folder: Path, config: LeagueConfig) -> League:
     return league
 
 
-def _changes(key: str, before: object, now: object) -> Iterator[str]:
-    if isinstance(before, dict) and isinstance(now, dict):
-        yield from (f"{key}.{k} was {value}" for k, value in before.items() if now[k] != value)
+def _changes(key: str, was: Settings, settings: Settings) -> Iterator[str]:
+    before, now = getattr(was, key), getattr(settings, key)
+    if isinstance(before, Struct):
+        fields = asdict(before).items()
+        yield from (f"{key}.{k} was {value}" for k, value in fields if getattr(now, k) != value)
     elif before != now:
         yield f"{key} was {before}"
 
 
-def _check_anchor(league: League, config: LeagueConfig, directory: Directory) -> None:
-    if (anchor := config.settings.anchor) is None:
-        return
-    node = config.keys["anchor"]
-    if anchor not in league.members:
-        near = suggest(anchor, league.members)
-        raise node.error(f'the anchor "{excerpt(anchor)}" is no entrant{near}')
-    if anchor in directory.withdrawn:
-        raise node.error(f'the anchor "{excerpt(anchor)}" is withdrawn; choose another')
-
-
-def _notices(
-    members: list[Member],
-    uploads: Mapping[str, Upload],
-    directory: Directory,
-    results: Results,
-    folder: Path,
-) -> Iterator[str]:
-    for member in members:
-        name, version = member.name, len(member.versions)
-        if member.refused:
-            outcome = f"version {version} plays on" if version else "not entered"
-            yield f"{name}: {outcome}, as the latest upload cannot start: {member.refused.message}"
-        if member.refused and version and name in uploads:
-            old, new = load_entrant(folder / member.versions[-1].bot), uploads[name].entrant
-            if (old.limits, old.isolation) != (new.limits, new.isolation):
-                yield (
-                    f"{name}: version {version} keeps the limits and isolation that it entered "
-                    "with, not the config's; withdraw them if it must not play so"
-                )
-        if member.stalled:
-            yield f"{name}: version {version} no longer starts: {member.stalled.message}"
-    if gone := [member.name for member in members if member.name not in uploads]:
-        yield f"Not among the submissions now, so their last versions play on: {'; '.join(gone)}"
-    if directory.absent:
-        yield f"Nothing handed in by: {'; '.join(map(str, directory.absent))}"
-    if results.ratings and not results.anchor:
-        yield 'No anchor has played, so the scale moves with the field; set "anchor" to a house bot'
+def _checked(league: League, config: LeagueConfig, directory: Directory) -> Directory:
+    """Raise unless the anchor and the entrants of the grades' scale are all in the league."""
+    needed = {}
+    if config.grading:
+        steps = config.keys["grades"].mapping()["scale"].mapping()
+        needed = {name: ("the scale's", node) for name, node in steps.items()}
+    if (anchor := config.settings.anchor) is not None:
+        needed[anchor] = "the anchor", config.keys["anchor"]
+    for name, (what, node) in needed.items():
+        if name not in league.members:
+            raise node.error(
+                f'{what} "{excerpt(name)}" is no entrant{suggest(name, league.members)}'
+            )
+        if name in directory.withdrawn:
+            raise node.error(f'{what} "{excerpt(name)}" is withdrawn; choose another')
+    return directory

@@ -16,9 +16,10 @@ from referee._bots.requirements import requirements_of
 from referee._bots.snapshot import Snapshot
 from referee._bots.store import load_entrant, save_entrant
 from referee._league.config import LeagueConfig
-from referee._league.intake.upload import Upload
-from referee._league.similarity.code import code_hashes
+from referee._league.intake.entry import Entry
+from referee._league.similarity.code import shape_hash, source_hashes, sources_of
 from referee._league.similarity.moves import moves_hash
+from referee._league.similarity.statements import house_bot_in
 from referee._league.state import Failure, League, Member, Version, split_label
 from referee._match.seeds import derive
 from referee._text import printable, printable_lines
@@ -26,7 +27,7 @@ from referee._web.pages import without_folders
 
 
 def take_in(
-    league: League, uploads: Mapping[str, Upload], config: LeagueConfig, folder: Path, date: str
+    league: League, uploads: Mapping[str, Entry], config: LeagueConfig, folder: Path, date: str
 ) -> list[Member]:
     """Give each member whose upload has changed a version or a refusal. Returns the former."""
     given = [replace(upload.entrant, name=name) for name, upload in uploads.items()]
@@ -36,7 +37,7 @@ def take_in(
 
 def _take_in(
     league: League,
-    uploads: Mapping[str, Upload],
+    uploads: Mapping[str, Entry],
     entrants: list[Entrant],
     config: LeagueConfig,
     folder: Path,
@@ -50,24 +51,29 @@ def _take_in(
         last = member.versions[-1] if member.versions else None
         if (
             not last
-            or last.digest != digests[entrant.name]
+            or (
+                last.digest != digests[entrant.name]
+                and not (upload.website and _only_renamed(entrant, last, folder))
+            )
             or _loads_edits(entrant, folder / last.bot)
         ):
             changed.append(entrant)
         else:
             member.refused = None
-            if upload.serial and not upload.late:  # Canvas takes the mark off after an extension
-                member.versions[-1] = replace(member.versions[-1], late=False)
+            # Canvas takes the mark off after an extension.
+            if upload.serial and last.serial in (0, upload.serial) and not upload.late:
+                member.versions[-1] = replace(last, late=False)
     with start(changed, config) as arena:
         moves = {entrant.name: moves_hash(arena, entrant.name) for entrant in arena.ready}
         arena.note_loads()
         for entrant in arena.entrants.values():
             member, digest = league.members[entrant.name], digests[entrant.name]
             if fault := arena.failed.get(entrant.name):
-                member.refused = failure(member.refused, digest, fault)
+                member.refused = failure(member.refused, digest, fault, date)
                 continue
             number, upload = len(member.versions) + 1, uploads[entrant.name]
             path = f"bots/{member.stem}.v{number}.json"
+            sources = sources_of(save_entrant(entrant, folder / path))
             version = Version(
                 number=number,
                 digest=digest,
@@ -75,8 +81,11 @@ def _take_in(
                 bot=path,
                 commit=upload.commit,
                 late=upload.late,
+                serial=upload.serial,
                 chosen_from=upload.chosen_from,
-                code=code_hashes(save_entrant(entrant, folder / path).snapshot),
+                code=source_hashes(sources),
+                shape=shape_hash(sources),
+                house=house_bot_in(sources),
                 moves=moves[entrant.name],
             )
             member.versions.append(version)
@@ -100,12 +109,12 @@ def stored_entrants(league: League, labels: Iterable[str], folder: Path) -> list
     return entrants
 
 
-def failure(old: Failure | None, digest: str, fault: Fault) -> Failure:
+def failure(old: Failure | None, digest: str, fault: Fault, date: str = "") -> Failure:
     """The failure as first recorded, if the code is the same: a message may hold a time."""
     if old and old.digest == digest:
         return old
     message, detail = printable(fault.message), printable_lines(fault.detail[-4000:])
-    return Failure(digest, without_folders(message), without_folders(detail))
+    return Failure(digest, without_folders(message), without_folders(detail), date)
 
 
 def _loads_edits(entrant: Entrant, stored: Path) -> bool:
@@ -113,6 +122,20 @@ def _loads_edits(entrant: Entrant, stored: Path) -> bool:
     own, was = hashes_of(entrant), hashes_of(load_entrant(stored))
     now = {name: digest_of(Path(entrant.bot.home, name)) for name in was.keys() - own.keys()}
     return any(digest not in ("", was[name]) for name, digest in now.items())
+
+
+def _only_renamed(entrant: Entrant, last: Version, folder: Path) -> bool:
+    """Whether format 1, which has no `shape`, stored this upload under its website's file names."""
+
+    def content(bot: Entrant) -> object:
+        hashes = hashes_of(bot)
+        files = sorted((name * (not name.endswith(".py")), hash) for name, hash in hashes.items())
+        return files, hashes.get(bot.bot.reference), bot.options, bot.limits, bot.isolation
+
+    if last.shape or not last.code or not entrant.snapshot:
+        return False
+    renamed = load_entrant(folder / last.bot)
+    return content(renamed) == content(entrant) and hashes_of(renamed) != hashes_of(entrant)
 
 
 def _sealed(entrant: Entrant) -> Entrant:

@@ -1,15 +1,15 @@
 import csv
+import io
 import json
 import os
+import zipfile
 from pathlib import Path
 
 import pytest
 import yaml
 
-from referee._bots.registry import Registry
-from referee._jobs.tournament import Launch
-from referee._league.config import read_league_config
-from referee._league.update import update_league
+from referee._league.job import update_league
+from referee._league.state import read_league
 from referee._progress import listening
 
 BOT = """\
@@ -20,6 +20,16 @@ def act(view):
         return LIAR
     return view.legal_bids[{step} % len(view.legal_bids)]
 """
+
+
+def zipped(files, path=None):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name, (2026, 1, 2, 3, 4, 6)), content)
+    if path:
+        Path(path).write_bytes(data.getvalue())
+    return data.getvalue()
 
 
 class Season:
@@ -40,15 +50,21 @@ class Season:
         for name, code in bots.items():
             self.write(f"in/{name}.py", self.code(code) if isinstance(code, int) else code)
 
-    def read(self, **changes):
+    def save(self, **changes):
         self.config |= changes
-        path = self.write("league.yaml", yaml.safe_dump(self.config))
-        return read_league_config(path, Registry())
+        return self.write("league.yaml", yaml.safe_dump(self.config))
 
     def update(self, progress=lambda done, expected: None, **changes):
-        launch = Launch(folder=self.folder, workers=1)
         with listening(lambda done, expected, note: progress(done, expected)):
-            return update_league(self.read(**changes), launch, Registry())
+            return update_league(self.save(**changes), out=self.folder, workers=1)
+
+    def members(self):
+        return read_league(self.folder).members
+
+    def stored(self, name):
+        """The files of an entrant's current version."""
+        bot = json.loads(self.text(self.members()[name].versions[-1].bot))["bot"]
+        return {file: self.text(f"bots/{bot['stored']}/{file}") for file in bot["files"]}
 
     def versions(self):
         rows = json.loads(self.text("ratings.json"))["ratings"]
@@ -67,9 +83,9 @@ class Season:
 
 @pytest.fixture(autouse=True)
 def few_baselines(request, monkeypatch):
-    """Small bots often move alike, and asking the strong house bots for their moves is slow."""
+    """Asking the strong house bots for their moves is slow."""
     if not request.node.path.name.startswith("test_copies"):
-        monkeypatch.setattr("referee._league.similarity.pairs._baselines", lambda *_: {})
+        monkeypatch.setattr("referee._league.similarity.copies.baselines", lambda *_: {})
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 import pytest
 
 from referee._league.similarity.code import source_hashes
+from referee._league.similarity.statements import house_bot_in
 from tests.machine import ROOT
 
 PYTHON = (
     "LIMIT = 3\ndef act(view):\n    n = len(view.dice)\n    return view.legal_actions[n > LIMIT]\n"
 )
 C = "int pick(int n) { return n > 3; }\n"
+SAME = "  the same code, apart from names"
+WEAK = "; weak evidence, since simple bots often move alike"
 
 
 def hashes(name, text):
@@ -28,23 +31,74 @@ def test_code_is_compared_apart_from_names_and_comments(name, original, other, s
     assert (hashes(name, original) == hashes(name, other)) == same
 
 
-def test_copies_are_listed_with_evidence_and_the_starter_is_set_apart(season):
-    starter = (ROOT / "referee/_cli/starters/python/@module@.py.in").read_text("utf-8")
+STARTER = (ROOT / "referee/_cli/starters/python/@module@.py.in").read_text("utf-8")
+ELABORATE = (
+    "def act(view):\n    x = 0\n"
+    + "".join(f"    x += len(view.dice){' + x' * n}\n" for n in range(16))
+    + "    return view.legal_actions[x % 7 % len(view.legal_actions)]\n"
+)
+
+
+def test_copies_are_listed_in_groups_with_the_strongest_evidence_first(season, write):
+    cut = STARTER.partition("    def on_round_end")[0]
     season.hand_in(
-        original=1,
-        renamed=season.code(1).replace("view", "table"),
-        rewritten=season.code(1) + "\ndef unused(): pass\n",
+        **{f"copy{n}": season.code(1).replace("view", f"v{n}") for n in range(3)},
+        rewritten=season.code(1) + "\nassert act\n",
         honest=2,
-        lazy=starter,
-        idle=starter,
+        near1=season.code(3),
+        near2=season.code(3).replace("0.26", "0.260001"),
+        tuned1=ELABORATE,
+        tuned2=ELABORATE.replace("% 7", "% 5"),
+        lazy=cut,
+        idle=cut.replace("0.4", "0.3"),
+        slack=cut.replace("0.4", "0.3"),
+        still=cut,
         borrower="from referee_bots.uniform import act as theirs\ndef act(v): return theirs(v)\n",
         lender="from referee_bots import uniform\ndef act(v): return uniform.act(v)\n",
+        thief="from referee_bots.champion import Champion as Bot\n",
+        heir=PYTHON,
     )
-    assert season.update(games=2).copies == 3
-    pairs, apart = season.text("copies.txt").split("Set apart")
-    assert "a lead and not a verdict" in pairs
-    assert "original and renamed\n  the same code" in pairs
-    assert "original and rewritten\n  the same move in all" in pairs
-    assert not any(name in pairs for name in ("honest", "lazy", "borrower"))
-    assert "lazy, version 1: the same code as the starter" in apart
+    write("2025/alumnus.py", PYTHON.replace("LIMIT", "K"))
+    write("2025/another.py", "raise SystemExit\n")
+    bots = [{"folder": "2025", "reference": True}, {"folder": "in"}, "odds"]
+    assert season.update(games=2, format="gauntlet", bots=bots).copies == 5
+    groups, apart = season.text("copies.txt").split("Set apart")
+    assert [text.splitlines()[:2] for text in groups.strip().split("\n\n")[2:]] == [
+        ["thief", "  the same move as the house bot champion in all 155 positions"],
+        [
+            "copy0; copy1; copy2 and rewritten",
+            SAME + " and comments: 3 statements beyond the starter",
+        ],
+        [
+            "2025/alumnus.py (a reference) and heir",
+            SAME + " and comments: 3 statements beyond the starter",
+        ],
+        ["tuned1 and tuned2", SAME + ", comments and constants: 18 statements beyond the starter"],
+        ["near1 and near2", "  the same move in all 155 common positions" + WEAK],
+    ]
+    assert all(
+        f"{name}, version 1: the same code as the starter" in apart for name in ("lazy", "idle")
+    )
     assert "borrower, version 1: the same moves as random" in apart
+    assert "alumnus" not in season.versions()
+    assert season.sheet("intake.csv")[0]["outcome"].startswith("a reference")
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ("from referee_bots import master\n", "imports the house bot master"),
+        ("import referee_bots.reader as r\n", "imports the house bot reader"),
+        ("from referee_bots.odds import act\n", ""),
+        (ELABORATE * 2, ""),
+    ],
+)
+def test_a_strong_house_bot_is_found_in_the_code(code, found):
+    assert house_bot_in({"bot.py": code.encode()}) == found
+
+
+def test_a_house_bots_source_is_found_under_other_names_and_constants():
+    paths = (ROOT / "bots/referee_bots/champion").glob("*.py")
+    text = "\n".join(path.read_text("utf-8") for path in paths).replace("referee_bots", "mine")
+    disguised = text.replace("view", "seen").replace("0.5", "0.51")
+    assert house_bot_in({"bot.py": disguised.encode()}).endswith("of the house bot champion")

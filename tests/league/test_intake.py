@@ -1,30 +1,11 @@
-import io
-import json
 import subprocess
-import zipfile
-from pathlib import Path
 
 import pytest
 
+from tests.league.conftest import zipped
 from tests.machine import need
 
 MAIN = "from helper import act as inner\ndef act(view): return inner(view)\n"
-
-
-def zipped(files, path=None):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    if path:
-        Path(path).write_bytes(data.getvalue())
-    return data.getvalue()
-
-
-def stored(season, outcome, name):
-    """The files of an entrant's current version."""
-    bot = json.loads(season.text(outcome.league.members[name].versions[-1].bot))["bot"]
-    return {file: season.text(f"bots/{bot['stored']}/{file}") for file in bot["files"]}
 
 
 def test_a_canvas_export_gives_each_person_their_latest_files_under_their_old_names(season, write):
@@ -42,14 +23,14 @@ def test_a_canvas_export_gives_each_person_their_latest_files_under_their_old_na
         "fourstudent_14_text.html": "<p>It is on my laptop.</p>",
     }
     zipped(export, "submissions.zip")
-    outcome = season.update(bots=[{"folder": "submissions.zip"}, "odds"], roster="roster.csv")
-    files = stored(season, outcome, "One, Student")
+    season.update(bots=[{"folder": "submissions.zip"}, "odds"], roster="roster.csv")
+    files = season.stored("One, Student")
     assert files.keys() == {"bot.py", "helper.py", "table-2.json", "odds.json"}
     rows = {row["name"]: (row["id"], row["late"], row["status"]) for row in season.sheet()}
     assert rows["One, Student"] == ("11", "late", "played")
     assert rows["Two, Student"] == ("12", "", "played")
     assert rows["threestudent"] == ("", "", "played")
-    assert "fourstudent_14_text.html was typed in" in season.text("notices.txt")
+    assert "it was typed in" in season.text("feedback/fourstudent.html")
     assert "threestudent is not in the roster" in season.text("notices.txt")
     assert not season.update().entered
 
@@ -57,8 +38,8 @@ def test_a_canvas_export_gives_each_person_their_latest_files_under_their_old_na
 def test_of_a_folder_of_canvas_exports_the_latest_upload_counts(season):
     zipped({"one_11_1000_bot-1.py": season.code(2)}, "in/a.zip")
     zipped({"one_11_900_bot.py": season.code(1), "two_12_901_x.py": season.code(3)}, "in/b.zip")
-    outcome = season.update()
-    assert stored(season, outcome, "one") == {"bot.py": season.code(2)}
+    season.update()
+    assert season.stored("one") == {"bot.py": season.code(2)}
     assert season.versions().keys() == {"one", "two", "odds"}
 
 
@@ -163,8 +144,8 @@ def test_a_repositorys_links_are_left_out(season, commit, write, here):
     write("repo/data.txt", "")
     (here / "repo/stolen.txt").symlink_to(write("secret.txt", "hidden"))
     commit(season.code(1))
-    bot = season.read(bots=[{"name": "a", "bot": (here / "repo").as_uri()}]).uploads[0].entrant.bot
-    assert {path.name for path in Path(bot.cwd).iterdir()} == {"bot.py", "data.txt"}
+    season.update(bots=[{"name": "a", "bot": (here / "repo").as_uri()}, "odds"])
+    assert season.stored("a").keys() == {"bot.py", "data.txt"}
 
 
 def test_the_roster_can_list_the_repositories(season, commit, write, here):
@@ -218,5 +199,5 @@ def test_a_middle_name_holds_an_upload_back_until_the_roster_has_it(season, writ
 
 def test_check_takes_a_leagues_config(season, write, cli):
     season.hand_in(a=1, b="broken(")
-    season.read(withdrawn=[])
+    season.save(withdrawn=[])
     assert "Failed: b." in cli("check", "league.yaml", status=1).stdout

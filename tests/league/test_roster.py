@@ -2,7 +2,6 @@ import pytest
 
 from referee import RefereeError
 from referee._league.intake.roster import read_roster
-from referee._league.state import Author
 
 
 @pytest.fixture
@@ -46,9 +45,3 @@ def test_a_roster_that_cannot_be_trusted_is_refused_with_the_cause(roster, text,
 
 def test_an_id_saved_as_a_decimal_is_a_whole_number(roster):
     assert roster("id,name\n1001.0,a\n").people[0].id == "1001"
-
-
-def test_an_id_settles_namesakes_but_does_not_overrule_another_name(roster):
-    found = roster("id,name\n1,Student One\n2,Student One\n3,Student Three\n").candidates
-    assert [p.id for p in found(Author("onestudent", ("2",)))] == ["2"]
-    assert [p.id for p in found(Author("threestudent", ("1",)))] == ["1", "3"]

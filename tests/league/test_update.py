@@ -10,8 +10,7 @@ import pytest
 from referee import RefereeError, rate, read_games, run_tournament
 from referee._bots.registry import Registry
 from referee._config.read import read_config
-from referee._jobs.tournament import Launch
-from referee._league.update import update_league
+from referee._league.job import update_league
 from tests.machine import REFEREE, need_sandbox
 
 
@@ -77,7 +76,7 @@ def test_a_withdrawn_entrant_leaves_no_trace_in_the_results_and_can_return(seaso
     with_cheat = season.files()
     assert season.update(withdrawn=["cheat"]).games == 0
     now = season.files()
-    assert {name for name in without if now[name] != without[name]} == {"league.json"}
+    assert {name for name in without if now[name] != without[name]} == {"league.json", "intake.csv"}
     assert not any("cheat" in name for name in now if name.startswith(("site", "feedback")))
     season.update(withdrawn=[])
     assert season.files() == with_cheat
@@ -151,8 +150,7 @@ def test_a_cluster_plays_the_same_games_as_one_machine(season):
     season.update(isolation="process")
     local = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
-        launch = Launch(folder=Path("far"), cluster=cluster.scheduler_address)
-        update_league(season.read(), launch, Registry())
+        update_league("league.yaml", out="far", cluster=cluster.scheduler_address)
     log = "runs/0001/games.jsonl"
     assert Path("far", log).read_bytes() == Path("league", log).read_bytes()
 
@@ -181,7 +179,7 @@ def test_a_league_may_open_before_anything_is_handed_in(season):
 
 def test_the_leaders_seed_a_final(season):
     season.hand_in(a=1, b=2, c=3)
-    leaders = [rating.name for rating in season.update().results.ratings[:2]]
+    leaders = [rating.name for rating in season.update().ratings[:2]]
     shutil.rmtree("in")
     config = {"isolation": "none", "games": 2, "bots": [{"league": "league", "top": 2}]}
     final = run_tournament(config, workers=1)
@@ -226,7 +224,8 @@ def test_in_a_gauntlet_a_later_weeks_folder_holds_challengers_too(season, write)
     season.hand_in(a=1, b=2)
     write("week2/a.py", season.code(3))
     bots = [{"folder": "in"}, {"folder": "week2"}, "odds"]
-    members = season.update(format="gauntlet", bots=bots).league.members
+    season.update(format="gauntlet", bots=bots)
+    members = season.members()
     assert {name for name in members if members[name].challenger} == {"a", "b"}
 
 

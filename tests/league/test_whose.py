@@ -66,7 +66,7 @@ def test_an_old_upload_does_not_come_back_when_the_newer_one_disappears(season, 
     assert not outcome.entered and outcome.notices[1].endswith("last versions play on: a")
     assert outcome.notices[0].startswith("a.py is not entered: version 2 replaced it")
     write("late/a.py", season.code(1))
-    assert [member.label for member in season.update().entered] == ["a@3"]
+    assert season.update().entered == {"a": 3}
 
 
 def test_a_roster_repository_takes_the_place_of_an_upload(season, write, repository):

@@ -1,39 +1,42 @@
 """Which of one entrant's uploads counts."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from referee._bots.freeze import hashes_of
-from referee._bots.kinds import Bot
-from referee._league.intake.upload import Upload
+from referee._league.intake.entry import Entry
 from referee._league.state import Version
 from referee._match.seeds import derive
 
 
-def latest_of(uploads: list[Upload], notices: list[str]) -> Upload:
-    """The latest, or a broken one if nothing says which that is."""
-    one_website = len({u.key for u in uploads}) == 1 and all(u.serial for u in uploads)
-    order = [(u.serial if one_website else 0, u.item) for u in uploads]
-    last = [upload for upload, place in zip(uploads, order, strict=True) if place == max(order)]
-    latest, *_ = last
-    if len(last) > 1 and len({_content(upload) for upload in last}) > 1:
+def newest(entries: Sequence[Entry]) -> list[Entry]:
+    """The latest, or all that could be: by a website's own numbers, the config, or other clues."""
+    highest: dict[str, int] = {}
+    for entry in entries:
+        highest[entry.website] = max(entry.serial, highest.get(entry.website, 0))
+    left = [entry for entry in entries if entry.serial in (0, highest[entry.website])]
+    left = [entry for entry in left if entry.item == max(other.item for other in left)]
+    return [entry for entry in left if not any(_follows(other, entry) for other in left)] or left
+
+
+def chosen(entries: Sequence[Entry]) -> Entry:
+    """The latest, with what it was chosen from. It is refused if nothing says which that is."""
+    latest, *_ = last = newest(entries)
+    if len(last) > 1 and len(set(map(_content, last))) > 1:
+        sources = " and ".join(f"{entry.export}/{entry.source}".lstrip("/") for entry in last)
         problem = (
-            f"nothing says which is the latest of {' and '.join(u.source for u in last)}; "
+            f"nothing says which is the latest of {sources}; "
             'keep one, or give each its own "folder" in the config, the latest last'
         )
-        entrant = replace(latest.entrant, bot=Bot(submitted=True))
-        return replace(latest, entrant=entrant.failing(problem))
-    if not (earlier := [upload for upload in uploads if upload not in last]):
-        return latest
-    if latest.from_roster:
-        notices += [
-            f"{upload.source} is not entered: the roster gives its author a git repository"
-            for upload in earlier
-        ]
-        return latest  # they count again if the organiser clears that cell
+        return replace(latest, entrant=latest.entrant.failing(problem))
+    earlier = [entry for entry in entries if entry not in last]
+    if latest.from_roster or not earlier:
+        return latest  # uploads count again if the organiser clears the roster's cell
     return replace(latest, chosen_from=tuple(map(_fingerprint, [latest, *earlier])))
 
 
-def has_gone(version: Version, latest: Upload) -> bool:
+def has_gone(version: Version, latest: Entry) -> bool:
     """Whether this version's upload has disappeared, and left in view one that it had replaced."""
     if not version.chosen_from:
         return False
@@ -42,9 +45,16 @@ def has_gone(version: Version, latest: Upload) -> bool:
     return present[0] in replaced and own not in present
 
 
-def _fingerprint(upload: Upload) -> str:
-    return derive(upload.folder, upload.source, upload.commit, _content(upload)).hex()
+def _follows(entry: Entry, other: Entry) -> bool:
+    """Whether some clue says that it came in a later export, and none says otherwise."""
+    pairs = [(clue, other.clues[key]) for key, clue in entry.clues.items() if key in other.clues]
+    is_later = any(a > b for a, b in pairs) and not any(a < b for a, b in pairs)
+    return is_later and entry.export != other.export
 
 
-def _content(upload: Upload) -> tuple[str, ...]:
-    return tuple(sorted(hashes_of(upload.entrant).values()))
+def _fingerprint(entry: Entry) -> str:
+    return derive(entry.folder, entry.source, entry.commit, _content(entry)).hex()
+
+
+def _content(entry: Entry) -> tuple[str, ...]:
+    return tuple(sorted(hashes_of(entry.entrant).values()))

@@ -1,70 +1,101 @@
-"""From the files that a course website has renamed, back to the bot that was uploaded."""
+"""From the files that a course website hands on, back to the bot that was uploaded."""
 
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from referee._bots.files import with_imports
-from referee._bots.kinds import Bot, FileBot
-from referee._bots.locate import MANIFEST, archive_stem, folder_bot
-from referee._bots.scratch import scratch_folder
-from referee._errors import RefereeError
+from msgspec.structs import replace
 
-# Canvas adds -1 to a name that it has seen before, and a browser adds (1).
-_NUMBER = re.compile(r"(?<=.)(?:-\d+| ?\(\d+\))+(?=(?:\.tar)?\.\w+$|$)")
-_CONVENTIONAL = (MANIFEST, "requirements.txt", "package.json", "Makefile")
+from referee._bots.entrant import Entrant
+from referee._bots.files import with_imports
+from referee._bots.kinds import Bot
+from referee._bots.locate import MANIFEST, archive_bot, archive_stem, folder_bot, found
+from referee._bots.scratch import scratch_folder
+from referee._league.intake.export import Upload
+
+_SOURCE = re.compile(r"\.(js|ts|c|cpp|java|rs|go)$", re.IGNORECASE)
+_LIKE_A_BOT = re.compile(
+    rf"\.(zip|rar|7z|tar|tgz|gz|ipynb|py\.\w+)$|{_SOURCE.pattern}", re.IGNORECASE
+)
 _MAX_TEXT = 2**20
 
 
-def canvas_bot(files: Sequence[tuple[str, Path]]) -> Bot:
-    """The bot in one person's files, which are given oldest first with their names in Canvas."""
-    small = [path for _, path in files if path.stat().st_size < _MAX_TEXT]
-    text = b"\n".join(path.read_bytes() for path in small if not archive_stem(path))
-
-    def mentioned(name: str) -> bool:
-        return name.encode(errors="replace") in text
-
-    restored: dict[str, Path] = {}
-    for name, path in files:
-        plain = _NUMBER.sub("", name)
-        # A data file may really be called table-2.json, so the code has the last word.
-        needed = plain.endswith(".py") or plain in _CONVENTIONAL or mentioned(plain)
-        name = plain if needed and (plain.endswith(".py") or not mentioned(name)) else name
-        if archive_stem(path) and not mentioned(name):  # a whole bot, in place of all before it
-            restored.clear()
-        restored[name] = path
-    latest = files[-1][1]
-    bot = restored_bot(
-        {
-            name: path
-            for name, path in restored.items()
-            if path == latest or mentioned(name) or not (archive_stem(path) and _is_code(restored))
-        }
-    )
-    newest = next(name for name, path in restored.items() if path == latest)
-    if isinstance(bot, FileBot) and _is_another_bot(Path(bot.cwd, Path(newest).name), bot):
-        problem = f"nothing says whether {newest} or the earlier {Path(bot.file).name} is the bot"
-        raise RefereeError(f"{problem}; upload the one that counts as bot.py")
-    return bot
+def restored(name: str, upload: Upload) -> tuple[Entrant, list[Path], tuple[str, ...]]:
+    """The entrant, the paths that make it, and the files that could be a bot but do not play."""
+    if upload.problem:
+        return Entrant(name, Bot(submitted=True)).failing(upload.problem), [], ()
+    files = _last_attempt(upload.files) if upload.piled else upload.files
+    folder = upload.folder or _copied(files)
+    entrant = found(name, folder_bot, folder)
+    main, idle = ("", []) if entrant.problem else _main_and_idle(entrant.bot, folder)
+    if upload.piled and main in files:
+        order = list(files)
+        idle = [file for file in idle if file in order[order.index(main) :]]
+        if order[-1] in idle and order[-1].endswith(".py"):
+            problem = f"nothing says whether {order[-1]} or the earlier {main} is the bot"
+            entrant, idle = entrant.failing(f"{problem}; upload the one that counts as bot.py"), []
+    kept = [upload.folder] if upload.folder else list(files.values())
+    idle = [file for file in idle if upload.folder or file in files]
+    return replace(entrant, bot=replace(entrant.bot, submitted=True)), kept, tuple(idle)
 
 
-def _is_another_bot(script: Path, bot: FileBot) -> bool:
-    if script.suffix != ".py" or script in with_imports([Path(bot.file)], script.parent):
-        return False
-    with script.open("rb") as file:
-        return b"def act(" in file.read(_MAX_TEXT)
+def _last_attempt(files: Mapping[str, Path]) -> dict[str, Path]:
+    """An archive that the code does not mention is a whole bot, in place of all before it."""
+    text = b"\n".join(_start(path) for path in files.values() if not archive_stem(path))
+    names = list(files)
+    whole = [n for n in names if archive_stem(files[n]) and n.encode(errors="replace") not in text]
+    # Without a bot in it, it is only something that was sent along.
+    if whole and (len(names) == 1 or _holds_bot(files[whole[-1]]) or not _has_code(names)):
+        names = names[names.index(whole[-1]) :]
+    if _has_code(names):
+        names = [name for name in names if name not in whole or name == names[-1]]
+    return {name: files[name] for name in names}
 
 
-def restored_bot(files: Mapping[str, Path]) -> Bot:
-    """The bot that these files make under these names."""
+def _has_code(names: list[str]) -> bool:
+    return any(name.endswith(".py") or name == MANIFEST for name in names)
+
+
+def _holds_bot(path: Path) -> bool:
+    return bool(archive_stem(path)) and not found("", archive_bot, path).problem
+
+
+def _copied(files: Mapping[str, Path]) -> Path:
     folder = scratch_folder() / "submission"
     folder.mkdir()
     for name, path in files.items():
-        if name.strip(".") and path.is_file():
+        if Path(name).name.strip(".") and path.is_file():
             shutil.copyfile(path, folder / Path(name).name)
-    return folder_bot(folder)
+    return folder
 
 
-def _is_code(files: Mapping[str, Path]) -> bool:
-    return any(name.endswith(".py") or name == MANIFEST for name in files)
+def _main_and_idle(bot: Bot, folder: Path) -> tuple[str, list[str]]:
+    """The file that starts the bot, and those beside it that look like bots and are not used."""
+    files = [p for p in sorted(folder.iterdir()) if p.is_file() and not p.is_symlink()]
+    scripts = [path for path in map(Path, bot.scripts) if path.parent == folder]
+    starts = [*scripts, *(p for p in files if p.name == MANIFEST or archive_stem(p))]
+    main = min(starts, key=lambda path: bool(archive_stem(path)), default=folder)
+    suspects = [p for p in files if p != main and (_LIKE_A_BOT.search(p.name) or _acts(p))]
+    if not suspects:
+        return main.name, []
+    used = with_imports(scripts, folder)
+    if folder / MANIFEST in files:  # its commands may use a source file without naming it
+        used = [p for p in files if p not in suspects or _SOURCE.search(p.name)]
+    code = b"\n".join(_start(path) for path in used if path.is_file())
+    code = re.sub(rb"#.*", b"", code)
+
+    def is_read(path: Path) -> bool:
+        return path.name.encode(errors="replace") in code and not _holds_bot(path)
+
+    used += with_imports(filter(is_read, suspects), folder)
+    return main.name, [path.name for path in suspects if path not in used]
+
+
+def _acts(path: Path) -> bool:
+    return path.suffix != ".md" and b"def act(" in _start(path)
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_MAX_TEXT)

@@ -3,29 +3,19 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from referee._bots.snapshot import Snapshot
+from referee._bots.entrant import Entrant
+from referee._bots.fault import Fault
+from referee._bots.files import list_files
+from referee._bots.kinds import relative
 from referee._match.seeds import derive
 from referee._text import printable
 
 _MAX_SOURCE = 2**20
-_C_LIKE = {
-    ".c",
-    ".h",
-    ".cc",
-    ".cpp",
-    ".hpp",
-    ".cs",
-    ".go",
-    ".java",
-    ".js",
-    ".mjs",
-    ".kt",
-    ".rs",
-    ".ts",
-}
+_SOURCE = re.compile(r"\.(py|c|h|cc|cpp|hpp|cs|go|java|js|mjs|kt|rs|ts)")
 _TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
     r"|\d[\w.]*|(?P<name>\w+)|\S",
@@ -35,32 +25,43 @@ _NAMING = ("id", "arg", "name", "asname", "attr", "module")
 _BUILT_IN = {"abs", "all", "any", "len", "max", "min", "range", "round", "sorted", "sum"}
 
 
-def code_hashes(bot: Snapshot | None) -> dict[str, str]:
-    """A hash of each of the bot's source files that holds any code."""
-    if not bot:
-        return {}
-    paths = {name: Path(bot.stored, name) for name in bot.files}
-    return source_hashes(
-        {
-            name: path.read_bytes()
+def sources_of(entrant: Entrant) -> dict[str, bytes]:
+    """The bot's source files: as frozen, or else as far as they can be read."""
+    bot, snapshot = entrant.bot, entrant.snapshot
+    with suppress(Fault, OSError):
+        if snapshot:
+            paths = {name: Path(snapshot.stored, name) for name in snapshot.files}
+        else:
+            paths = {relative(p, bot.home): p for p in list_files(map(Path, bot.own), ()).files}
+        return {
+            printable(name): path.read_bytes()
             for name, path in paths.items()
-            if path.suffix in {".py", *_C_LIKE} and path.stat().st_size <= _MAX_SOURCE
+            if _SOURCE.fullmatch(path.suffix) and path.stat().st_size <= _MAX_SOURCE
         }
-    )
+    return {}
 
 
-def source_hashes(sources: dict[str, bytes]) -> dict[str, str]:
-    trees = {name: _parsed(source) for name, source in sources.items() if name.endswith(".py")}
+def source_hashes(sources: Mapping[str, bytes], constants: bool = True) -> dict[str, str]:
+    """A hash of each file that holds any code."""
+    trees = {name: parsed(source) for name, source in sources.items() if name.endswith(".py")}
     own = {part for name in trees for part in Path(name).with_suffix("").parts}
     own.update(name for tree in trees.values() for name in _defined(tree))
     tokens = {
-        name: _python_tokens(trees[name], own) if name in trees else _c_tokens(source)
+        name: python_tokens(trees[name].body, own, constants)
+        if name in trees
+        else c_tokens(source, constants)
         for name, source in sources.items()
     }
-    return {printable(name): derive(found).hex()[:16] for name, found in tokens.items() if found}
+    return {name: derive(found).hex()[:16] for name, found in tokens.items() if found}
 
 
-def _parsed(source: bytes) -> ast.Module:
+def shape_hash(sources: Mapping[str, bytes]) -> str:
+    """One hash of all the code, which also stays the same when constants change."""
+    hashes = sorted(source_hashes(sources, constants=False).values())
+    return derive(hashes).hex()[:16] if hashes else ""
+
+
+def parsed(source: bytes) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
@@ -83,17 +84,17 @@ def _defined(tree: ast.Module) -> set[str]:
     return names
 
 
-def _python_tokens(tree: ast.Module, own: Collection[str]) -> list[object]:
+def python_tokens(body: Sequence[ast.stmt], own: Collection[str], constants: bool) -> list[object]:
     """The tree in order, without docstrings or annotations, and with its own names numbered."""
     numbers: dict[tuple[bool, str], int] = {}
     tokens: list[object] = []
-    waiting: list[ast.AST] = list(reversed(tree.body))
+    waiting: list[ast.AST] = list(reversed(body))
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             continue
         tokens.append(type(node).__name__)
-        if isinstance(node, ast.Constant):
+        if constants and isinstance(node, ast.Constant):
             # Python refuses to write a very long number in decimal.
             tokens.append(hex(node.value) if isinstance(node.value, int) else ascii(node.value))
         children: list[ast.AST] = []
@@ -113,10 +114,10 @@ def _python_tokens(tree: ast.Module, own: Collection[str]) -> list[object]:
     return tokens
 
 
-def _c_tokens(source: bytes) -> list[object]:
+def c_tokens(source: bytes, constants: bool) -> list[object]:
     numbers: dict[str, int] = {}
     return [
         numbers.setdefault(token[0], len(numbers)) if token["name"] else token[0]
         for token in _TOKEN.finditer(source.decode(errors="replace"))
-        if not token["comment"]
+        if not token["comment"] and (constants or not token[0][0].isdigit())
     ]

@@ -1,0 +1,38 @@
+"""What the reader of a website's export yields."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from referee._league.intake.sender import Sender
+
+TYPED_IN = "it was typed in, not uploaded, so it is no bot"
+
+
+class Upload(Struct, frozen=True, kw_only=True):
+    """One thing that was handed in. `paths` are all that the export has of it, the chief one last.
+
+    The bot is in `folder`, or else in `files`, which go by the names that their author gave them.
+    """
+
+    sender: Sender
+    paths: tuple[Path, ...] = ()
+    folder: Path | None = None
+    files: dict[str, Path] = {}
+    piled: bool = False  # `files` go from oldest to newest, and may be from several attempts
+    serial: int = 0  # the website's own number or time, which rises from one upload to the next
+    clue: int = 0  # a number that only tends to rise
+    late: bool = False
+    problem: str = ""  # why it holds no bot
+
+
+class Export(Struct, kw_only=True):
+    """`own` are the website's own files. `unowned` says why each of those is nobody's."""
+
+    uploads: list[Upload] = []
+    own: list[Path] = []
+    unowned: dict[Path, str] = {}
+
+    @property
+    def paths(self) -> set[Path]:
+        return {*self.own, *self.unowned, *(p for upload in self.uploads for p in upload.paths)}

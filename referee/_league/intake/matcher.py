@@ -1,0 +1,214 @@
+"""Which row of the roster an author is. Ids of one kind match; a name, if nothing else could."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import combinations, permutations
+
+from msgspec import Struct
+
+from referee._league.intake.roster import Person, Roster
+from referee._league.intake.sender import Author, Id, squashed, words
+
+_FILE_NAMES = ("any", "config")  # these may be an id of any kind, or a name
+_HOW = {
+    "any": "id",
+    "config": "id",
+    "email": "email",
+    "login": "login",
+    "github": "login",
+    "row": "roster",
+    "moodle": "moodle number",
+    "student": "student number",
+}
+
+
+class Account(Struct, omit_defaults=True):
+    """What a league remembers of an author, since a roster's names and numbers may change.
+
+    `row` has the ids in the row that they last matched. `shared` is whether anyone else has ever
+    had their name, and `member` is the entrant that they belong to.
+    """
+
+    author: Author
+    row: tuple[str, ...] = ()
+    shared: bool = False
+    member: str = ""
+
+
+class Match(Struct, frozen=True):
+    """`how` the `person` was known. Without one, `doubts` are those whom it could be."""
+
+    person: Person | None = None
+    how: str = ""
+    doubts: tuple[Person, ...] = ()
+    is_near: bool = False  # their names differ from the author's by an added word
+
+
+class Matcher:
+    """Matches all of a league's accounts together, and brings what they remember up to date."""
+
+    def __init__(
+        self, roster: Roster, accounts: list[Account], exports: Iterable[Iterable[Author]]
+    ) -> None:
+        self._people = roster.people
+        self._by_value: defaultdict[str, dict[Person, None]] = defaultdict(dict)
+        self._by_name: defaultdict[str, list[Person]] = defaultdict(list)
+        for person in roster.people:
+            for id in person.ids:
+                self._by_value[id.value][person] = None
+            for spelling in _spellings(person.name):
+                self._by_name[spelling].append(person)
+        self.accounts = {account.author: account for account in accounts}
+        for authors in map(list, exports):
+            accounts += [self._added(author) for author in authors if author not in self.accounts]
+            self._note_namesakes({a for a in authors if _number(a)}, together=True)
+        self._note_namesakes(self.accounts, together=False)
+        self._foreign = self._kinds_not_in_untyped_columns()
+        by_id = {author: self._by_id(author) for author in self.accounts}
+        self._owners: defaultdict[Person, list[Author]] = defaultdict(list)
+        for author, found in by_id.items():
+            if len(found) == 1:
+                self._owners[next(iter(found))].append(author)
+        self._matches = {author: self._match(author, found) for author, found in by_id.items()}
+        self._firsts = self._linked()
+        rows = {self._firsts[a]: match.person for a, match in self._matches.items() if match.person}
+        for author, first in self._firsts.items():
+            if first in rows and not self._matches[author].person and not _number(author):
+                self._matches[author] = Match(rows[first], "an earlier match")
+            if row := self._matches[author].person:
+                self.accounts[author].row = tuple(id.value for id in row.ids if id.lasts)
+
+    def __getitem__(self, author: Author) -> Match:
+        return self._matches[author]
+
+    def identity(self, author: Author) -> Person | Author:
+        """Their row, or else the first account that is known to be the same person's."""
+        return self._matches[author].person or self._firsts[author]
+
+    def named(self, name: str) -> list[Person]:
+        return self._by_name.get(squashed(name), [])
+
+    def _added(self, author: Author) -> Account:
+        return self.accounts.setdefault(author, Account(author))
+
+    def _note_namesakes(self, authors: Iterable[Author], together: bool) -> None:
+        """In one export, two numbers are two people. Over a season, only ids that last say so."""
+        by_name: defaultdict[str, list[Author]] = defaultdict(list)
+        for author in authors:
+            if author.name:
+                self.accounts[author].shared |= len(self.named(author.name)) > 1
+                by_name[squashed(author.name)] += [author] * (not _is_file_name(author))
+        for one, other in (pair for group in by_name.values() for pair in combinations(group, 2)):
+            if together or one.differs_from(other):
+                self.accounts[one].shared = self.accounts[other].shared = True
+
+    def _kinds_not_in_untyped_columns(self) -> set[str]:
+        """A column headed `id` may hold a website's ids. Authors who match by name show that."""
+        votes: Counter[str] = Counter()
+        for author in self.accounts:
+            if len(named := self.named(author.name)) == 1:
+                for id in author.ids:
+                    votes[id.kind] += Id("any", id.value) in named[0].ids
+                    votes[id.kind] -= id.value not in self._by_value
+        return {kind for kind, count in votes.items() if count < 0}
+
+    def _by_id(self, author: Author) -> dict[Person, Id]:
+        found: dict[Person, Id] = {}
+        for id in author.ids:
+            rows = self.named(author.name) or self._people if id.kind == "row" else None
+            for person in self._by_value.get(id.value, ()) if rows is None else rows:
+                if self._has(person, id, author.name):
+                    found.setdefault(person, id)
+        return found
+
+    def _has(self, person: Person, id: Id, name: str) -> bool:
+        kinds = {own.kind for own in person.ids if own.value == id.value and own.kind != "moodle"}
+        if id.kind == "moodle":  # a group's number can be anyone's, so the name must bear it out
+            fits = squashed(name) in ("", person.blind) or resembles(name, person.name)
+            return id in person.ids and fits
+        if id.kind == "row":
+            return Id.of("row", person.id) == id and person.name == name
+        if id.kind == "github":
+            return "login" in kinds
+        if id.kind in _FILE_NAMES or id.kind in kinds:
+            return bool(kinds)
+        untyped = id.kind not in ("house", *(own.kind for own in person.ids))
+        vouched = id.kind not in self._foreign or person in self.named(name)
+        return "any" in kinds and untyped and vouched
+
+    def _match(self, author: Author, by_id: dict[Person, Id]) -> Match:
+        account = self.accounts[author]
+        if any(id.kind == "house" for id in author.ids):
+            return Match()
+        named = self.named(author.name)
+        # An id and a name that disagree leave both open.
+        open_ = [p for p in by_id if p in named] or [*by_id, *named]
+        if len(open_) == 1 and by_id:
+            return Match(open_[0], _HOW.get(kind := by_id[open_[0]].kind, f"{kind} id"))
+        alone = open_[0] if len(open_) == 1 and not account.shared else None
+        if alone and self._is_free(alone, author) and not _contradicts(author, alone):
+            return Match(alone, "name")
+        recalled = self._recalled(account)
+        if recalled and (not open_ or recalled in open_) and self._is_free(recalled, author):
+            return Match(recalled, "an earlier match")
+        if open_ or _is_file_name(author):
+            return Match(doubts=tuple(sorted(open_, key=lambda person: person.line)))
+        mine = set(words(author.name))
+        names = ((p, set(words(p.name))) for p in self._people)
+        near = [p for p, name in names if len(mine & name) > 1 and (mine < name or name < mine)]
+        return Match(doubts=tuple(near), is_near=True)
+
+    def _is_free(self, person: Person, author: Author) -> bool:
+        """Whether the row has the id of no other account on the author's website."""
+        owners = self._owners.get(person, ())
+        return _is_file_name(author) or not any(map(author.differs_from, owners))
+
+    def _recalled(self, account: Account) -> Person | None:
+        shared = Counter(p for value in set(account.row) for p in self._by_value.get(value, ()))
+        best = shared.most_common(2)
+        return best[0][0] if best and (len(best) == 1 or best[0][1] > best[1][1]) else None
+
+    def _linked(self) -> dict[Author, Author]:
+        """Each account's first of the same person, by what the accounts themselves say."""
+        firsts: dict[Author, Author] = {}
+        by_id: dict[Id, Author] = {}
+        by_name: dict[str, Author] = {}
+        for author, account in self.accounts.items():
+            linking = [id for id in author.ids if id.kind != "github"]
+            same = [
+                by_id[id]
+                for id in linking
+                if id in by_id and (id.lasts or resembles(author.name, by_id[id].name))
+            ]
+            if author.name and not account.shared and not any(id.lasts for id in author.ids):
+                same.append(by_name.setdefault(author.name, author))
+            firsts[author] = firsts.get(same[0], author) if same else author
+            by_id |= {id: author for id in linking if id not in by_id}
+        return firsts
+
+
+def resembles(name: str, other: str) -> bool:
+    """Whether one person could have gone from one name to the other. `name` may be run together."""
+    whole, parts = squashed(name), words(other)
+    at_an_end = (whole.startswith(part) or whole.endswith(part) for part in parts if len(part) > 2)
+    return whole in _spellings(other) or bool(set(words(name)) & set(parts)) or any(at_an_end)
+
+
+def _contradicts(author: Author, person: Person) -> bool:
+    return not _is_file_name(author) and author.differs_from(Author(person.name, person.ids))
+
+
+def _is_file_name(author: Author) -> bool:
+    return bool(author.ids) and author.ids[0].kind in _FILE_NAMES
+
+
+def _number(author: Author) -> bool:
+    """Whether the account is known by a number that does not last."""
+    return bool(author.ids) and not author.ids[0].lasts
+
+
+def _spellings(name: str) -> set[str]:
+    """The name run together in each order, since Canvas writes "Jo van Dam" as vandamjo."""
+    parts = words(name)
+    turned = [parts[n:] + parts[:n] for n in range(len(parts))]
+    return {"".join(order) for order in (permutations(parts) if len(parts) <= 4 else turned)} - {""}

@@ -1,0 +1,62 @@
+"""`update_league`, and what it returns."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from referee._bots.entrant import Isolation
+from referee._bots.registry import Registry
+from referee._jobs.result import Result
+from referee._ratings.table import Rating
+
+
+class Standing(Rating, frozen=True, kw_only=True):
+    """A league entrant's rating. `bot` is the path of its frozen copy, from the league's folder."""
+
+    version: int
+    id: str
+    alias: str
+    commit: str
+    bot: str
+
+
+class Updated(Result, frozen=True, kw_only=True):
+    """A league after an update. Up to `scoring`, these are the keys of its `ratings.json`.
+
+    `entered` has the number of each new version, `changes` the Elo that each entrant gained when
+    the standings last moved, and `grades` its score. `games` and `tables` were played this time.
+    """
+
+    format: int
+    ratings: list[Standing]
+    head_to_head: dict[str, dict[str, Any]]
+    places: dict[str, int]
+    left_out: list[dict[str, str]]
+    scoring: tuple[float, ...] = ()
+    folder: Path
+    entered: dict[str, int]
+    changes: dict[str, int]
+    grades: dict[str, float]
+    games: int
+    tables: int
+    notices: list[str]
+    copies: int  # groups in copies.txt
+
+    def __repr__(self) -> str:
+        return f"<League {self.folder}: {len(self.ratings)} rated, {len(self.notices)} notices>"
+
+
+def update_league(
+    config: str | os.PathLike[str],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    isolation: Isolation | None = None,
+    install_requirements: bool = False,
+) -> Updated:
+    """Do what `referee league` does: bring the league in the file `config` up to date."""
+    from referee._league.update import league_config, update  # `from referee import *` stays quick
+
+    read = league_config(Path(config), isolation, install_requirements, registry := Registry())
+    return update(read, out, workers, cluster, registry)

@@ -1,0 +1,53 @@
+"""What `referee league` prints."""
+
+from collections.abc import Iterator
+
+from referee._jobs.result import table
+from referee._league.grades import GRADES
+from referee._league.job import Updated
+from referee._league.similarity.copies import COPIES
+from referee._ratings.table import points_text
+from referee._runs.results import ranked
+from referee._text import counted, printable
+
+
+def summary(updated: Updated) -> str:
+    return "\n\n".join(_paragraphs(updated))
+
+
+def _paragraphs(updated: Updated) -> Iterator[str]:
+    news = "Nothing to play."
+    if updated.games:
+        news = f"Played {counted(updated.games, 'game')} at {counted(updated.tables, 'table')}."
+    if entered := "; ".join(f"{name} v{number}" for name, number in updated.entered.items()):
+        news = f"New: {printable(entered)}\n{news}"
+    yield news
+    if rows := list(_rows(updated)):
+        yield table(list(rows[0]), (list(row.values()) for row in rows), left=[1])
+    if updated.notices:
+        yield "\n".join(["To look at:", *(f"  {notice}" for notice in updated.notices)])
+    places = {"Site": "site/index.html", "Feedback": "feedback", "Ratings": "ratings.csv"}
+    places["Each file's fate"] = "intake.csv"
+    if updated.grades:
+        places["Grades"] = GRADES
+    if updated.copies:
+        places[f"Possible copies ({counted(updated.copies, 'group')})"] = COPIES
+    lines = (f"{what}: {printable(str(updated.folder / path))}" for what, path in places.items())
+    yield "\n".join(lines)
+
+
+def _rows(updated: Updated) -> Iterator[dict[str, object]]:
+    for (rank, _), r in zip(ranked([*updated.ratings]), updated.ratings, strict=True):
+        change, grade = updated.changes.get(r.name), updated.grades.get(r.name)
+        yield {
+            "#": rank,
+            "Entrant": r.name,
+            "Version": r.version,
+            **({} if r.score is None else {"Points": points_text(r.score, updated.scoring)}),
+            "Elo": f"{r.elo:.0f}",
+            "95% interval": f"{r.low:.0f} to {r.high:.0f}",
+            "Change": "new" if change is None else f"{change:+}",
+            "Games": f"{r.games:,}",
+            "Faults": r.faults,
+            **({"Grade": "" if grade is None else f"{grade:g}"} if updated.grades else {}),
+        }

@@ -1,0 +1,128 @@
+"""A team is one entrant, each member is graded by it, and people may change teams."""
+
+import shutil
+
+import pytest
+
+from tests.league.conftest import zipped
+
+ROSTER = """\
+id,name,email,team
+101,Ann One,ann@x.org,{}
+102,Bo Two,bo@x.org,{}
+103,Cy Three,cy@x.org,{}
+"""
+
+
+def rows(season):
+    return {row["id"]: (row["name"], row["version"]) for row in season.sheet() if row["id"]}
+
+
+def export(season, files):
+    shutil.rmtree("in")
+    for name, code in files.items():
+        season.write(f"in/{name}", season.code(code) if isinstance(code, int) else code)
+
+
+def gradescope(season, number, code, *people):
+    listed = "".join(f"  - :name: {name}\n    :email: {name.lower()}@x.org\n" for name in people)
+    metadata = f"submission_{number}:\n  :submitters:\n{listed}"
+    export(season, {f"submission_{number}/bot.py": code, "submission_metadata.yml": metadata})
+
+
+@pytest.mark.parametrize("teams", [("Team 1", "Team 1", "Team 1"), ("", "", "")])
+def test_a_canvas_group_is_one_entrant_whoever_stands_for_it(season, write, teams):
+    write("r.csv", ROSTER.format(*teams))
+    for n in (1, 2):
+        export(season, {f"team1_10{n}_500{n}_bot.py": n})
+        notices = season.update(roster="r.csv").notices
+    team = teams[0] or "team1", "2"
+    assert rows(season) == {"101": team, "102": team, "103": team if teams[0] else ("Cy Three", "")}
+    assert any('put "team1" under "team"' in notice for notice in notices) == (not teams[0])
+
+
+def test_a_moodle_groups_number_is_not_a_participants(season, write):
+    sheet = (
+        "Identifier,Full name,{}\nParticipant 501,Ann One,Blue\nParticipant 502,Bo Two,Team Red\n"
+    )
+    export(season, {"Team Red_501_assignsubmission_file/bot.py": 1})
+    write("r.csv", sheet.format("Verein"))
+    notices = season.update(roster="r.csv").notices
+    assert notices[0].startswith("Team Red is not in the roster") and '"Verein"' in notices[1]
+    assert {version for _, version in rows(season).values()} == {""}
+    write("r.csv", sheet.format("Group"))
+    assert not season.update().entered
+    assert rows(season) == {
+        "Participant 501": ("Ann One", ""),
+        "Participant 502": ("Team Red", "1"),
+    }
+
+
+def test_a_student_moves_to_a_team_once_its_bot_starts_and_may_leave_it(season, write):
+    write("r.csv", ROSTER.format("", "", ""))
+    gradescope(season, 1, 1, "Ann")
+    season.update(roster="r.csv")
+    gradescope(season, 2, "broken(", "Ann", "Bo")
+    assert "Ann One (101) stays with Ann One until" in season.update().notices[0]
+    gradescope(season, 3, 1, "Bo", "Ann")
+    assert not season.update().copies
+    assert rows(season)["101"] == rows(season)["102"] == ("Ann & Bo", "1")
+    assert season.versions().keys() == {"Ann & Bo", "odds"}
+    assert {"name": "Ann One", "id": "101"}.items() <= next(
+        r for r in season.sheet("history.csv") if r["id"]
+    ).items()
+    gradescope(season, 4, 3, "Ann")
+    season.update()
+    assert (rows(season)["101"], rows(season)["102"]) == (("Ann One", "2"), ("Ann & Bo", "1"))
+
+
+def test_github_classrooms_folders_match_by_login_or_team(season, write):
+    write("r.csv", "identifier,github_username,group_name\na,ann,\nb,mary-ann,\nc,cy,Red 1\n")
+    export(
+        season, {f"dice-hw-{who}/bot.py": n for n, who in enumerate(("ann", "mary-ann", "red-1"))}
+    )
+    assert not season.update(roster="r.csv").notices
+    assert [name for _, (name, _) in sorted(rows(season).items())] == [
+        "dice-hw-ann",
+        "dice-hw-mary-ann",
+        "dice-hw-red-1",
+    ]
+
+
+def test_weekly_exports_in_one_folder_give_one_entrant_each(season):
+    for week in (9, 10):
+        names = (
+            f"{name}_{n}_assignsubmission_file/bot.py" for n, name in enumerate(("A One", "B Two"))
+        )
+        zipped(dict.fromkeys(names, season.code(week)), f"in/week{week}.zip")
+    season.hand_in(loose=1)
+    season.update()
+    assert season.versions().keys() == {"A One", "B Two", "loose", "odds"}
+    assert season.stored("A One") == {"bot.py": season.code(10)}
+    assert [
+        (r["export"], r["entrant"], r["outcome"].split()[0]) for r in season.sheet("intake.csv")
+    ] == [
+        ("", "loose", "plays"),
+        *(("week10.zip", name, "plays") for name in ("A One", "B Two")),
+        *(("week9.zip", name, "replaced") for name in ("A One", "B Two")),
+    ]
+    assert not any(name in season.text("site/index.html") for name in ("A One", "loose"))
+
+
+def test_the_update_says_which_names_are_public_and_which_alias_is_taken(season, write):
+    write("r.csv", "id,name,alias\n1,a,odds\n")
+    season.hand_in(a=1)
+    bots = [{"folder": "in"}, str(write("late/surname_hw3.py", season.code(2))), "odds"]
+    taken, public = season.update(roster="r.csv", bots=bots).notices
+    assert 'the alias "odds" is another entrant\'s name' in taken
+    assert public.startswith("The site shows these files' names: surname_hw3.")
+
+
+def test_lateness_stays_in_the_history(season):
+    for name, code in (("one_LATE_12_101", 1), ("one_12_102", 1), ("one_12_103", 2)):
+        export(season, {f"{name}_bot.py": code})
+        season.update()
+    assert [row["late"] for row in season.sheet("history.csv") if row["name"] == "one"] == [
+        "late",
+        "",
+    ]

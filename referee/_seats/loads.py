@@ -19,12 +19,16 @@ _OURS = ("referee", "referee_bots")
 
 _watched: dict[str, Bot] = {}  # by each file or folder whose code acts for that bot
 _seen: dict[tuple[str, str], object] = {}  # the size and time of each file as a log last had it
+_frozen: set[object] = set()  # loaded for every match, which a closer look would slow by half
 
 
 def watch(bot: Bot) -> None:
     """From now on, add to the bot's `load_log` a line for each such file and its SHA-256."""
     if bot.load_log and _watched.get(bot.own[0]) is not bot:
         _watched.update(dict.fromkeys((os.path.dirname(bot.load_log), *bot.own), bot))
+        file = getattr(bot, "file", "")
+        if bot.is_copied and _within(os.path.realpath(file), bot.own):
+            _frozen.add(file)
         _install()
 
 
@@ -46,6 +50,8 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
 
 def _note(file: Any, writing: bool = False) -> None:
     with suppress(OSError, TypeError, ValueError):
+        if file in _frozen:
+            return
         given = os.path.abspath(os.fsdecode(file))
         if given.endswith(">") or _is_library(given) or not (bot := _acting_bot()):
             return

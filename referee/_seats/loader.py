@@ -59,12 +59,19 @@ def site_folders() -> list[str]:
 
 def run_file(path: str, builtins: dict[str, Any] | None = None) -> ModuleType:
     """Import a bot's file as FILE_MODULE."""
+    return run_code(code_of(path), builtins)
+
+
+def code_of(path: str) -> CodeType:
+    with open(path, "rb") as file:
+        return _compiled(file.read(), path)
+
+
+def run_code(code: CodeType, builtins: dict[str, Any] | None) -> ModuleType:
     module = sys.modules[FILE_MODULE] = ModuleType(FILE_MODULE)
-    module.__file__ = path
+    module.__file__ = code.co_filename
     if builtins:
         vars(module)["__builtins__"] = builtins
-    with open(path, "rb") as file:
-        code = _compiled(file.read(), path)
     exec(code, vars(module))
     return module
 

@@ -38,6 +38,8 @@ def _install() -> None:
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "os.chdir":  # at every move of an inline bot
+        return
     if event == "exec":
         _note(getattr(arguments[0], "co_filename", ""))
     elif event == "open" and str(arguments[0]).endswith(".py"):  # to be compiled, or given to exec
@@ -49,9 +51,9 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _note(file: Any, writing: bool = False) -> None:
+    if type(file) is str and file in _frozen:
+        return
     with suppress(OSError, TypeError, ValueError):
-        if file in _frozen:
-            return
         given = os.path.abspath(os.fsdecode(file))
         if given.endswith(">") or _is_library(given) or not (bot := _acting_bot()):
             return

@@ -183,3 +183,11 @@ def test_a_bot_can_wrap_its_stdout_anew(write, cli):
     done = cli("tournament", "t.yaml", "--json")
     assert [rating["faults"] for rating in json.loads(done.stdout)["ratings"]] == [0] * 4
     assert all(done.stderr.count(f"said {n}") >= 4 for n in range(4))
+
+
+def test_a_bot_that_changes_folder_stays_there_and_takes_no_rival_along(write):
+    for name in "ab":
+        write(f"{name}/inner/{name}", "")
+        body = f"moves or os.chdir('inner')\nmoves.append(open({name!r}).read())"
+        write(f"{name}/bot.py", bot(body, "moves = []"))
+    assert not fault_kinds(tournament("a", "b", isolation="none"))

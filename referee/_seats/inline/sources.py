@@ -4,6 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from functools import cache, partial
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from referee._bots.fault import Fault
@@ -11,7 +12,7 @@ from referee._bots.kinds import Bot, FileBot, HouseBot, ModuleBot, ObjectBot, Py
 from referee._seats.global_rngs import IMPORT_SEED
 from referee._seats.inline.state import EVERYTHING, IMPORTS, InlineState
 from referee._seats.inline.watch import watched_builtins
-from referee._seats.loader import FILE_MODULE, load
+from referee._seats.loader import FILE_MODULE, code_of, find_bot, load, run_code
 from referee._seats.python_bot import PythonBot
 from referee._seats.seat import Start
 
@@ -71,22 +72,25 @@ class _Guest(InlineSource):
         beside = Path(self._home).glob("[!_]*") if self._home else ()
         self._names = {path.name.removesuffix(".py") for path in beside}
         self._watched = watched_builtins(self._names, self._saw) if isinstance(bot, FileBot) else {}
+        self._importing = False
+        self._again: tuple[CodeType, list[str], list[str]] | None = None  # with its path and argv
 
     def start(self, start: Start) -> PythonBot:
         state = self._state = InlineState(self._bot.cwd, self._home, self._names)
         if self._watched:
-            state.reset(IMPORT_SEED, IMPORTS)
+            state.reset(IMPORT_SEED, 0 if self._again else IMPORTS)
+            self._importing = True
             try:
                 loaded = state.around(self._load)(self._watched)
             except BaseException as error:
                 if self._watched or isinstance(error, KeyboardInterrupt):
                     raise
-        if self._watched:
-            state.reset(start.seed, state.reach & ~IMPORTS)
-        else:
+            finally:
+                self._importing = False
+        if not self._watched:
             state.reset(IMPORT_SEED, EVERYTHING)
             loaded = state.around(self._load)(None)
-            state.reset(start.seed, EVERYTHING)
+        state.reset(start.seed, state.reach & ~IMPORTS if self._watched else EVERYTHING)
         bot: PythonBot = state.around(partial(PythonBot, loaded))(start)
         for name, method in bot.methods.items():
             bot.methods[name] = state.around(method)
@@ -96,15 +100,22 @@ class _Guest(InlineSource):
         self._state.close()
 
     def _load(self, builtins: dict[str, Any] | None) -> Any:
-        if isinstance(self._bot, ObjectBot):
-            return self._bot.value
-        loaded = load(self._bot, builtins)
-        self._state.module = sys.modules.get(FILE_MODULE)
+        bot, state = self._bot, self._state
+        if isinstance(bot, ObjectBot):
+            return bot.value
+        if builtins and self._again:  # it imported no file, so it needs no path until it does
+            code, path, argv = self._again
+            state.set_path(path[:], argv[:])
+            loaded = find_bot(run_code(code, builtins), bot)
+        else:
+            loaded = load(bot, builtins)
+            if builtins and isinstance(bot, FileBot):
+                self._again = code_of(bot.file), sys.path[:], sys.argv[:]
+        state.module = sys.modules.get(FILE_MODULE)
         return loaded
 
     def _saw(self, reach: int) -> bool:
-        is_importing = self._state.reach & IMPORTS and self._state.reach != EVERYTHING
-        if is_importing and reach == EVERYTHING:
+        if self._importing and reach == EVERYTHING:
             self._watched = {}
             raise _StartOver
         return self._state.widen(reach)

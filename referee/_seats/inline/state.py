@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import cache
 from sys import getrecursionlimit, setrecursionlimit
 from typing import Any
 
@@ -24,12 +25,16 @@ EVERYTHING = 7  # also NumPy's generator, the streams and the recursion limit
 _ONE_THREAD = threading.RLock()  # there is only one process to swap into
 _thread = threading.local()
 _sys, _modules = vars(sys), sys.modules  # quicker to reach than through the module
+_finders = 0  # how many places Python had looked in for modules, when last seen
+# As an audit hook, `pop` takes out its event, which is far quicker than asking where we are.
+_unmoved: dict[str, object] = {}
+_listen = cache(lambda: sys.addaudithook(_unmoved.pop))
 
 
 class _Saved:
     """The state of a bot, or of its caller, while it is out of place."""
 
-    def __init__(self, cwd: str = "", modules: Neighbours | None = None) -> None:
+    def __init__(self, cwd: str | int = "", modules: Neighbours | None = None) -> None:
         self.cwd, self.modules = cwd, modules
         self.random: Any = None
         self.numpy: Any = None
@@ -39,9 +44,8 @@ class _Saved:
 class _Table:
     """The bots that one caller has seated. A bot that plays games of its own is such a caller."""
 
-    finders = 0  # how many places Python had looked in for modules, when last seen
-
     def __init__(self, outer: "_Table | None") -> None:
+        _listen()
         self.outer = outer
         self.seated = 0
         self.in_place = self.callers = _Saved()
@@ -50,6 +54,7 @@ class _Table:
 
     def swap_in(self, new: _Saved, reach: int) -> None:
         """This runs at every move, so it calls as little as it can."""
+        global _finders
         if reach != self.reach and self.in_place is not self.callers:
             self.put_back()
         old, self.in_place, self.reach = self.in_place, new, reach
@@ -64,16 +69,21 @@ class _Table:
             _sys["path"], _sys["argv"], _sys["__stdout__"], _sys["__stderr__"] = new.sys
             if new.modules and new.modules.count != len(_modules):
                 new.modules.bring_back()
-            if len(finders := _sys["path_importer_cache"]) != self.finders:
+            if len(finders := _sys["path_importer_cache"]) != _finders:
                 for entry in [entry for entry in finders if not os.path.isabs(entry)]:
                     del finders[entry]  # or another bot's "lib" would mean this one's
-                _Table.finders = len(finders)
-            try:
-                old.cwd = os.getcwd()
-            except OSError:  # it has been deleted
-                old.cwd = ""
+                _finders = len(finders)
+            if old is self.callers or not _unmoved:
+                try:
+                    old.cwd = os.getcwd()
+                except OSError:  # it has been deleted
+                    old.cwd = ""
             if (cwd := new.cwd or self.callers.cwd) != old.cwd and cwd:
                 os.chdir(cwd)
+            if new is self.callers:  # who may be a bot that has moved
+                _unmoved.clear()
+            else:
+                new.cwd, _unmoved["os.chdir"] = cwd, True
 
     def put_back(self) -> None:
         """Give the caller its own state again."""
@@ -125,6 +135,7 @@ class InlineState:
         table.seated += 1
         table.put_back()
         self._table, self._saved = table, _Saved(cwd, Neighbours(home, names) if home else None)
+        self._descriptors: list[int] = []
         self.module = table.module  # what FILE_MODULE means, as to a dataclass
         self.reach = 0
         self._own: Any = None  # its stdout, stderr and recursion limit
@@ -136,6 +147,10 @@ class InlineState:
             self._table.put_back()
         self._saved.random = self._saved.numpy = seed
         self.reach = reach
+
+    def set_path(self, path: list[str], argv: list[str]) -> None:
+        """Give it these for when its imports are first swapped in."""
+        self._saved.sys = path, argv, *self._saved.sys[2:]
 
     def widen(self, reach: int) -> bool:
         """In a call, swap in more from here on. Returns whether its own streams are in place."""
@@ -173,6 +188,8 @@ class InlineState:
                 if stream not in (sys.stdout, sys.stderr):
                     streams.finish(stream)
         finally:
+            for descriptor in self._descriptors:
+                os.close(descriptor)
             table.seated -= 1
             if not table.seated:
                 _thread.table = table.outer
@@ -185,6 +202,9 @@ class InlineState:
             if not self._own:
                 self._own = streams.stream_to(sys.stderr), streams.stream_to(sys.stderr), 0
                 _sys["__stdout__"], _sys["__stderr__"], _ = self._own
+                if os.chdir in os.supports_fd and os.access(".", os.R_OK):  # quicker than by name
+                    self._saved.cwd = os.open(".", os.O_RDONLY)
+                    self._descriptors.append(self._saved.cwd)
             self._callers = _sys["stdout"], _sys["stderr"], (depth := getrecursionlimit())
             _sys["stdout"], _sys["stderr"], own_depth = self._own
             if own_depth > depth:

@@ -15,7 +15,8 @@ def finish(stream: TextIO) -> None:
     """Flush what a bot left as its stream. If it reopened our descriptor, take that back."""
     with suppress(Exception):  # it can be any object
         stream.flush()
-        if (descriptor := stream.fileno()) in (1, 2):
+        is_ours = isinstance(getattr(stream, "buffer", None), _Forward)
+        if not is_ours and (descriptor := stream.fileno()) in (1, 2):
             spare = os.dup(descriptor)
             with suppress(Exception):
                 stream.close()

@@ -20,6 +20,7 @@ from referee._seats.cores import usable_cores
 from referee._web.selection import seating_of, spread
 
 ADVICE = "advice.json"
+_FEWEST_GAMES = 30
 _GAMES_A_FAULT = 20  # with faults any commoner, mending them is all the advice that is needed
 _GROWTH = 4  # a study that found nothing is repeated once there are this many times the games
 _WORTH_A_PROCESS = 200  # games
@@ -73,7 +74,8 @@ def read_studies(folder: Path) -> dict[str, Study]:
 def _is_due(member: Member, standings: RatedTables, study: Study | None) -> bool:
     games = standings.tally.games_by_seat.get(member.name, Counter()).total()
     faults = standings.tally.faults.get(member.name, Counter()).total()
-    if not (member.submitted or member.versions[-1].code) or faults * _GAMES_A_FAULT >= games:
+    has_author = member.submitted or member.versions[-1].code
+    if not has_author or games < max(_FEWEST_GAMES, faults * _GAMES_A_FAULT):
         return False
     return not study or not (study.advice or min(games, MOST_GAMES) < _GROWTH * study.games)
 

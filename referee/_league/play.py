@@ -122,7 +122,8 @@ class RunPlayer:
         with start(stored_entrants(self._league, by_label, self._folder), self._config) as arena:
             for label, member in by_label.items():
                 fault = arena.failed.get(label)
-                member.stalled = failure(member.stalled, label, fault) if fault else None
+                bot = arena.entrants[label].snapshot
+                member.stalled = failure(member.stalled, label, fault, bot=bot) if fault else None
             return not arena.failed
 
 

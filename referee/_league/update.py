@@ -17,6 +17,7 @@ from referee._config.read import overridden
 from referee._errors import RefereeError, suggest
 from referee._jobs.tournament import Launch
 from referee._league.accounting import write_intake
+from referee._league.advice import study_versions
 from referee._league.config import LeagueConfig, read_league_config
 from referee._league.directory import Directory, directory_of
 from referee._league.grades import graded, write_grades
@@ -93,7 +94,8 @@ def update(
         write_if_changed(folder / NOTICES, "".join(f"{notice}\n" for notice in notices))
         write_intake(league, config, intake, directory, folder)
         write_sheets(league, directory, results := as_results(standings, settings), folder)
-        write_pages(league, directory, standings, player.archive, config, folder)
+        study_versions(league, standings, directory.withdrawn, folder, workers)
+        write_pages(league, directory, standings, player.archive, config, grades, folder)
     moves = {rating.name: movement(league.history, rating.name) for rating in standings.ratings}
     updated = Updated(
         **standings_json(league, directory, results),

@@ -69,7 +69,7 @@ def _take_in(
         for entrant in arena.entrants.values():
             member, digest = league.members[entrant.name], digests[entrant.name]
             if fault := arena.failed.get(entrant.name):
-                member.refused = failure(member.refused, digest, fault, date)
+                member.refused = failure(member.refused, digest, fault, date, entrant.snapshot)
                 continue
             number, upload = len(member.versions) + 1, uploads[entrant.name]
             path = f"bots/{member.stem}.v{number}.json"
@@ -109,12 +109,15 @@ def stored_entrants(league: League, labels: Iterable[str], folder: Path) -> list
     return entrants
 
 
-def failure(old: Failure | None, digest: str, fault: Fault, date: str = "") -> Failure:
+def failure(
+    old: Failure | None, digest: str, fault: Fault, date: str = "", bot: Snapshot | None = None
+) -> Failure:
     """The failure as first recorded, if the code is the same: a message may hold a time."""
     if old and old.digest == digest:
         return old
     message, detail = printable(fault.message), printable_lines(fault.detail[-4000:])
-    return Failure(digest, without_folders(message), without_folders(detail), date)
+    source = bot.text() if bot else ""
+    return Failure(digest, without_folders(message, source), without_folders(detail, source), date)
 
 
 def _loads_edits(entrant: Entrant, stored: Path) -> bool:

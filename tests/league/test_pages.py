@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from referee._league.job import update_league
 from tests.web.conftest import browser, page  # noqa: F401 (fixtures)
 
 SECRETIVE = """\
@@ -141,3 +142,43 @@ def test_a_line_is_followed_by_touch_on_a_scale_that_stragglers_do_not_crush(sea
     page.select_option("#follow", "7")
     followed = page.get_attribute("#followed", "points")
     assert followed == page.get_attribute("[data-place='7']", "points")
+
+
+def test_a_path_on_the_authors_computer_is_told_as_they_wrote_it(season):
+    season.hand_in(a="T = '/home/x/a.json'\ndef act(view): open(T)", b="open('/home/x/b.json')")
+    season.update()
+    assert "directory: &#39;/home/x/a.json&#39;" in season.text("feedback/a.html")
+    assert "open(&#39;/home/x/b.json&#39;)" in season.text("feedback/b.html")
+    assert all(b"File &#34;/" not in page for page in season.files("feedback/*").values())
+
+
+def test_advice_is_found_once_with_a_lost_game_that_shows_it(season, page, monkeypatch):
+    season.hand_in(a=7, b=9)
+    season.update(games=50)
+    written = season.files()
+    visit(page, season, "feedback/a.html")
+    advice = json.loads(season.text("advice.json"))["a@1"]["advice"]
+    expect(page.locator("#advice h3")).to_have_text(advice["change"])
+    expect(page.locator("#advice h3")).to_be_in_viewport()
+    page.click("#advice a")
+    expect(page.locator("#game :checked")).to_contain_text("a lost to")
+    expect(page.locator(".move")).to_have_count(advice["example"]["move"])
+    expect(page.locator(".move bdi").last).to_have_text("a")
+    with monkeypatch.context() as patched:
+        patched.delattr("referee._league.advice.advise")
+        season.update()
+    assert season.files() == written
+    (season.folder / "advice.json").write_text("{")
+    update_league("league.yaml", out=season.folder, workers=2)
+    assert season.files() == written
+
+
+def test_under_scoring_a_gauntlets_pages_give_scores_with_intervals(season, page):
+    season.hand_in(a=1, b=2)
+    season.update(format="gauntlet", scoring=[3, 1])
+    ratings = json.loads(season.text("ratings.json"))["ratings"]
+    visit(page, season, "site/index.html")
+    expect(page.locator(".board .elo")).to_have_text([f"{r['score']:.2f}" for r in ratings])
+    visit(page, season, "feedback/a.html")
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"Score.*\d\.\d\d \(\d"))
+    expect(page.locator("#rivals .lede")).to_contain_text(re.compile(r"scored \d+% \(\d+ to"))

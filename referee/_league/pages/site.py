@@ -8,6 +8,7 @@ from urllib.parse import quote
 from referee._league.advice import read_studies
 from referee._league.config import LeagueConfig
 from referee._league.directory import Directory
+from referee._league.grades import Grade
 from referee._league.members import file_stem
 from referee._league.pages.chart import entrant_chart, field_chart
 from referee._league.pages.feedback import feedback_of, hints
@@ -34,9 +35,10 @@ def write_pages(
     standings: RatedTables,
     archive: PlayedTables,
     config: LeagueConfig,
+    grades: Mapping[str, Grade],
     folder: Path,
 ) -> None:
-    pages = _Pages(league, directory, standings, archive, config, folder)
+    pages = _Pages(league, directory, standings, archive, config, grades, folder)
     _replace_pages(
         folder / "site" / "entrants",
         {stem: pages.rated[alias] for alias, stem in pages.stems.items()},
@@ -55,6 +57,7 @@ class _Pages:
         standings: RatedTables,
         archive: PlayedTables,
         config: LeagueConfig,
+        grades: Mapping[str, Grade],
         folder: Path,
     ) -> None:
         self.members = [m for m in league.members.values() if m.name not in directory.withdrawn]
@@ -72,7 +75,7 @@ class _Pages:
         self.stems = _stems(self.rated)
         self._links = {alias: quote(f"{stem}.html") for alias, stem in self.stems.items()}
         self._field_style = style_of(c for t in standings.tables for c in t.styles.values())
-        self._folder = folder
+        self._folder, self._grades, self._remarks = folder, grades, directory.remarks
         self._hints, self._studies = hints(config.settings), read_studies(folder)
 
     def index(self) -> str:
@@ -105,8 +108,10 @@ class _Pages:
             links={},
             member=member,
             own=own,
+            grade=self._grades.get(member.name),
+            remarks=self._remarks[member.name],
             hints=self._hints,
-            style_of=style_of(table.styles[member.label] for table in tables),
+            style_of=style_of(t.styles[member.label] for t in tables if member.label in t.styles),
             field_style=self._field_style,
             fault_kinds=by_kind(kinds),
             fault_cost=fault_cost(self._rules),

@@ -11,7 +11,7 @@ from referee._game.actions import Action, Answer, IllegalMove
 from referee._game.records import NOTE_LENGTH
 from referee._game.view import View
 from referee._llm.account import Account
-from referee._llm.answer import Unreadable, has_whole_answer, llm_answer
+from referee._llm.answer import Unreadable, has_whole_answer, llm_answer, said_aloud
 from referee._llm.completion import Completion
 from referee._llm.prompt import llm_prompt
 from referee._llm.transcripts import Exchange, game_name, position_name
@@ -62,7 +62,7 @@ class ModelSeat(Seat):
                 # Not as a conversation: shown its own bad reply, a small model repeats it.
                 prompt += f"\n\nYour answer {attempt} was not taken: {error}. Answer again."
             else:
-                self.note = _ending(reply.text)
+                self.note = said_aloud(reply.text) if view.rules.talk else _ending(reply.text)
                 self.thinking.add(perf_counter() - started)
                 return answer
         remedy = " (or raise the option max_tokens)" if reply.cut_off else ""

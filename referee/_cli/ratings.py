@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import asdict
@@ -16,11 +17,17 @@ from referee._runs.merged import MergedLogs
 from referee._runs.results import Results, ratings_csv, ratings_json, read_results
 from referee._text import counted
 
+if TYPE_CHECKING:  # it needs NumPy, which is slow to load
+    from referee._jobs.luck.scores import Luck
+
 
 @click.command()
 @click.argument("runs", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="RUN...")
 @click.option("--anchor", metavar="NAME", help="Put this entrant at 1500, instead of the mean.")
 @click.option("--stats", is_flag=True, help="Also show why each entrant wins or loses.")
+@click.option(
+    "--luck", is_flag=True, help="Also score games against house bots without their luck."
+)
 @click.option(
     "--without", multiple=True, metavar="NAME", help="Skip this entrant's games. Repeatable."
 )
@@ -30,6 +37,7 @@ def command(
     runs: tuple[Path, ...],
     anchor: str | None,
     stats: bool,
+    luck: bool,
     without: tuple[str, ...],
     as_csv: bool,
     as_json: bool,
@@ -42,8 +50,9 @@ def command(
       referee ratings runs/week1 runs/week2 --anchor odds
       referee ratings runs/demo --without random --csv > grades.csv
     """
-    if as_csv and (as_json or stats):
-        raise click.UsageError(f"--csv cannot be combined with --{'json' if as_json else 'stats'}")
+    if as_csv and (as_json or stats or luck):
+        other = "json" if as_json else "stats" if stats else "luck"
+        raise click.UsageError(f"--csv cannot be combined with --{other}")
     results = read_results(runs, anchor, without)
     if results.repeats:
         say(f"Passed over {counted(results.repeats, 'game')} that had been counted already.")
@@ -51,10 +60,14 @@ def command(
         click.echo(ratings_csv(results).encode(), nl=False)  # UTF-8, whatever the locale
         return
     styles = _styles(results) if stats else None
+    scores = _luck(results) if luck else []
     if as_json:
-        echo_json(ratings_json(results) | ({"stats": _stats(results, styles)} if styles else {}))
+        extras = {"stats": _stats(results, styles)} if styles else {}
+        echo_json(ratings_json(results) | extras | ({"luck": scores} if luck else {}))
         return
     paragraphs = [*standings_text(results), head_to_head_text(results)]
+    if scores:
+        paragraphs.append(_luck_text(scores))
     if styles:
         paragraphs += [*style_text(results, styles), *_deception_text(results, styles)]
     else:
@@ -71,6 +84,38 @@ def _styles(results: Results) -> Styles:
                     styles.add(game)
                 bar.update()
     return styles
+
+
+def _luck(results: Results) -> list["Luck"]:
+    from referee._jobs.luck.scores import luck_scores, why_not
+
+    if reason := why_not(results):
+        say(f"--luck does not apply: {reason}.")
+        return []
+    with progress_bar(results.tally.games) as bar:
+        scores = luck_scores(results, bar.update)
+    met = {frozenset((row.name, row.rival)) for row in scores}
+    if rest := len(results.tally.pairs) - len(met):
+        say(
+            f"--luck does not apply to {counted(rest, 'pair')} in which no house bot offers policy."
+        )
+    return scores
+
+
+def _luck_text(scores: list["Luck"]) -> str:
+    rows = [
+        [
+            s.name,
+            s.rival,
+            f"{s.games:,}",
+            f"{s.won:.1%}",
+            f"{s.adjusted:.1%}",
+            f"{s.low:.1%} to {s.high:.1%}",
+        ]
+        for s in scores
+    ]
+    columns = ["Entrant", "Against", "Games", "Won", "Without luck", "95% interval"]
+    return f"Scores against house bots, with luck taken out\n{table(columns, rows, left=[0, 1])}"
 
 
 def _stats(results: Results, styles: Styles) -> dict[str, object]:

@@ -21,6 +21,7 @@ from referee._arena.arena import open_arena
 from referee._bots.entrant import Entrant
 from referee._bots.kinds import ModuleBot
 from referee._bots.locate import found, module_bot
+from referee._bots.scratch import keep_scratch_in
 from referee._bots.terms import Terms
 from referee._errors import RefereeError
 from referee._match.block import Block, Played
@@ -44,6 +45,7 @@ class _WorkerRun:
         self._idle: list[Worker] = []
         self._workers: list[Worker] = []
         self._used = monotonic()
+        keep_scratch_in(_folder())
         with ExitStack() as stack:
             home = os.path.realpath(stack.enter_context(tempfile.TemporaryDirectory(dir=_folder())))
             terms, private = remote.terms, (str(_folder()), *remote.private)

@@ -9,6 +9,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+_parent: list[Path] = []
+
+
+def keep_scratch_in(folder: Path) -> None:
+    """Use this folder in place of the system's, unless there is scratch already."""
+    _parent[:] = [folder]
+
 
 def scratch_folder() -> Path:
     """A new, empty folder."""
@@ -53,4 +60,5 @@ def clear_scratch() -> None:
 @cache
 def _root() -> "tempfile.TemporaryDirectory[str]":
     atexit.register(clear_scratch)
-    return tempfile.TemporaryDirectory(prefix="referee-", ignore_cleanup_errors=True)
+    parent = _parent[0] if _parent else None
+    return tempfile.TemporaryDirectory(prefix="referee-", dir=parent, ignore_cleanup_errors=True)

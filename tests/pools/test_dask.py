@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pytest
 
-from referee import read_games, run_tournament
+from referee import compare, read_games, run_tournament
 from tests.machine import REFEREE, ROOT, eventually, need, need_sandbox, processes_in
 from tests.playing import bot
 
@@ -90,6 +90,14 @@ def test_the_log_is_that_of_a_local_run_even_if_a_worker_is_killed(cluster, writ
     assert eventually(lambda: len(processes_in(cluster.folder)) == 2)  # the scheduler and a worker
 
 
+def test_a_comparison_comes_out_the_same_on_a_cluster(cluster, write):
+    cluster.add_worker()
+    write("mine.py", bot(top="sys.path.append(os.path.dirname(__file__) + '/lib'); import far"))
+    write("lib/far.py", "")
+    there = compare("odds", "mine.py", seed=1, cluster=cluster.address)
+    assert there == compare("odds", "mine.py", seed=1, workers=1)
+
+
 def test_an_empty_cluster_gives_a_message_and_the_run_resumes_there_under_its_limits(
     cluster, write, cli
 ):
@@ -150,7 +158,7 @@ def test_a_worker_that_joins_late_is_sent_the_bots_and_finishes_the_run(cluster,
     with warnings.catch_warnings(record=True) as warned, ThreadPoolExecutor() as thread:
         warnings.simplefilter("always")
         running = thread.submit(run_tournament, config, out="out", cluster=cluster.address)
-        eventually(lambda: running.done() or any(cluster.folder.rglob("playing/bot/weights")), 60)
+        eventually(lambda: running.done() or any(cluster.folder.rglob("bot/weights")), 60)
         cluster.add_worker(WHO="late")
         cluster.workers[0].kill()
         games = list(read_games(running.result(120)))

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from referee._arena import Terms, open_arena
 from referee._bots.registry import installed
 from referee._config.entrants import entrants_for
+from referee._config.keywords import TermsFile, as_terms
 from referee._config.rules import as_rules
 from referee._errors import RefereeError
 from referee._game.actions import Bid, Call
@@ -16,8 +16,8 @@ from referee._game.rules import SEATS, Rules
 from referee._game.scoreboard import Scoreboard
 from referee._game.state import CALZA_OFFER, SHOW, GameState
 from referee._game.view import View, default_show
-from referee._jobs.check import check_entrant
 from referee._jobs.check_report import result_lines
+from referee._jobs.rehearsal import check_entrants
 
 __all__ = ["check_bot", "make_round", "make_view"]
 
@@ -136,19 +136,25 @@ def _make_move(state: GameState, move: Bid | tuple[int, int] | Call | FaultKind)
 
 
 def check_bot(
-    bot: object, *, rules: Rules | str | Mapping[str, Any] = "standard", seats: int = 2
+    bot: object,
+    *,
+    rules: Rules | str | Mapping[str, Any] = "standard",
+    seats: int = 2,
+    terms: TermsFile | None = None,
 ) -> None:
     """Run the checks of `referee check`, and raise `AssertionError` with the report if one fails.
 
     `bot` is anything that `referee.play` takes. One that is named runs in a process of its own;
     a function, class or object runs in this one, where nothing can stop an endless loop.
+    `terms` is what `--terms` takes, in place of `rules` and `seats`.
     """
     __tracebackhide__ = True
     if seats not in SEATS:
         raise RefereeError(f"seats must be from {SEATS[0]} to {SEATS[-1]}, not {seats}")
-    [entrant] = entrants_for([bot])
-    with open_arena([entrant], Terms(as_rules(rules), seats)) as arena:
-        results = check_entrant(arena, entrant.name)
+    if terms and (rules != "standard" or seats != 2):
+        raise RefereeError("give either terms, or rules and seats")
+    chosen = as_terms(terms) if terms else as_terms(None, rules, seats)
+    [(entrant, results)] = check_entrants(entrants_for([bot]), chosen, rehearse=bool(terms))
     if not all(result.passed for result in results):
         lines = result_lines(results, installed(), python=not entrant.bot.words)
         raise AssertionError("\n".join(["the bot failed its checks:", *lines]))

@@ -43,7 +43,7 @@ class LoadLog:
 def can_join(snapshot: Snapshot, path: str) -> bool:
     """Whether this file can still be frozen with the bot, and lies near enough to belong to it."""
     near = Path(path).is_relative_to(Path(os.path.realpath(snapshot.root)).parent)
-    return near and bool(snapshot.stored) and in_scratch(snapshot.stored)
+    return near and bool(snapshot.root) and in_scratch(snapshot.stored)
 
 
 def with_outside(snapshot: Snapshot, loaded: list[tuple[str, str]], entrant: str) -> Snapshot:

@@ -30,6 +30,7 @@ class Bot(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=kind_name, 
     build: tuple[str, ...] = ()  # a command that is run once beforehand, on a copy of `cwd`
     packages: str = ""  # a folder of installed packages, which it imports ahead of referee's
     load_log: str = ""  # a file for noting the code that it loads from elsewhere
+    fence: Literal["", "packages", "sandbox"] = ""  # what a check hides from it
 
     @property
     def reference(self) -> str:

@@ -27,6 +27,7 @@ P = ParamSpec("P")
 
 _MOST_SCRIPTS = 20  # among which the one that imports the rest is looked for
 MANIFEST = "bot.yaml"
+ENTRY_FILES = ("bot.py", MANIFEST)
 _FILE = re.compile(r"(.*\.py)(?::([\w.]+))?", re.IGNORECASE | re.DOTALL)
 _GIT = re.compile(r"git:([^:]+):(.*)", re.DOTALL)
 _ARCHIVE = re.compile(r"(.+?)\.(zip|tar\.gz|tgz)", re.IGNORECASE | re.DOTALL)
@@ -112,6 +113,8 @@ def folder_bot(folder: Path, depth: int = 3) -> Bot:
         return bot
     inside = _contents(folder)
     subfolders = [path for path in inside if path.is_dir()]
+    with_bot = [path for path in subfolders if any((path / n).exists() for n in ENTRY_FILES)]
+    subfolders = with_bot or subfolders
     archives = [path for path in inside if archive_stem(path)]
     if depth and not _scripts(folder):
         if len(subfolders) == 1:  # as unpacking an archive leaves it

@@ -19,6 +19,7 @@ from referee._text import counted, printable
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, type=click.Path(), metavar="BOT...")
+@options.terms_option
 @options.rules_option
 @options.seats_option
 @options.isolation_option
@@ -37,13 +38,14 @@ def command(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
       referee check mybot.py --rules perudo --seats 3
       referee check 'node bot.js'
       referee check submissions --isolation sandbox
+      referee check mybot --terms terms.yaml
     """
-    groups = groups_to_check(bots, options.given(flags))
+    groups = groups_to_check(bots, given := options.given(flags))
     for settings in groups:
         fix_hash_seed(settings.isolation, settings.entrants)
     total = sum(len(settings.entrants) for settings in groups)
     report: list[dict[str, Any]] = []
-    for entrant, results in check_all(groups):
+    for entrant, results in check_all(groups, "terms" in given, "isolation" in given):
         passed = all(result.passed for result in results)
         report.append({"name": entrant.name, "passed": passed, "checks": [*map(_json, results)]})
         if not as_json:

@@ -7,9 +7,7 @@ import click
 
 from referee._cli import options
 from referee._cli.exits import FAILED
-from referee._cli.interpreter import fix_hash_seed
 from referee._cli.output import echo_result, progress_shown
-from referee._config.entrants import entrants_for
 from referee._jobs.compare import compare
 from referee._jobs.sequential import RANGES
 
@@ -21,6 +19,7 @@ _RISK = click.FloatRange(*RANGES["alpha"])
 @click.argument("old")
 @click.option("--field", multiple=True, metavar="BOT", help="Play both against this. Repeatable.")
 @click.option("--no-worse", is_flag=True, help="Pass NEW unless it is worse: a gate for CI.")
+@options.terms_option
 @options.rules_option
 @options.seats_option
 @click.option(
@@ -72,9 +71,8 @@ def command(new: str, old: str, field: tuple[str, ...], as_json: bool, **flags: 
       referee compare 'node v2.js' '{bot: odds, options: {threshold: 0.3}}'
       referee compare v2.py v1.py --field reader --field bluffer
     """
-    entrants = entrants_for([new, old, *field], flags["limits"])
-    fix_hash_seed(flags["isolation"], entrants)
+    entrants, _ = options.bots_and_terms([new, old, *field], flags)
     with progress_shown():
-        result = compare(*entrants[:2], field=entrants[2:], **flags)
+        result = compare(*entrants[:2], field=entrants[2:], **options.given(flags))
     echo_result(result, as_json)
     sys.exit(0 if result.verdict in ("better", "no_worse") else FAILED)

@@ -1,26 +1,27 @@
 """The options and arguments that several commands share."""
 
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import click
 from click.core import ParameterSource
 
-from referee._bots.entrant import Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
 from referee._bots.registry import installed
+from referee._bots.terms import Terms
+from referee._cli.interpreter import fix_hash_seed
 from referee._cli.output import reserve_stdout
-from referee._config.read import MAX_SEED, read_limits
+from referee._config.entrants import entrants_for
+from referee._config.keywords import as_terms
+from referee._config.read import MAX_SEED
 from referee._config.rules import read_rules
+from referee._config.terms import TERM_KEYS
 from referee._game.rules import SEATS, Rules
 from referee._yaml import read_text
 
 
 def _rules(ctx: click.Context, param: click.Parameter, text: str) -> Rules | None:
     return None if ctx.resilient_parsing else read_rules(read_text(text, "--rules"), installed())
-
-
-def _limits(ctx: click.Context, param: click.Parameter, text: str | None) -> Limits:
-    given = text is not None and not ctx.resilient_parsing
-    return read_limits(read_text(text or "", "--limits")) if given else Limits()
 
 
 def _seed(ctx: click.Context, param: click.Parameter, text: str | None) -> int | None:
@@ -36,9 +37,13 @@ rules_option = click.option(
     metavar="RULES",
     help="A preset, or fields as in '{preset: perudo, dice: 3}'.",
 )
-limits_option = click.option(
-    "--limits", callback=_limits, metavar="LIMITS", help="As in a config: '{move: 500ms}'."
+terms_option = click.option(
+    "--terms",
+    type=click.Path(),
+    metavar="FILE",
+    help="Take rules, seats, limits and isolation from a terms.yaml, a config or a league.",
 )
+limits_option = click.option("--limits", metavar="LIMITS", help="As in a config: '{move: 500ms}'.")
 isolation_option = click.option(
     "--isolation",
     type=click.Choice(get_args(Isolation)),
@@ -77,3 +82,11 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
     """Those of these flags that the user typed."""
     source = click.get_current_context().get_parameter_source
     return {k: value for k, value in flags.items() if source(k) is not ParameterSource.DEFAULT}
+
+
+def bots_and_terms(bots: Iterable[str], flags: dict[str, Any]) -> tuple[list[Entrant], Terms]:
+    """What these arguments mean. The command may start over here, so call it first."""
+    terms = as_terms(**{key: value for key, value in given(flags).items() if key in TERM_KEYS})
+    entrants = entrants_for(bots, terms.limits)
+    fix_hash_seed(terms.isolation, entrants)
+    return entrants, terms

@@ -2,20 +2,20 @@
 
 import unicodedata
 from contextlib import suppress
+from typing import Any
 
 import click
+from msgspec.structs import replace
 
-from referee._bots.entrant import Isolation, Limits
 from referee._bots.registry import installed
-from referee._bots.terms import Terms
 from referee._cli import options
 from referee._cli.exits import say
-from referee._cli.interpreter import fix_hash_seed
 from referee._cli.terminal_seat import Left, TerminalSeat, confirm
 from referee._config.entrants import MAX_NAME, entrants_for
+from referee._config.keywords import on_this_machine
 from referee._config.rules import describe_rules
 from referee._game.ladder import ones_rule
-from referee._game.rules import SEATS, Rules
+from referee._game.rules import SEATS
 from referee._human_session import PERSON, HumanSession, PersonSeat, open_session
 from referee._runs.fault_pages import command_line
 from referee._text import counted, isolated, printable
@@ -23,6 +23,7 @@ from referee._text import counted, isolated, printable
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
+@options.terms_option
 @options.rules_option
 @click.option("--web", is_flag=True, help="Play in a browser, at the address that is printed.")
 @click.option(
@@ -36,15 +37,7 @@ from referee._text import counted, isolated, printable
 @options.limits_option
 @options.install_option
 def command(
-    bots: tuple[str, ...],
-    rules: Rules,
-    web: bool,
-    port: int | None,
-    name: str,
-    seed: int | None,
-    isolation: Isolation,
-    limits: Limits,
-    install_requirements: bool,
+    bots: tuple[str, ...], web: bool, port: int | None, name: str, seed: int | None, **flags: Any
 ) -> None:
     """Take a seat against up to nine bots, or against bluffer. Games are logged under runs/.
 
@@ -63,15 +56,17 @@ def command(
     name = unicodedata.normalize("NFC", name.encode(errors="replace").decode().strip())
     if not 1 <= len(name) <= MAX_NAME:
         raise click.UsageError(f"--name must have from 1 to {MAX_NAME} characters")
-    entrants = entrants_for(bots or ["bluffer"], limits)
+    entrants, terms = options.bots_and_terms(bots, flags)
+    empty = max(terms.seats - 1 - len(bots), 0)
+    entrants = entrants_for([*entrants, *["bluffer"] * empty])
     for given, entrant in zip(bots, entrants, strict=False):
         if given.lower() in (PERSON, name.lower()) and entrant.problem:
             raise click.UsageError(
                 "there is one human seat, and it is yours already: name only bots. "
                 "Friends can take turns against the same bots, each with their own --name"
             )
-    fix_hash_seed(isolation, entrants)
-    terms = Terms(rules, len(entrants) + 1, isolation, limits, install_requirements)
+    terms = on_this_machine(terms, options.given(flags).get("isolation"), entrants)
+    terms = replace(terms, seats=len(entrants) + 1)
     with open_session(name, entrants, terms, seed) as session:
         try:
             _in_browser(session, port or 0) if web else _in_terminal(session)

@@ -5,9 +5,7 @@ from typing import Any
 import click
 
 from referee._cli import options
-from referee._cli.interpreter import fix_hash_seed
 from referee._cli.output import echo_result, progress_shown
-from referee._config.entrants import entrants_for
 from referee._jobs.tune.job import tune
 from referee._jobs.tune.params import read_params
 
@@ -36,6 +34,7 @@ from referee._jobs.tune.params import read_params
     metavar="N",
     help="The most games to play in all.",
 )
+@options.terms_option
 @options.rules_option
 @options.seats_option
 @options.seed_option
@@ -56,7 +55,7 @@ def command(bot: str, params: tuple[str, ...], as_json: bool, **flags: Any) -> N
     searched = {
         p.name: text.partition("=")[2] for p, text in zip(read_params(params), params, strict=True)
     }
-    fix_hash_seed(flags["isolation"], entrants_for([bot, *flags["field"]]))
+    options.bots_and_terms([bot, *flags["field"]], flags)
     with progress_shown():
-        result = tune(bot, searched, **flags)
+        result = tune(bot, searched, **options.given(flags))
     echo_result(result, as_json)

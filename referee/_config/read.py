@@ -7,20 +7,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
 from referee._bots.registry import Registry
 from referee._config.entrants import MAX_ENTRANTS, by_path, read_entrants
-from referee._config.limits import read_isolation
-from referee._config.limits import read_limits as read_limits
-from referee._config.rules import read_rules
+from referee._config.leaders import warn_of_other_terms
 from referee._config.scoring import read_scoring
+from referee._config.terms import TERM_KEYS, terms_in
 from referee._errors import RefereeError, suggest
 from referee._formats import FORMATS
 from referee._formats.format import Unplayable
 from referee._formats.matching import MAX_SWISS_ROUNDS
-from referee._game.rules import SEATS
 from referee._settings import Settings
 from referee._text import excerpt
 from referee._yaml import Node, read_file, read_value
@@ -31,20 +29,16 @@ MAX_SEED = 2**256
 
 _KEYS: dict[str, Callable[[Node], Any]] = {
     "seed": lambda node: node.whole(0, MAX_SEED),
-    "seats": lambda node: node.whole(SEATS[0], SEATS[-1]),
     "games": lambda node: node.whole(1, 10**9),
     "games_per_match": lambda node: node.whole(1, 10_000),
     "format": lambda node: node.choice(FORMATS),
     "swiss_rounds": lambda node: node.whole(1, MAX_SWISS_ROUNDS),
     "tables": lambda node: node.whole(1, 100_000),
     "duplicate": Node.boolean,
-    "isolation": read_isolation,
-    "limits": read_limits,
     "anchor": Node.text,
-    "install_requirements": Node.boolean,
 }
-LEAGUE_KEYS = ("roster", "withdrawn")
-KEYS = ("rules", *_KEYS, "scoring", "bots", "roster", "withdrawn")
+LEAGUE_KEYS = ("roster", "withdrawn", "grades")
+KEYS = (*TERM_KEYS, *_KEYS, "scoring", "bots", *LEAGUE_KEYS)
 
 
 class Config(Struct, frozen=True):
@@ -68,7 +62,7 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Re
     for key in LEAGUE_KEYS:
         if key in keys:
             raise keys[key].error(f'"{key}" is for a league; run this config with "referee league"')
-    values = read_values(root, registry)
+    values = read_values(root, registry, base)
     items = _items(keys["bots"], base, registry, values.get("limits"))
     challengers = read_challengers(keys["bots"], items, values.get("format") == "gauntlet")
     settings = Settings(
@@ -80,17 +74,17 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Re
         check_playable(settings)
     except Unplayable as error:
         raise keys.get(error.key, keys["bots"]).error(str(error)) from None
+    warn_of_other_terms(keys["bots"], base, settings.terms, registry)
     return Config(settings, name, private)
 
 
-def read_values(root: Node, registry: Registry) -> dict[str, Any]:
+def read_values(root: Node, registry: Registry, base: Path) -> dict[str, Any]:
     """The fields of `Settings` that a config gives, apart from its entrants."""
     keys = root.mapping(KEYS)
     values = {key: _KEYS[key](node) for key, node in keys.items() if key in _KEYS}
-    if "rules" in keys:
-        values["rules"] = read_rules(keys["rules"], registry)
+    values |= asdict(terms_in(keys, base, registry))
     if "scoring" in keys:
-        values["scoring"] = read_scoring(keys["scoring"], values.get("seats", SEATS[0]))
+        values["scoring"] = read_scoring(keys["scoring"], values["seats"])
     if "bots" not in keys:
         raise root.error('"bots" is missing; list the entrants, as in "bots: [odds, mine.py]"')
     return values

@@ -1,33 +1,110 @@
-"""A job's terms, from the keywords that its flags also give."""
+"""Terms as a file: what a league publishes, and what `--terms` and the key `terms` read."""
 
-from collections.abc import Mapping
+import os
+from pathlib import Path
 from typing import Any
 
-from referee._bots.entrant import Isolation, Limits
+import msgspec
+from msgspec.structs import asdict, replace
+
+from referee._bots.commands import missing
+from referee._bots.entrant import Limits
+from referee._bots.locate import located
+from referee._bots.registry import Registry, installed
 from referee._bots.terms import Terms
 from referee._config.limits import read_isolation, read_limits
-from referee._config.rules import RulesLike, as_rules
+from referee._config.rules import describe_rules, read_rules
+from referee._errors import RefereeError
 from referee._game.rules import SEATS
-from referee._yaml import read_text, read_value
+from referee._text import excerpt, printable, size_text
+from referee._yaml import Node, read_file, read_text
 
-LimitsLike = Limits | str | Mapping[str, Any]
+TERMS = "terms.yaml"
+TERM_KEYS = ("terms", *Terms.__struct_fields__)
+_MOST_LINKS = 10  # configs that each take their terms from the next
 
 
-def as_terms(
-    rules: RulesLike,
-    seats: int,
-    isolation: Isolation,
-    limits: LimitsLike | None,
-    install_requirements: bool,
-) -> Terms:
-    if isinstance(limits, str):
-        limits = read_limits(read_text(limits, "limits"))
-    elif not isinstance(limits, Limits):
-        limits = read_limits(read_value(limits or {}, "limits"))
-    return Terms(
-        as_rules(rules),
-        read_value(seats, "seats").whole(SEATS[0], SEATS[-1]),
-        read_isolation(read_value(isolation, "isolation")),
-        limits,
-        install_requirements,
-    )
+def read_terms(path: Path, registry: Registry, links: int = 0) -> Terms:
+    """The terms that a submission gets in a config, a league or a run. No bot is looked for."""
+    if os.path.isdir(path):
+        for file in (path / "site" / TERMS, path / TERMS):
+            if file.is_file():
+                return read_terms(file, registry)
+        return _recorded(path)
+    root = read_file(path, "the terms")
+    keys = root.mapping()
+    root.mapping(None if "bots" in keys else TERM_KEYS)  # a config's other keys are not needed
+    terms = terms_in(keys, path.absolute().parent, registry, links)
+    return for_submissions(terms, keys["bots"]) if "bots" in keys else terms
+
+
+def terms_in(keys: dict[str, Node], base: Path, registry: Registry, links: int = 0) -> Terms:
+    """A config's terms: its own keys, over those of the file that its `terms` names."""
+    terms = Terms()
+    if "terms" in keys:
+        if links == _MOST_LINKS:
+            raise keys["terms"].error("these configs take their terms from each other")
+        if not os.path.exists(path := located(keys["terms"].text(), base)):
+            raise keys["terms"].error(missing(path))
+        terms = read_terms(path, registry, links + 1)
+    given: dict[str, Any] = {}
+    if "rules" in keys:
+        given["rules"] = read_rules(keys["rules"], registry)
+    if "seats" in keys:
+        given["seats"] = keys["seats"].whole(SEATS[0], SEATS[-1])
+    if "install_requirements" in keys:
+        given["install_requirements"] = keys["install_requirements"].boolean()
+    return _with_own(replace(terms, **given), keys)
+
+
+def for_submissions(terms: Terms, bots: Node) -> Terms:
+    """The terms with any limits and isolation that the last `folder` of `bots` has of its own."""
+    items = [item.mapping() for item in bots.items() if item.is_mapping]
+    folders = [keys for keys in items if "folder" in keys and "reference" not in keys]
+    return _with_own(terms, folders[-1]) if folders else terms
+
+
+def terms_text(terms: Terms) -> str:
+    """The terms as `read_terms` takes them, on a machine with none of the organiser's plugins."""
+    return "".join(f"{key}: {value}\n" for key, value in terms_as_yaml(terms).items())
+
+
+def terms_as_yaml(terms: Terms) -> dict[str, str]:
+    limits = ", ".join(f"{key}: {text}" for key, text in limits_as_yaml(terms.limits).items())
+    return {
+        "rules": describe_rules(terms.rules, installed()),
+        "seats": str(terms.seats),
+        "isolation": terms.isolation,
+        "limits": f"{{{limits}}}",
+        "install_requirements": str(terms.install_requirements).lower(),
+    }
+
+
+def limits_as_yaml(limits: Limits) -> dict[str, str]:
+    texts = {}
+    for key, value in asdict(limits).items():
+        if key in ("move", "startup", "bank"):
+            texts[key] = f"{value:.12g}s"
+        else:
+            is_exact = read_text(size_text(value), key).size(0, 2 * value) == value
+            texts[key] = size_text(value) if is_exact else str(value)
+    return texts
+
+
+def _with_own(terms: Terms, keys: dict[str, Node]) -> Terms:
+    if "limits" in keys:
+        terms = replace(terms, limits=read_limits(keys["limits"], terms.limits))
+    if "isolation" in keys:
+        terms = replace(terms, isolation=read_isolation(keys["isolation"]))
+    return terms
+
+
+def _recorded(folder: Path) -> Terms:
+    for name, key in (("league.json", "terms"), ("run.json", "config")):
+        if (path := folder / name).is_file():
+            try:
+                return msgspec.convert(msgspec.json.decode(path.read_bytes())[key], Terms)
+            except (OSError, LookupError, TypeError, msgspec.DecodeError) as error:
+                problem = f"cannot read the terms: {excerpt(str(error), 200)}"
+                raise RefereeError(f"{printable(str(path))}: {problem}") from None
+    raise RefereeError(f"{printable(str(folder))} is no league or run, and holds no {TERMS}")

@@ -47,6 +47,8 @@ _START_UP_REMEDIES = {
     "has no option": "spell the option as the bot's parameter is spelt, or add that parameter",
     "required positional argument": "give that parameter a default, or a value in the options",
     "required keyword-only argument": "give that parameter a default, or a value in the options",
+    "hides the house bots": "take out the import of referee_bots",
+    "the terms promise only": "do without the module, or hand in a folder that holds it",
     "No module named": "install the module, or enter a folder that holds both it and the bot",
     'no module "': "install the module, or run referee from the folder that holds it",
     "has no function act": "define act(view) at the top of the file, or a class with that method",

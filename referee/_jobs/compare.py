@@ -11,9 +11,9 @@ from pathlib import Path
 from referee._arena import Playing, open_arena
 from referee._bots.entrant import Isolation
 from referee._config.entrants import entrants_for
+from referee._config.keywords import LimitsLike, TermsFile, as_terms, on_this_machine
 from referee._config.read import checked_seed
 from referee._config.rules import RulesLike
-from referee._config.terms import LimitsLike, as_terms
 from referee._errors import RefereeError
 from referee._jobs.result import Result
 from referee._jobs.sequential import Comparison, Question, Verdict
@@ -44,8 +44,9 @@ def compare(
     *,
     field: Sequence[object] = (),
     no_worse: bool = False,
-    rules: RulesLike = "standard",
-    seats: int = 2,
+    terms: TermsFile | None = None,
+    rules: RulesLike | None = None,
+    seats: int | None = None,
     margin: float = 20,
     alpha: float = 0.05,
     beta: float = 0.05,
@@ -54,20 +55,21 @@ def compare(
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    isolation: Isolation = "process",
+    isolation: Isolation | None = None,
     limits: LimitsLike | None = None,
     install_requirements: bool = False,
 ) -> Compared:
     """Do what `referee compare` does. A bot is anything that `play` takes."""
-    terms = as_terms(rules, seats, isolation, limits, install_requirements)
-    entrants = entrants_for([new, old, *rivals(field, terms.seats)], terms.limits)
+    chosen = as_terms(terms, rules, seats, isolation, limits, install_requirements)
+    entrants = entrants_for([new, old, *rivals(field, chosen.seats)], chosen.limits)
+    chosen = on_this_machine(chosen, isolation, entrants)
     names = [entrant.name for entrant in entrants]
-    seed = terms.seed(checked_seed(seed), entrants)
+    seed = chosen.seed(checked_seed(seed), entrants)
     question = Question(
         new=names[0],
         old=names[1],
         field=tuple(names[2:]),
-        seats=terms.seats,
+        seats=chosen.seats,
         seed=seed,
         margin=margin,
         alpha=alpha,
@@ -77,13 +79,13 @@ def compare(
     )
     if log and os.path.exists(log):
         raise RefereeError(f"{printable(str(log))} exists already, and is never overwritten")
-    answers = folder_for("compare", entrants, terms.rules, terms.seats, seed)
+    answers = folder_for("compare", entrants, chosen.rules, chosen.seats, seed)
     with ExitStack() as stack:
-        arena = stack.enter_context(open_arena(entrants, terms, (), answers, workers, cluster))
+        arena = stack.enter_context(open_arena(entrants, chosen, (), answers, workers, cluster))
         arena.require_all()
         accounts, sides = arena.job.accounts, names[:2] if question.field else ()
         most = question.most_games
-        announce_calls(accounts, len(names), terms.rules, terms.seats, most, sides, at_most=True)
+        announce_calls(accounts, len(names), chosen.rules, chosen.seats, most, sides, at_most=True)
         if answers:
             again = f"The same command with --seed {seed} reuses them."
             warnings.warn(f"Answers are kept in {answers}. {again}", stacklevel=2)

@@ -144,7 +144,10 @@ def _play(
 
 
 def _missing(fixtures: Iterable[Fixture], schedule: Format) -> Iterator[Block]:
-    """The blocks that the log lacks, or holds only the start of since `games` was raised."""
+    """The blocks that the log lacks, or holds only the start of since `games` was raised.
+
+    Those are played again from the start, and only their new games are logged.
+    """
     tally = schedule.tally
     numbers = count(tally.next_block)
     for fixture in fixtures:

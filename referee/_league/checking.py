@@ -6,39 +6,47 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from referee._arena import open_arena
 from referee._bots.entrant import Entrant, Limits
 from referee._bots.locate import MANIFEST, NoBot, archive_bot, archive_stem
 from referee._bots.registry import installed
-from referee._config.entrants import by_path, entrants_for, numbered, submissions
+from referee._config.entrants import INTAKE_KEYS, by_path, entrants_for, numbered, submissions
+from referee._config.keywords import as_terms
 from referee._config.read import LEAGUE_KEYS, read_config
 from referee._errors import RefereeError
-from referee._jobs.check import CheckResult, check_entrant
+from referee._jobs.check import CheckResult
+from referee._jobs.rehearsal import check_entrants
+from referee._seats.sandbox.support import require_bubblewrap
 from referee._settings import Settings
 from referee._yaml import read_file
 
 
 def groups_to_check(arguments: Sequence[str], given: Mapping[str, Any]) -> list[Settings]:
     """The entrants of each argument. The first config's terms hold for all, less those `given`."""
-    groups = [_settings(argument, given.get("limits")) for argument in arguments]
+    terms = as_terms(**given)
+    over = {key: value for key, value in asdict(terms).items() if given.keys() & {key, "terms"}}
+    groups = [_settings(argument, terms.limits) for argument in arguments]
     configs = [*map(_is_config, arguments)]
     usual = groups[configs.index(True) if any(configs) else 0]
     return [
-        replace(own if is_config else replace(usual, entrants=own.entrants), **given)
+        replace(own if is_config else replace(usual, entrants=own.entrants), **over)
         for own, is_config in zip(groups, configs, strict=True)
     ]
 
 
-def check_all(groups: Sequence[Settings]) -> Iterator[tuple[Entrant, list[CheckResult]]]:
+def check_all(
+    groups: Sequence[Settings], rehearse: bool, exact_isolation: bool
+) -> Iterator[tuple[Entrant, list[CheckResult]]]:
     for settings in groups:
-        with open_arena(settings.entrants, settings.terms) as arena:
-            for entrant in settings.entrants:
-                yield entrant, check_entrant(arena, entrant.name)
+        # Other people's code never runs in a mere imitation of a sandbox.
+        strict = exact_isolation or any(entrant.bot.submitted for entrant in settings.entrants)
+        if strict and settings.isolation == "sandbox":
+            require_bubblewrap()
+        yield from check_entrants(settings.entrants, settings.terms, rehearse)
 
 
-def _settings(argument: str, limits: Limits | None) -> Settings:
+def _settings(argument: str, limits: Limits) -> Settings:
     path = Path(os.path.abspath(argument))
     if path.name == MANIFEST:
         argument = str(path.parent)
@@ -58,13 +66,17 @@ def _is_config(argument: str) -> bool:
 
 
 def _config_settings(path: Path) -> Settings:
-    if read_file(path, "the config").mapping().keys().isdisjoint(LEAGUE_KEYS):
+    keys = read_file(path, "the config").mapping()
+    items = [item for item in keys["bots"].items() if item.is_mapping] if "bots" in keys else []
+    if {*LEAGUE_KEYS, *INTAKE_KEYS}.isdisjoint(
+        set(keys).union(*(item.mapping() for item in items))
+    ):
         return read_config(path, installed()).settings
     from referee._league.config import read_league_config
 
     league = read_league_config(path, installed())
-    names = numbered(upload.entrant.name for upload in league.uploads)
-    entrants = (replace(u.entrant, name=n) for u, n in zip(league.uploads, names, strict=True))
+    names = numbered(entry.entrant.name for entry in league.entries)
+    entrants = (replace(e.entrant, name=n) for e, n in zip(league.entries, names, strict=True))
     return replace(league.settings, entrants=tuple(entrants))
 
 

@@ -65,7 +65,7 @@ class LeagueConfig(Struct, frozen=True, kw_only=True):
 def read_league_config(source: Path, registry: Registry) -> LeagueConfig:
     """Read the config, unpack its archives and fetch its repositories."""
     root, path = read_file(source, "the config"), Path(os.path.abspath(source))
-    settings = Settings(entrants=(), **read_values(root, registry))
+    settings = Settings(entrants=(), **read_values(root, registry, path.parent))
     keys = {key: node for key, node in root.mapping().items() if not node.is_null or key == "bots"}
     _check_format(settings, keys)
     sheet = located(keys["roster"].text(), path.parent) if "roster" in keys else None

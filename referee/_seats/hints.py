@@ -18,6 +18,7 @@ def hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Faul
     bot = entrant.bot
     if fault.kind != "crash" or bot.in_hand:
         return ""
+    sandboxed = sandboxed or bot.fence == "sandbox"
     said = f"{fault.message}\n{fault.detail[-400:]}"
     if missing := re.search(r"No module named '(\w+)", said):
         return _missing_module(bot, missing[1], sandboxed, hidden)
@@ -36,6 +37,8 @@ def hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Faul
 
 
 def _missing_module(bot: Bot, module: str, sandboxed: bool, hidden: Collection[str]) -> str:
+    if sandboxed and module == "referee_bots":
+        return "; a sandbox hides the house bots, so a bot must bring its own play"
     search = bot.search
     beside = {str(path) for folder in (search, bot.cwd) for path in Path(folder).glob(f"{module}*")}
     if sandboxed and beside:
@@ -44,6 +47,12 @@ def _missing_module(bot: Bot, module: str, sandboxed: bool, hidden: Collection[s
         return (
             "; a sandboxed file cannot see its neighbours, so a bot of several files "
             "needs a folder of its own, with a bot.py"
+        )
+    if bot.fence and not bot.packages:
+        return (
+            "; the terms promise only Python's own modules, NumPy and referee. A bot of several "
+            "files needs a folder of its own, and another package needs a requirements.txt and "
+            "terms with install_requirements: true"
         )
     if bot.packages:
         return "; it is neither among the bot's requirements nor among its files"

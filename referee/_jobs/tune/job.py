@@ -15,9 +15,9 @@ from referee._bots.entrant import Entrant, Isolation
 from referee._bots.locate import named_entrant
 from referee._bots.registry import installed
 from referee._config.entrants import entrants_for
+from referee._config.keywords import LimitsLike, TermsFile, as_terms, on_this_machine
 from referee._config.read import checked_seed
 from referee._config.rules import RulesLike
-from referee._config.terms import LimitsLike, as_terms
 from referee._errors import RefereeError, missing_extra
 from referee._jobs.compare import lead_text, rivals
 from referee._jobs.result import Result, table
@@ -58,12 +58,13 @@ def tune(
     *,
     field: Sequence[object] = (),
     games: int = 20_000,
-    rules: RulesLike = "standard",
-    seats: int = 2,
+    terms: TermsFile | None = None,
+    rules: RulesLike | None = None,
+    seats: int | None = None,
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    isolation: Isolation = "process",
+    isolation: Isolation | None = None,
     limits: LimitsLike | None = None,
     install_requirements: bool = False,
 ) -> TunedOptions:
@@ -76,20 +77,21 @@ def tune(
         raise RefereeError('params must name an option to search, as in {"doubt": "0.1..0.6"}')
     texts = {name: v if isinstance(v, str) else value_text([*v]) for name, v in params.items()}
     searched = read_params([f"{name}={text}" for name, text in texts.items()])
-    terms = as_terms(rules, seats, isolation, limits, install_requirements)
-    entrants = entrants_for([bot, bot, *rivals(field, terms.seats)], terms.limits)
+    chosen = as_terms(terms, rules, seats, isolation, limits, install_requirements)
+    entrants = entrants_for([bot, bot, *rivals(field, chosen.seats)], chosen.limits)
+    chosen = on_this_machine(chosen, isolation, entrants)
     refuse_models(entrants, "tune would call it for thousands of games; use compare instead")
     tuning = Tuning(
         bot=entrants[0],
         defaults=entrants[1].name,
         params=searched,
         field=tuple(entrant.name for entrant in entrants[2:]),
-        seats=terms.seats,
+        seats=chosen.seats,
         games=games,
-        seed=terms.seed(checked_seed(seed), entrants),
+        seed=chosen.seed(checked_seed(seed), entrants),
     )
     entrants[0] = _with_middle_values(entrants[0], searched)
-    with open_arena(entrants, terms, workers=workers, cluster=cluster) as arena:
+    with open_arena(entrants, chosen, workers=workers, cluster=cluster) as arena:
         arena.require_all()
         with arena.playing(games) as playing:
             tuned = tuning.run(playing.play)

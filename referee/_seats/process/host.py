@@ -59,6 +59,10 @@ def import_bot(bot: PythonSource) -> Any:
     try:
         if bot.packages:
             _use_packages(bot.packages)
+        if bot.fence:
+            from referee._seats.process.fence import put_up
+
+            put_up(bot)
         return load(bot)
     except BaseException as error:
         return describe_crash(error)

@@ -49,6 +49,13 @@ def require_bubblewrap() -> str:
     return bwrap
 
 
+def can_sandbox() -> bool:
+    try:
+        return bool(require_bubblewrap())
+    except RefereeError:
+        return False
+
+
 def _remedy(said: str) -> str:
     if "prlimit" in said:
         return f"It needs {PRLIMIT}: install util-linux (on Alpine, util-linux-misc)"

@@ -1,0 +1,53 @@
+"""Checking a bot as a league with these terms will treat it, on whatever machine this is."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from referee._arena import Arena, Terms, frozen, open_arena
+from referee._bots.entrant import Entrant
+from referee._jobs.check import CheckResult, check_entrant
+from referee._seats.sandbox.support import can_sandbox
+
+IMITATED = CheckResult(
+    "sandbox",
+    True,
+    "this machine has none, so it was imitated: house bots and outside files were hidden. "
+    "Not tried: its limits on writing, its empty environment, and what other programs can see",
+)
+
+
+def check_entrants(
+    entrants: Sequence[Entrant], terms: Terms, rehearse: bool
+) -> Iterator[tuple[Entrant, list[CheckResult]]]:
+    with (rehearsal if rehearse else open_arena)(entrants, terms) as arena:
+        for entrant in entrants:
+            imitated = rehearse and is_imitated(terms)
+            yield entrant, [*check_entrant(arena, entrant.name), *[IMITATED] * imitated]
+
+
+def is_imitated(terms: Terms) -> bool:
+    return terms.isolation == "sandbox" and not can_sandbox()
+
+
+@contextmanager
+def rehearsal(
+    entrants: Sequence[Entrant], terms: Terms, workers: int | None = None
+) -> Iterator[Arena]:
+    """An arena in which these bots find no package that the terms do not promise."""
+    imitated = is_imitated(terms)
+    with frozen(entrants, terms, ()) as taken:
+        here = replace(terms, isolation="process") if imitated else terms
+        fenced = [_fenced(entrant, imitated) for entrant in taken]
+        with open_arena(fenced, here, workers=workers) as arena:
+            yield arena
+
+
+def _fenced(entrant: Entrant, imitated: bool) -> Entrant:
+    if not (snapshot := entrant.snapshot):
+        return entrant
+    start = replace(snapshot.start, fence="sandbox" if imitated else "packages")
+    # With no root, nothing around the originals is linked to the copy.
+    snapshot = replace(snapshot, start=start, root="" if imitated else snapshot.root)
+    return replace(entrant, snapshot=snapshot)

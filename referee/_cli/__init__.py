@@ -22,6 +22,7 @@ _SECTIONS = {
     "Run a competition": {
         "tournament": "Play the tournament in a config.",
         "league": "Bring a season's league up to date.",
+        "kit": "Write the starter and the autograder for a class.",
         "ratings": "Rate one run from its log, or pool several.",
         "report": "Write a run's report and replay viewer.",
         "list": "Show the installed bots, presets and plugins.",

@@ -1,4 +1,4 @@
-"""Finding the best options within a number of blocks: explore widely, then race the best few."""
+"""Finding the best options within a number of blocks: explore widely, then close in."""
 
 import warnings
 from collections import defaultdict
@@ -17,15 +17,15 @@ from referee._match.seeds import derive
 Play = Callable[[Sequence[Options], range], list[Result]]  # each candidate, on these blocks
 
 FEWEST_BLOCKS = 40
-_EXPLORING = 0.6  # of the blocks
+_EXPLORING = 0.4  # of the blocks
 _TRIALS_PER_PARAM, _MOST_TRIALS = 24, 200
 _BATCH = 12  # trials played at once; it is fixed, so that the number of cores changes no result
 _STAGES = (1, 1, 2)  # their relative lengths; the worse half is dropped between two
-_FINALISTS = (8, 4, 2)
+_ROUNDS, _CONTENDERS = 6, 5  # of closing in
 
 
 class Search:
-    """Optuna proposes the candidates. All play the same blocks, for as long as they last."""
+    """Optuna proposes the first candidates, and then a model of all their scores does."""
 
     def __init__(self, params: Sequence[Param], play: Play, blocks: int, seed: int) -> None:
         self.params = params
@@ -43,17 +43,22 @@ class Search:
         """The winner, and the model of all the results."""
         self._explore()
         surface = Surface(self.params, self.results)
-        ranked = surface.best_of(self.tried)
-        finalists = _distinct([surface.peak_near(ranked[0]), *ranked])
-        for number, size in enumerate(_FINALISTS):
-            finalists = finalists[:size]
-            blocks = self._left // (len(_FINALISTS) - number) // len(finalists)
-            if blocks:
+        games_per_block = self.results[0].games // len(self.results[0].blocks)
+        for rounds_left in range(_ROUNDS, 0, -1):
+            blocks = max(1, self._left // rounds_left // _CONTENDERS)
+            if size := min(_CONTENDERS, self._left // blocks):
                 start = max(result.blocks.stop for result in self.results)
-                self._score(finalists, range(start, start + blocks))
-                surface = Surface(self.params, self.results)
-                finalists = surface.best_of(finalists)
-        return finalists[0], surface
+                pool = self._worth_trying(surface)
+                contenders = surface.most_promising(pool, size, blocks * games_per_block)
+                self._score(contenders, range(start, start + blocks))
+                surface = Surface(self.params, self.results, surface)
+        return surface.best_of(self.tried)[0], surface
+
+    def _worth_trying(self, surface: Surface) -> list[Options]:
+        """What has been tried, and what differs from the model's best guess in one option."""
+        best = surface.peak_near(surface.best_of(self.tried)[0])
+        changed = [best | {p.name: value} for p in self.params for value in p.spread(51)]
+        return _distinct([best, *self.tried, *changed])
 
     def _explore(self) -> None:
         budget = int(self._left * _EXPLORING)

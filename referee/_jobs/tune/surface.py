@@ -1,4 +1,4 @@
-"""A smooth estimate of how options score, so that each candidate learns from its neighbours."""
+"""An estimate of how options score, so that each candidate learns from its neighbours."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,10 +9,11 @@ from referee._jobs.tune.params import Options, Param, Range, value_text
 from referee._ratings.fit import Floats
 
 # The values tried for each setting of the model, with the first as the start.
-_REACHES = (0.5, 0.12, 0.25, 1.0, 2.0, 8.0)  # as a share of an option's range
-_HEIGHTS = (0.1, 0.01, 0.03, 0.3)  # how far scores differ, as a standard deviation
-_ROUGHNESS = (0.001, 0.01, 0.1)  # the share of that variance which neighbours do not share
+_REACHES = (0.5, 0.06, 0.12, 0.25, 1.0, 2.0, 8.0)  # as a share of an option's range
+_HEIGHTS = (0.1, 0.01, 0.03, 0.2, 0.4)  # how far scores differ, as a standard deviation
+_JAGGEDNESS = (0.001, 0.03, 0.3, 1.0)  # the share of that variance which lies in peaks and cliffs
 
+_OPTIMISM = 2  # standard deviations
 _DICE_VARIANCE = 0.05  # of the luck that all who play on the same dice have in common
 
 
@@ -26,32 +27,38 @@ class Result(NamedTuple):
 
 
 class Surface:
-    """Gaussian-process regression, with the settings under which the results are likeliest."""
+    """Gaussian-process regression, with the settings under which the results are likeliest.
 
-    def __init__(self, params: Sequence[Param], results: Sequence[Result]) -> None:
+    It models the arcsine of a score's root, whose noise is the same for good and bad candidates.
+    The search for the settings starts from those of an `earlier` surface.
+    """
+
+    def __init__(
+        self, params: Sequence[Param], results: Sequence[Result], earlier: "Surface | None" = None
+    ) -> None:
         self._params = params
         self._tried = [result.options for result in results]
         games = np.array([result.games for result in results])
         scores = np.array([result.score for result in results])
-        self.level = float(np.average(scores, weights=games))
-        self._scores = scores - self.level
+        angles = np.arcsin(np.sqrt((scores * games + 3 / 8) / (games + 3 / 4)))  # after Anscombe
+        self._level = float(np.average(angles, weights=games))
+        self._angles = angles - self._level
         starts = np.array([result.blocks.start for result in results])
-        variance = max(self.level * (1 - self.level), 0.01)  # of one game that is won or lost
-        self._noise = np.diag(variance / games) + _DICE_VARIANCE * (starts[:, None] == starts)
-        self._distances = self._distances_to(self._tried)
-        choices = [_HEIGHTS, _ROUGHNESS, *[_REACHES] * len(params)]
-        settings = [values[0] for values in choices]
-        for place, values in 2 * list(enumerate(choices)):
+        self._noise = np.diag(0.25 / games) + _DICE_VARIANCE * (starts[:, None] == starts)
+        self._distances = self._between(self._tried, self._tried)
+        choices = [_HEIGHTS, _JAGGEDNESS, *[_REACHES] * len(params)]
+        settings: list[float] = earlier._settings if earlier else [each[0] for each in choices]
+        for place, values in (1 if earlier else 2) * list(enumerate(choices)):
             others = ([*settings[:place], value, *settings[place + 1 :]] for value in values)
             settings = max(others, key=self._log_likelihood)
-        self._settings = settings
-        covariance = _kernel(self._distances, settings) + self._noise
-        self._weights = np.linalg.solve(covariance, self._scores)
+        self._settings: list[float] = settings
+        self._inverse = np.linalg.inv(_kernel(self._distances, settings) + self._noise)
 
     def scores(self, candidates: Sequence[Options]) -> list[float]:
         """The score expected of each, whether or not it has played."""
-        lift = _kernel(self._distances_to(candidates), self._settings) @ self._weights
-        return [self.level + float(each) for each in lift]
+        shared = _kernel(self._between(candidates, self._tried), self._settings)
+        angles = self._level + shared @ (self._inverse @ self._angles)
+        return [float(score) for score in np.sin(angles.clip(0, np.pi / 2)) ** 2]
 
     def best_of(self, candidates: Sequence[Options]) -> list[Options]:
         """The candidates, best first."""
@@ -63,21 +70,39 @@ class Surface:
     def peak_near(self, options: Options) -> Options:
         """The best options that can be reached by changing one at a time."""
         for param in 2 * list(self._params):
-            changed = [options | {param.name: value} for value in param.spread(41)]
+            changed = [options | {param.name: value} for value in param.spread(101)]
             options = self.best_of([options, *changed])[0]
         return options
 
+    def most_promising(self, candidates: Sequence[Options], size: int, games: int) -> list[Options]:
+        """The best, and those that could most plausibly beat it, to play `games` each.
+
+        Each that is picked lowers the doubt about its neighbours, so the picks spread out.
+        """
+        shared = _kernel(self._between(candidates, self._tried), self._settings)
+        means = shared @ (self._inverse @ self._angles)
+        doubt = _kernel(self._between(candidates, candidates), self._settings)
+        doubt -= shared @ self._inverse @ shared.T
+        picks = [best := int(means.round(9).argmax())]
+        doubt = doubt - doubt[best] - doubt[:, best, None] + doubt[best, best]  # of leads on it
+        while len(picks) < min(size, len(candidates)):
+            hopes = means + _OPTIMISM * np.sqrt(doubt.diagonal().clip(0))
+            hopes[picks] = -np.inf
+            picks.append(pick := int(hopes.round(9).argmax()))
+            doubt = doubt - np.outer(doubt[pick], doubt[pick]) / (doubt[pick, pick] + 0.25 / games)
+        return [candidates[pick] for pick in picks]
+
     def _log_likelihood(self, settings: Sequence[float]) -> float:
         covariance = _kernel(self._distances, settings) + self._noise
-        misfit = self._scores @ np.linalg.solve(covariance, self._scores)
+        misfit = self._angles @ np.linalg.solve(covariance, self._angles)
         # Rounded, so that the last bit of one machine's arithmetic cannot change a seeded search.
         return round(-float(misfit + np.linalg.slogdet(covariance)[1]) / 2, 6)
 
-    def _distances_to(self, candidates: Sequence[Options]) -> Floats:
-        """Squared, for each option, candidate and result. Unlike choices are half a range apart."""
+    def _between(self, rows: Sequence[Options], columns: Sequence[Options]) -> Floats:
+        """Squared distances, by option, row and column. Unlike choices are half a range apart."""
         distances = []
         for param in self._params:
-            new, old = ([each[param.name] for each in side] for side in (candidates, self._tried))
+            new, old = ([each[param.name] for each in side] for side in (rows, columns))
             if isinstance(param, Range):
                 distances.append((np.subtract.outer(new, old) / (param.high - param.low)) ** 2)
             else:
@@ -87,7 +112,8 @@ class Surface:
 
 
 def _kernel(distances: Floats, settings: Sequence[float]) -> Floats:
-    height, roughness, *reaches = settings
+    height, jaggedness, *reaches = settings
     apart = np.tensordot(1 / np.square(reaches), distances, axes=1)
-    kernel: Floats = height**2 * (np.exp(-apart / 2) + roughness * (apart == 0))
+    smooth, jagged = np.exp(-apart / 2), np.exp(-np.sqrt(apart))
+    kernel: Floats = height**2 * (smooth + jaggedness * (jagged - smooth))
     return kernel

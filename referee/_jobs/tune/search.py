@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
+from random import Random
 from statistics import median
 
 import optuna
@@ -67,8 +68,9 @@ class Search:
         every = _every_candidate(self.params, at_most=trials)
         trials = len(every) or trials
         unit = max(1, int(budget / cost / trials))
-        study = _new_study(self._seed, random_trials=max(_BATCH, trials // 3))
-        for fixed in every:
+        blind = min(trials, max(_BATCH, trials // 2))
+        study = _new_study(self._seed, blind)
+        for fixed in every or _latin_hypercube(self.params, blind, Random(self._seed)):
             study.enqueue_trial(fixed)
         seen: defaultdict[int, list[float]] = defaultdict(list)  # scores so far, by stage
         reserve = 0 if every else self._left - budget  # a short list is tried to its end
@@ -148,6 +150,21 @@ def _every_candidate(params: Sequence[Param], at_most: int) -> list[dict[str, in
     if prod(map(len, axes.values())) > at_most:
         return []
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _latin_hypercube(params: Sequence[Param], size: int, rng: Random) -> list[Options]:
+    """Candidates, as Optuna numbers them, that leave no stretch of any option untried."""
+    axes = {}
+    for param in params:
+        shares = sorted(
+            ((i + rng.random()) / size for i in range(size)), key=lambda _: rng.random()
+        )
+        if isinstance(param, Choice):
+            values: list[float] = [int(share * len(param.values)) for share in shares]
+        else:
+            values = [param.rounded(param.low + s * (param.high - param.low)) for s in shares]
+        axes[param.name] = values
+    return [dict(zip(axes, values, strict=True)) for values in zip(*axes.values(), strict=True)]
 
 
 def _distinct(candidates: Sequence[Options]) -> list[Options]:

@@ -52,12 +52,13 @@ class Surface:
             others = ([*settings[:place], value, *settings[place + 1 :]] for value in values)
             settings = max(others, key=self._log_likelihood)
         self._settings: list[float] = settings
-        self._inverse = np.linalg.inv(_kernel(self._distances, settings) + self._noise)
+        covariance = _kernel(self._distances, settings) + self._noise
+        self._whitening, _ = _whitened(np.eye(len(results)), covariance)
+        self._white_angles = np.einsum("j,jk", self._angles, self._whitening)
 
     def scores(self, candidates: Sequence[Options]) -> list[float]:
         """The score expected of each, whether or not it has played."""
-        shared = _kernel(self._between(candidates, self._tried), self._settings)
-        angles = self._level + shared @ (self._inverse @ self._angles)
+        angles = self._level + np.einsum("ik,k", self._evidence(candidates), self._white_angles)
         return [float(score) for score in np.sin(angles.clip(0, np.pi / 2)) ** 2]
 
     def best_of(self, candidates: Sequence[Options]) -> list[Options]:
@@ -79,10 +80,10 @@ class Surface:
 
         Each that is picked lowers the doubt about its neighbours, so the picks spread out.
         """
-        shared = _kernel(self._between(candidates, self._tried), self._settings)
-        means = shared @ (self._inverse @ self._angles)
+        evidence = self._evidence(candidates)
+        means = np.einsum("ik,k", evidence, self._white_angles)
         doubt = _kernel(self._between(candidates, candidates), self._settings)
-        doubt -= shared @ self._inverse @ shared.T
+        doubt -= np.einsum("ik,jk", evidence, evidence)
         picks = [best := int(means.round(9).argmax())]
         doubt = doubt - doubt[best] - doubt[:, best, None] + doubt[best, best]  # of leads on it
         while len(picks) < min(size, len(candidates)):
@@ -92,11 +93,17 @@ class Surface:
             doubt = doubt - np.outer(doubt[pick], doubt[pick]) / (doubt[pick, pick] + 0.25 / games)
         return [candidates[pick] for pick in picks]
 
+    def _evidence(self, candidates: Sequence[Options]) -> Floats:
+        """How each candidate varies with the whitened results."""
+        shared = _kernel(self._between(candidates, self._tried), self._settings)
+        return np.asarray(np.einsum("ij,jk", shared, self._whitening))
+
     def _log_likelihood(self, settings: Sequence[float]) -> float:
         covariance = _kernel(self._distances, settings) + self._noise
-        misfit = self._angles @ np.linalg.solve(covariance, self._angles)
+        angles, scales = _whitened(self._angles[None], covariance)
+        misfit = np.square(angles).sum() / 2 + np.log(scales).sum()
         # Rounded, so that the last bit of one machine's arithmetic cannot change a seeded search.
-        return round(-float(misfit + np.linalg.slogdet(covariance)[1]) / 2, 6)
+        return round(-float(misfit), 6)
 
     def _between(self, rows: Sequence[Options], columns: Sequence[Options]) -> Floats:
         """Squared distances, by option, row and column. Unlike choices are half a range apart."""
@@ -113,7 +120,19 @@ class Surface:
 
 def _kernel(distances: Floats, settings: Sequence[float]) -> Floats:
     height, jaggedness, *reaches = settings
-    apart = np.tensordot(1 / np.square(reaches), distances, axes=1)
+    apart = np.einsum("i,ijk", 1 / np.square(reaches), distances)
     smooth, jagged = np.exp(-apart / 2), np.exp(-np.sqrt(apart))
     kernel: Floats = height**2 * (smooth + jaggedness * (jagged - smooth))
     return kernel
+
+
+def _whitened(rows: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+    """`rows` divided by the covariance's Cholesky factor, and that factor's diagonal.
+
+    This file avoids `np.linalg` and `@`, whose threads make a busy machine 30 times slower.
+    """
+    stack = np.vstack([covariance, rows])
+    for j in range(len(covariance)):
+        column = stack[j:, j] - np.einsum("ik,k", stack[j:, :j], stack[j, :j])
+        stack[j:, j] = column / column[0] ** 0.5
+    return stack[len(covariance) :], stack.diagonal()

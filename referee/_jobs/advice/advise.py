@@ -24,7 +24,7 @@ from referee._ratings.sprt import Sample
 from referee._text import counted
 
 # The steps for each part of the work. A hundred thousand take about a second.
-_STUDYING, _SCREENING, _CHOOSING, _MEASURING = 35_000, 45_000, 45_000, 100_000
+_STUDYING, _SCREENING, _CHOOSING, _MEASURING = 28_000, 40_000, 40_000, 90_000
 MOST_GAMES = 1000  # that a unit of effort can use
 _SHORTLIST = 9
 _MOST_PLAYOUTS = 4  # of one round

@@ -60,7 +60,8 @@ class Trial:
         rng = Rng()
         for state, move in positions(game):
             if state.prompt == ACT and move is not None and move.type != "fault":
-                view = self._view(state, rng)
+                self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP / 10
+                view = state.view(move.seat, rng)
                 played = move.bid or (LIAR if move.type == "liar" else CALZA)
                 self._imitation.learn(players[move.seat], view, state.rung, played)
                 if move.seat == seat:

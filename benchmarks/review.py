@@ -1,18 +1,23 @@
-"""Checks `replay --review`: python -m benchmarks.review [PART]... [--games N]
+"""Checks the review's costs: python -m benchmarks.review [PART]... [--games N]
 
-docs/review.md gives the results.
+exact: `bluffer` plays the equilibrium with one die each, where every move's true cost is known.
+blunder: once in a close game, `champion` is made to call a bid that its own cup proves.
+ranking: a round robin of the zoo and four house bots gives each an Elo and a mean cost.
 """
 
 import argparse
+import tempfile
 from collections import defaultdict
+from pathlib import Path
 from statistics import correlation, fmean
 
+import msgspec
 from tabulate import tabulate
 
 from benchmarks.exact_costs import PerfectPlay
 from benchmarks.master import tournament, whole_zoo
-from referee import LIAR, Bid, Call, Rules, View, play, rate
-from referee._jobs.review import review_game
+from referee import LIAR, Bid, Call, Game, Rules, View, play, rate, review
+from referee._jobs.review import Review
 from referee_bots.bluffer import Bluffer
 from referee_bots.champion import Champion
 
@@ -32,9 +37,27 @@ class Blunderer(Champion):
         if self.planted or view.round < self._when or view.bid is None or not close:
             return action
         if view.chance(view.bid) == 1 and view.legal_bids and action is not LIAR:
-            self.planted = view.round, len(view.moves)
+            self.planted = view.round + 1, len(view.moves) + 1
             return LIAR
         return action
+
+
+class Remembering(Bluffer):
+    """`bluffer`, which keeps each view that it was handed and its move there."""
+
+    def __init__(self) -> None:
+        super().__init__(0.5)
+        self.turns: list[tuple[View, Bid | Call]] = []
+
+    def act(self, view: View) -> Bid | Call:
+        self.turns.append((view, super().act(view)))
+        return self.turns[-1][1]
+
+
+def reviewed(game: Game, seat: int) -> Review:
+    with tempfile.TemporaryDirectory() as folder:
+        (log := Path(folder, "game.jsonl")).write_bytes(msgspec.json.encode(game))
+        return review(log, seat=seat, game=1)
 
 
 def both_costs(rules: Rules, games: int) -> list[tuple[float, float]]:
@@ -42,10 +65,11 @@ def both_costs(rules: Rules, games: int) -> list[tuple[float, float]]:
     perfect, costs = PerfectPlay(rules), []
     for seed in range(games):
         seat, bots = seed % 2, list[object]([perfect])
-        bots.insert(seat, Bluffer(0.5))
-        for review in review_game(play(bots, rules=rules, seed=seed), seat):
-            assert review.cost is not None and review.played is not None
-            costs.append((review.cost, perfect.costs(review.view)[review.played]))
+        bots.insert(seat, bot := Remembering())
+        moves = reviewed(play(bots, rules=rules, seed=seed), seat).moves
+        for move, (view, action) in zip(moves, bot.turns, strict=True):
+            assert move.cost is not None
+            costs.append((move.cost, perfect.costs(view)[action]))
     return costs
 
 
@@ -56,8 +80,8 @@ def blunder_places(rules: Rules, games: int) -> list[int]:
         bot = Blunderer(when=seed % 4)
         game = play([bot, "champion"], rules=rules, seed=seed)
         if bot.planted:
-            reviews = sorted(review_game(game, 0), key=lambda review: -(review.cost or 0))
-            places.append(1 + [(r.round, r.move) for r in reviews].index(bot.planted))
+            moves = sorted(reviewed(game, 0).moves, key=lambda move: -(move.cost or 0))
+            places.append(1 + [(m.round, m.move) for m in moves].index(bot.planted))
     return places
 
 
@@ -88,7 +112,7 @@ def ranking(games: int) -> None:
     for name in (rating.name for rating in ratings):
         own = [game for game in played if name in game.players]
         for game in own[:: max(1, 10 * len(own) // games)]:
-            costs[name] += [r.cost or 0 for r in review_game(game, game.players.index(name))]
+            costs[name] += [m.cost or 0 for m in reviewed(game, game.players.index(name)).moves]
     rows = [(r.name, r.elo, 100 * fmean(costs[r.name]), len(costs[r.name])) for r in ratings]
     print(tabulate(rows, ["bot", "Elo", "mean cost", "moves"], floatfmt=".1f"))
     by_cost = sorted(range(len(rows)), key=lambda place: rows[place][2])

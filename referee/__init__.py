@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from referee._game.rules import Rules
     from referee._game.view import View
     from referee._jobs.compare import compare
+    from referee._jobs.review import review
     from referee._jobs.solver.exploitability import exploit
     from referee._jobs.solver.solve import solve
     from referee._jobs.tune.job import tune
@@ -44,6 +45,7 @@ __all__ = [
     "play",
     "rate",
     "read_games",
+    "review",
     "run_tournament",
     "solve",
     "tune",
@@ -59,6 +61,7 @@ _HOMES = {
     "_game.rules": ("Rules",),
     "_game.view": ("View",),
     "_jobs.compare": ("compare",),
+    "_jobs.review": ("review",),
     "_jobs.solver.exploitability": ("exploit",),
     "_jobs.solver.solve": ("solve",),
     "_jobs.tune.job": ("tune",),

@@ -1,139 +1,229 @@
-"""What each of a seat's moves cost in winning chances, as `master` would judge it from that seat.
+"""Why does it lose? What an entrant should change, and what each of its moves cost."""
 
-The judge is given the seat's views and the reveals, in order, and nothing else. It starts afresh
-with each game, so a game's review does not depend on the run that it lies in.
-"""
-
-from collections.abc import Iterable
-from random import Random
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from textwrap import fill, indent
 
 from msgspec import Struct
 
-from referee._game.actions import CALZA, LIAR, Action, Bid
-from referee._game.odds import count
-from referee._game.records import AnyMove, Game
-from referee._game.replay import positions
-from referee._game.state import ACT
-from referee._game.view import View
-from referee_bots.master.judge import Judge
+from referee._errors import RefereeError
+from referee._game.records import Game, faults_of
+from referee._game.words import percent, position_text
+from referee._jobs.advice.advise import Advice, Advised, advise
+from referee._jobs.move_costs import COSTLY, review_game
+from referee._jobs.replay import LISTED, games_with, seat_in
+from referee._jobs.result import Result, table
+from referee._progress import report
+from referee._runs.fault_pages import command_line
+from referee._runs.log import Log
+from referee._runs.search import Search
+from referee._text import counted, printable
 
-COSTLY = 0.05  # a move that costs at least this much is marked
-_NOISE = 0.005  # below this, the judge cannot tell two moves apart
+_EFFORT = 4
+_COSTLIEST = 5  # moves that a run's review lists
+_ESTIMATES = (
+    "Costs are estimates by the house bot master, from what the seat knew at the time, in\n"
+    "percentage points of the chance of winning the game. A small one may be the judge's error."
+)
 
-_UNJUDGED = {
-    "show": "the choice of a die to show",
-    "calza": "a calza out of turn",
-    "fault": "a fault out of turn",
-}
+_Seated = tuple[int, Game, int]  # a game's number, the game, and the seat under review
 
 
-class MoveReview(Struct, frozen=True):
-    """One move, at `game.rounds[round].moves[move]`. Chances and costs run from 0 to 1."""
+class ReviewedMove(Struct, frozen=True, kw_only=True):
+    """`round` and `move` count from 1. `chance` and `cost` run from 0 to 1, or are None."""
 
+    game: int
     round: int
     move: int
-    view: View
-    played: Action | None  # None for a show or a fault
-    chance: float | None = None  # of winning the game, with the best move
-    cost: float | None = None  # None if the move cannot be judged
-    better: Action | None = None  # None if the move was as good as any
-    kind: str = ""  # the kind of mistake in words, or what it is that cannot be judged
-
-    @property
-    def costly(self) -> bool:
-        return self.cost is not None and self.cost >= COSTLY
-
-
-class Habit(Struct):
-    """One kind of mistake over many games, with the game in which it cost most."""
-
+    position: str
+    played: str
+    chance: float | None
+    cost: float | None
+    better: str | None
     kind: str
-    game: int
-    worst: MoveReview
-    moves: int = 0
-    cost: float = 0.0
 
 
-def review_game(game: Game, seat: int) -> list[MoveReview]:
-    """A review of every move that `seat` made. Raises `Disagreement` for a log that is wrong."""
-    judge, reviews, rng = Judge(), [], Random(0)
-    view: View | None = None
-    for state, move in positions(game):
-        if state.prompt is None:
-            if view is not None:
-                judge.learn(state.reveal(), view)
-            view = None
-        elif move is not None and move.seat == seat:
-            view = state.view(seat, rng)
-            if state.prompt == ACT:
-                reviews.append(_judged(judge, view, move))
-            else:
-                what = _UNJUDGED[move.type]
-                reviews.append(
-                    MoveReview(view.round, len(view.moves), view, _action(move), kind=what)
-                )
-    return reviews
+class Review(Result, frozen=True, kw_only=True):
+    """`advice` comes from `studied` games, and `moves` are all that it made in `judged` games."""
+
+    entrant: str
+    advice: tuple[Advice, ...]
+    why_no_advice: str
+    studied: int
+    judged: int
+    moves: tuple[ReviewedMove, ...]
 
 
-def costliest(reviews: Iterable[MoveReview]) -> list[MoveReview]:
-    """The moves that are marked as costly, the costliest first."""
-    return sorted((review for review in reviews if review.costly), key=lambda r: -(r.cost or 0))
+def review(
+    run: str | os.PathLike[str],
+    entrant: str | None = None,
+    *,
+    seat: int | str | None = None,
+    game: int | None = None,
+    lost: bool = False,
+    faults: bool = False,
+    all: bool = False,
+) -> Review:
+    """Do what `referee replay --review` does, for a run folder or a log file."""
+    if entrant is None and seat is None:
+        raise RefereeError("a review needs an entrant or a seat, to say whose moves to review")
+    if lost and entrant is None:
+        raise RefereeError("lost needs an entrant, to say who lost")
+    log, whose = Log(run), str(entrant if seat is None else seat)
+    if game is None:
+        return _review_run(log, whose, Search(entrant and str(entrant), lost, faults), all)
+    if lost or faults or None not in (entrant, seat):
+        raise RefereeError("game takes no lost or faults, and one of seat and entrant")
+    if type(game) is not int or game < 1:
+        raise RefereeError(f"game must be a line of the log, from 1, not {game!r}")
+    return _review_game(log, whose, game)
 
 
-def costliest_habits(reviews: Iterable[tuple[int, MoveReview]]) -> list[Habit]:
-    """The kinds of mistake among moves, each given with its game's number; the costliest first."""
-    habits: dict[str, Habit] = {}
-    for number, review in reviews:
-        if review.cost:
-            habit = habits.setdefault(review.kind, Habit(review.kind, number, review))
-            habit.moves += 1
-            habit.cost += review.cost
-            if review.cost > (habit.worst.cost or 0):
-                habit.game, habit.worst = number, review
-    return sorted(habits.values(), key=lambda habit: -habit.cost)
+def _review_game(log: Log, whose: str, number: int) -> Review:
+    game = log.game(number)
+    place = seat_in(log, number, game, whose)
+    advised = Advised((), "Advice comes from a whole run, not from one game.", 0)
+    result = _review(log, game.players[place], advised, [(number, game, place)])
+    name = printable(result.entrant)
+    if not result.moves:
+        return result._told_as(f"{name} made no move in game {number}.")
+    worst = max(result.moves, key=_cost)
+    verdict = f"Its costliest move was in round {worst.round}: it {worst.kind}."
+    return result._told_as(
+        f"Game {number}: {name} {'won' if game.ranks[place] == 1 else 'lost'}.\n\n"
+        f"{_table(result.moves, games=False)}\n\n"
+        + (
+            verdict
+            if _cost(worst) >= COSTLY
+            else f"No move cost {100 * COSTLY:.0f} points or more."
+        )
+        + _closing(result.moves)
+    )
 
 
-def _action(move: AnyMove) -> Action | None:
-    return move.bid or {"liar": LIAR, "calza": CALZA}.get(move.type)
+def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Review:
+    chosen: list[_Seated] = []
+    played = faulted = found = 0
+
+    def games() -> Iterator[_Seated]:
+        """All of them, since a sample of losses would make any change look good."""
+        nonlocal played, faulted, found
+        for number, game in games_with(log, whose, search.entrant):
+            place = seat_in(log, number, game, whose)
+            played += 1
+            faulted += any(fault.seat == place for fault in faults_of(game))
+            found += (match := search.finds(game))
+            if match and (everything or found <= LISTED):
+                chosen.append((number, game, place))
+            yield number, game, place
+
+    result = _review(log, whose, advise(games(), _EFFORT, log.blaming), chosen)
+    parts = []
+    if faulted:
+        own = () if search.entrant is None else ("--entrant", search.entrant)
+        parts.append(
+            f"{printable(whose)} made a fault in {faulted:,} of {counted(played, 'game')}. "
+            f"Mend that first: {command_line('replay', log.given, *own, '--faults')}"
+        )
+    parts += _advice_text(log, result)
+    parts.append(_costs_text(log, result, found))
+    return result._told_as("\n\n".join(parts))
 
 
-def _judged(judge: Judge, view: View, move: AnyMove) -> MoveReview:
-    played = _action(move)
-    chances = judge.winning_chances(view, played or LIAR)
-    best = max(chances, key=chances.__getitem__)
-    if played is not None:
-        left = chances[played]
-    else:
-        left = judge.chance_after_losing(view) if view.rules.penalty == "die" else 0
-    place, cost = (view.round, len(view.moves), view, played), chances[best] - left
-    if cost < _NOISE:
-        return MoveReview(*place, chances[best], 0.0)
-    return MoveReview(*place, chances[best], cost, best, _kind(view, played, best))
+def _review(log: Log, name: str, advised: Advised, games: Sequence[_Seated]) -> Review:
+    moves: list[ReviewedMove] = []
+    for done, (number, game, place) in enumerate(games):
+        report(done, len(games))
+        with log.blaming(number):
+            moves += _moves(number, game, place)
+    return Review(
+        entrant=name,
+        advice=advised.advice,
+        why_no_advice=advised.why_none,
+        studied=advised.games,
+        judged=len(games),
+        moves=tuple(moves),
+    )
 
 
-def _kind(view: View, played: Action | None, better: Action) -> str:
-    if played is None:
-        return "made a fault"
-    if played is CALZA:
-        return "called calza on too slim a chance"
-    if better is CALZA:
-        return "missed a good calza"
-    if not isinstance(played, Bid):
-        return "called liar when a raise was better"
-    if not isinstance(better, Bid):
-        return "raised when calling liar was better"
-    return _kind_of_bid(view, played, better)
+def _moves(number: int, game: Game, place: int) -> Iterator[ReviewedMove]:
+    for each in review_game(game, place):
+        move = game.rounds[each.round].moves[each.move]
+        yield ReviewedMove(
+            game=number,
+            round=each.round + 1,
+            move=each.move + 1,
+            position=position_text(each.view),
+            played=str(
+                each.played or (f"{move.kind} fault" if move.kind else f"shows {move.face}")
+            ),
+            chance=each.chance,
+            cost=each.cost,
+            better=None if each.better is None else str(each.better),
+            kind=each.kind,
+        )
 
 
-def _kind_of_bid(view: View, played: Bid, better: Bid) -> str:
-    held, held_instead = (count([view.dice], b.face, view.ones_wild) for b in (played, better))
-    if played.face != better.face and (held < held_instead or 1 in (played.face, better.face)):
-        return "bid a weak face when a stronger was open" if held < held_instead else _OTHER_FACE
-    if played.quantity > better.quantity:
-        return "bid too high"
-    if played.quantity < better.quantity:
-        return "bid too low, leaving the next seat an easy raise"
-    return "bid its strong face when a bluff was better" if held > held_instead else _OTHER_FACE
+def _advice_text(log: Log, result: Review) -> Iterator[str]:
+    if not result.advice:
+        yield result.why_no_advice
+        return
+    name = printable(result.entrant)
+    yield f"What {name} should change, from a study of {counted(result.studied, 'game')}:"
+    for number, advice in enumerate(result.advice, 1):
+        seen = advice.example
+        yield fill(f"{number}. {advice.change}", 92, subsequent_indent="   ")
+        yield indent(fill(f"{advice.habit} {advice.evidence}", 89), "   ")
+        yield indent(advice.code.rstrip(), " " * 7)
+        example = f"In round {seen.round} of game {seen.game}, {seen.position}, you played "
+        example += f"{seen.played}. This plays {seen.better}."
+        look = command_line("replay", log.given, "--game", str(seen.game))
+        yield indent(f"{fill(example, 89)}\nLook at it: {look}", "   ")
+    yield (
+        "To follow one, pass the move that act chose through it: return advised(view, move).\n"
+        "Make one change at a time, and check it with referee compare against the same rivals."
+    )
 
 
-_OTHER_FACE = "bid one face when another was harder to answer"
+def _costs_text(log: Log, result: Review, found: int) -> str:
+    costs = [move.cost for move in result.moves if move.cost is not None]
+    if not costs:
+        return "No move was judged." if found else "No games found."
+    rest = "; --all judges the rest too" * (found > result.judged)
+    text = f"In {'the first ' * bool(rest)}{counted(result.judged, 'game')}, "
+    text += f"a move cost it {100 * fmean(costs):.1f} points on average{rest}."
+    if worst := sorted(filter(_cost, result.moves), key=_cost, reverse=True)[:_COSTLIEST]:
+        words = ("--game", str(worst[0].game), "--seat", result.entrant, "--review")
+        text += f" The costliest:\n\n{_table(worst, games=True)}\n\n"
+        text += f"Look at one: {command_line('replay', log.given, *words)}"
+    return text + _closing(result.moves)
+
+
+def _table(moves: Sequence[ReviewedMove], games: bool) -> str:
+    columns = ["Game"] * games + ["Round", "Position", "Played", "Chance", "Cost", "", "Better"]
+    rows = [
+        [
+            *[str(move.game)] * games,
+            move.round,
+            move.position,
+            move.played,
+            "" if move.chance is None else percent(move.chance),
+            "not judged" if move.cost is None else f"{100 * move.cost:.1f}" * bool(move.cost),
+            "!" * (_cost(move) >= COSTLY),
+            move.better or "",
+        ]
+        for move in moves
+    ]
+    return table(columns, rows, left=[games + column for column in (1, 2, 5, 6)])
+
+
+def _cost(move: ReviewedMove) -> float:
+    return move.cost or 0
+
+
+def _closing(moves: Sequence[ReviewedMove]) -> str:
+    unjudged = Counter(move.kind for move in moves if move.cost is None)
+    lines = (f"\nNot judged: {what} ({counted(n, 'move')})." for what, n in unjudged.items())
+    return f"{''.join(lines)}\n\n{_ESTIMATES}"

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from referee._game.records import Game
 from referee._game.story import tell
 from referee._game.words import finish_text
+from referee._jobs.move_costs import review_game
 from referee._llm.transcripts import declined_offers, reasoning
 from referee._match.block import FaultReport
 from referee._runs.diagnostics import diagnostics_of, with_line
@@ -85,8 +86,6 @@ def page_game(
 
 
 def _mark_costly_moves(rounds: list[PageRound], game: Game, seat: int) -> None:
-    from referee._jobs.review import review_game  # it loads NumPy and a bot
-
     for review in review_game(game, seat):
         if review.costly and review.cost:
             mistake = Mistake(round(100 * review.cost, 1), review.kind, str(review.better))

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from referee import read_games
 from referee._game.story import tell
 from referee._game.words import count_text, finish_text, percent
-from referee._jobs.review import review_game
+from referee._jobs.move_costs import review_game
 from referee._presets import referee_rules
 from referee._web.viewer import game_json, page_game
 from tests.llm.server import ChatServer, sensible

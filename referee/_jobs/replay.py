@@ -1,0 +1,100 @@
+"""Finding games in a log, and refereeing them again."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from referee._errors import RefereeError, suggest
+from referee._game.records import Game, faults_of
+from referee._game.replay import Disagreement
+from referee._jobs.result import table
+from referee._match.verify import verify
+from referee._runs.audit import Audit
+from referee._runs.fault_pages import command_line
+from referee._runs.log import Log
+from referee._runs.record import read_record
+from referee._runs.search import Search, place_of
+from referee._text import counted, excerpt, printable
+
+LISTED = 20  # games that are listed or judged, unless all are asked for
+
+
+class Verified(NamedTuple):
+    """`text` is the result, and `remark` a disagreement or a warning."""
+
+    passed: bool
+    text: str = ""
+    remark: str = ""
+
+
+def seat_in(log: Log, number: int, game: Game, seat: str) -> int:
+    """The seat that a name or a number means in one game."""
+    if (place := place_of(seat, game)) is None:
+        raise log.error(number, f'no seat "{excerpt(seat)}"{suggest(seat, game.players)}')
+    return place
+
+
+def games_with(log: Log, *seats: str | None) -> Iterator[tuple[int, Game]]:
+    """The games that have each of these seats. A seat that no game has is an error."""
+    wanted = [seat for seat in seats if seat is not None]
+    names: set[str] = set()
+    most = 0
+    for number, game in log.games():
+        names.update(game.players)
+        most = max(most, len(game.players))
+        if all(place_of(seat, game) is not None for seat in wanted):
+            yield number, game
+    for seat in wanted:
+        if seat not in names and seat not in map(str, range(most)):
+            raise _absent(log, seat, names)
+
+
+def listing(log: Log, search: Search, everything: bool) -> str:
+    """A table of the games that `search` finds."""
+    rows, found = [], 0
+    for number, game in games_with(log, search.entrant):
+        found += (match := search.finds(game))
+        if match and (everything or found <= LISTED):
+            winners = [name for seat, name in enumerate(game.players) if game.ranks[seat] == 1]
+            faults = dict.fromkeys(f"{game.players[f.seat]}: {f.kind}" for f in faults_of(game))
+            columns = (game.players, winners, faults)
+            rows.append([str(number), *map(", ".join, columns), len(game.rounds)])
+    if not rows:
+        return "No games found."
+    more = f"; --all lists the other {found - len(rows):,}" if found > len(rows) else ""
+    return (
+        f"{table(['Game', 'Players', 'Winner', 'Faults', 'Rounds'], rows, left=[1, 2, 3])}\n\n"
+        f"{counted(found, 'game')} found{more}.\n"
+        f"Replay one: {command_line('replay', log.given, '--game', rows[0][0])}"
+    )
+
+
+def verified(log: Log, only: int | None) -> Verified:
+    """Referee game `only` again, or every game and the run's schedule."""
+    checked = 0
+    audit = Audit(read_record(log.folder)) if log.folder and not only else None
+    for number, game in [(only, log.game(only))] if only else log.games():
+        try:
+            verify(game)
+            if audit:
+                audit.check(game)
+        except Disagreement as error:
+            return Verified(False, remark=str(log.error(number, str(error))))
+        checked += 1
+    if not checked:
+        raise RefereeError(f"{printable(str(log.path))}: the log holds no games")
+    text = f"{counted(checked, 'game')} verified: every move, count and result follows the rules."
+    if not audit:
+        return Verified(True, text)
+    if not (gap := audit.missing()):
+        whole = "The dice are those of the run's seed, and no scheduled game is missing."
+        return Verified(True, f"{text}\n{whole}")
+    if log.path.with_name("ratings.json").exists():
+        return Verified(False, remark=f"{log.path}: {gap}")
+    return Verified(True, text, "The run is not finished.")
+
+
+def _absent(log: Log, name: str, names: set[str]) -> RefereeError:
+    left_out = read_record(log.folder).left_out if log.folder else []
+    reasons = [f"; it was left out: {each.reason}" for each in left_out if each.name == name]
+    near = "".join(reasons) or suggest(name, sorted(names))
+    return RefereeError(f'"{excerpt(name)}" played in none of these games{near}')

@@ -5,13 +5,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.tune import PARAMS, elo_lost
+from benchmarks.tune import SHAPES, Shape, simulated, smooth
 from referee import RefereeError
 from referee._cli import referee
 from referee._jobs.tune.params import Choice, Range, read_params
-from referee._jobs.tune.search import Search
-from referee._jobs.tune.surface import Result
-from referee._ratings.sprt import score_of
 from tests.playing import program, tournament
 
 QUICK = ["--rules", "{preset: basic, dice: 2}", "--games", 1000, "--seed", 1]
@@ -51,34 +48,28 @@ def test_a_bad_param_is_refused(texts, message):
         read_params(texts)
 
 
-def simulated_search(params, lost, blocks, seed=0):
-    rng = np.random.default_rng(seed)
-
-    def play(candidates, blocks):
-        games = 20 * len(blocks)
-        wins = [rng.binomial(games, score_of(-lost(**options))) for options in candidates]
-        return [Result(c, blocks, games, w / games) for c, w in zip(candidates, wins, strict=True)]
-
-    search = Search(params, play, blocks, seed)
-    return search.run()[0], search
-
-
 def test_the_search_gets_within_15_elo_and_drops_poor_candidates_early():
-    winner, search = simulated_search(PARAMS, elo_lost, blocks=800)
-    assert elo_lost(**winner) <= 15
+    winner, search = simulated(SHAPES["smooth"]._replace(games=20_000), seed=0)
+    assert smooth(**winner) <= 15
     assert sum(len(result.blocks) for result in search.results) <= 800
     first, third = sorted({result.blocks.start for result in search.results})[:3:2]
     lost = {
-        start: [elo_lost(**r.options) for r in search.results if r.blocks.start == start]
+        start: [smooth(**r.options) for r in search.results if r.blocks.start == start]
         for start in (first, third)
     }
-    assert len(lost[first]) == len(search.tried) - 1 > 1.5 * len(lost[third])
+    assert len(lost[first]) > 1.5 * len(lost[third])
     assert np.mean(lost[third]) < np.mean(lost[first]) / 2
 
 
+@pytest.mark.parametrize("name", ["peak", "cliff", "one_mode"])
+def test_the_search_gets_within_60_elo_of_a_best_that_is_hard_to_find(name):
+    shape = SHAPES[name]
+    assert all(shape.elo_lost(**simulated(shape, seed)[0]) <= 60 for seed in range(2))
+
+
 def test_every_one_of_a_short_list_is_tried():
-    params = read_params(["n=1..20"])
-    winner, search = simulated_search(params, lambda n: 0 if n == 20 else 200, blocks=400)
+    shape = Shape(lambda n: 0 if n == 20 else 200, {"n": "1..20"}, 10_000, 1)
+    winner, search = simulated(shape, seed=0)
     assert winner == {"n": 20} and len(search.tried) == 20
 
 

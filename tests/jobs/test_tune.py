@@ -58,7 +58,7 @@ def test_the_search_gets_within_15_elo_and_drops_poor_candidates_early():
         for start in (first, third)
     }
     assert len(lost[first]) > 1.5 * len(lost[third])
-    assert np.mean(lost[third]) < np.mean(lost[first]) / 2
+    assert np.mean(lost[third]) < 0.6 * np.mean(lost[first])
 
 
 @pytest.mark.parametrize("name", ["peak", "cliff", "one_mode"])

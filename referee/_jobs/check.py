@@ -18,7 +18,7 @@ from referee._bots.fault import Fault
 from referee._bots.kinds import relative
 from referee._errors import suggest
 from referee._game.actions import LIAR, Action
-from referee._game.records import Game, Round
+from referee._game.records import NOTE_LENGTH, Game, Round
 from referee._game.rules import Rules
 from referee._game.state import GameState
 from referee._game.story import is_true
@@ -27,7 +27,7 @@ from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
 from referee._seats.python_bot import WRONG_ARGUMENTS
 from referee._seats.seat import OPTIONAL, Match, Seat, Thinking
-from referee._text import excerpt
+from referee._text import excerpt, printable
 
 T = TypeVar("T")
 Rival = Callable[[GameState, View], Action]
@@ -150,6 +150,10 @@ def start_up_failure(fault: Fault) -> CheckResult:
     return CheckResult("start-up", False, fault.message, fault.detail, remedy)
 
 
+# What rivals say under `talk`: a bot can count on no form, and no truth.
+_REMARKS = ("I have three 4s", "", "99", '"},\n{\\ %s', "¡dudo! 🎲", "x" * NOTE_LENGTH)
+
+
 class _Puppet(Seat):
     """A rival that may look at the whole table."""
 
@@ -159,6 +163,8 @@ class _Puppet(Seat):
         self._rival = rival
 
     def act(self, view: View) -> Action:
+        if view.rules.talk:
+            self.note = _REMARKS[(view.game + view.round + len(view.moves)) % len(_REMARKS)]
         return self._rival(self.state, view)
 
 
@@ -218,7 +224,12 @@ class _Trial(Seat):
 
     def _noted(self, ask: Callable[[View], T], view: View) -> T:
         self.answers.append((view, None))
-        self.answers[-1] = view, (answer := ask(view))
+        answer = ask(view)
+        self.note = self._bot.note if view.rules.talk else ""
+        self.answers[-1] = (
+            view,
+            f'{answer}, saying "{printable(self.note)}"' if self.note else answer,
+        )
         return answer
 
 

@@ -3,6 +3,7 @@
 import json
 import pickle
 from copy import deepcopy
+from itertools import count
 
 import msgspec
 import pytest
@@ -12,7 +13,7 @@ from referee._config.rules import as_rules
 from referee._game.actions import IllegalMove
 from referee._game.state import GameState
 from referee._game.words import rules_text
-from referee.testing import make_view
+from referee.testing import check_bot, make_view
 from tests.game.table import next_round, on_turn, play_round, position
 from tests.playing import bot, log, tournament
 
@@ -154,3 +155,20 @@ def test_the_first_opener_rotates_over_a_sitting(cli, write):
     write("caller.py", bot())
     cli("play", "caller.py", "--rules", "{points: 1, first: rotate}", input="3 4\ny\nliar\nn\n")
     assert [game.rounds[0].moves[0].seat for game in read_games("runs/play")] == [0, 1]
+
+
+def test_check_tries_a_bot_on_talk_and_holds_it_to_its_own():
+    def gullible(view):
+        claims = [int(move.note) for move in view.moves if move.note]
+        return LIAR if claims else view.legal_actions[-1]
+
+    calls = count()
+
+    def rambling(view):
+        return view.legal_actions[-1], str(next(calls))
+
+    for player, complaint in [(gullible, "having last heard"), (rambling, 'saying "0", then')]:
+        check_bot(player, rules={"dice": 1})
+        calls = count()
+        with pytest.raises(AssertionError, match=complaint):
+            check_bot(player, rules={"dice": 1, "talk": True})

@@ -40,7 +40,7 @@ def stand_in(
     If only some games are `wanted`, it plays only those and any that it could learn from first.
     """
     wanted = wanted or [number for number, _ in match]
-    learns = not arena.entrants[name].is_model
+    is_free = not arena.entrants[name].is_model  # a model learns from the reveals alone
     rules, seats = match[0][1].rules, len(match[0][1].players)
     for number, game in match:
         with log.blaming(number):
@@ -50,14 +50,14 @@ def stand_in(
     rng_for = round_rngs()
     try:
         for index, (number, game) in enumerate(match):
-            if not (number in wanted or (learns and number < max(wanted))):
-                continue
+            if number > max(wanted):
+                break
             seat.begin_game()
             revealed: list[Round] = []
             for state, move in positions(game, index):
                 if state.prompt is None:
                     announce(state, [seat], revealed)
-                elif state.seat == place:
+                elif state.seat == place and (is_free or number in wanted):
                     seeds = deals[index].roll(state.round, state.scoreboard.counts)[1]
                     view = state.view(place, rng_for(index, state.round, seeds[place]))
                     answer = _answer(state, seat, view)

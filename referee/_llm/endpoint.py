@@ -5,8 +5,7 @@ import os
 from typing import Any
 
 from referee._errors import RefereeError, missing_extra
-from referee._llm.completion import Completion as Completion
-from referee._llm.completion import Unfinished, is_filtered_prompt, read_completion
+from referee._llm.completion import Completion, Unfinished, is_filtered_prompt, read_completion
 from referee._llm.options import DEFAULT_KEY, ModelOptions
 from referee._text import excerpt
 

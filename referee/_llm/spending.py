@@ -1,7 +1,7 @@
 """Telling the user what models will cost, and what they did."""
 
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from random import Random
 
@@ -9,37 +9,24 @@ from referee._game.actions import LIAR
 from referee._game.rules import Rules
 from referee._game.state import ACT, SHOW, GameState
 from referee._llm.account import Account
-from referee._llm.transcripts import Usage
-from referee._text import counted, printable
+from referee._llm.history import History
+from referee._llm.options import ModelOptions, Price
+from referee._llm.prompt import messages_for
+from referee._llm.transcripts import Usage, money
+from referee._text import counted, excerpt, printable
 
 _SAMPLE = 3000  # prompts
+_TOKEN = 3  # characters: a prompt is dense with numbers
+_REPLY = 300  # tokens
 
 
 @cache
 def calls_per_game(rules: Rules, seats: int) -> float:
     """How often one seat is asked in a game between players who go by the odds."""
-    rng, prompts, games = Random(0), 0, 0
-
-    def roll(dice: int) -> tuple[int, ...]:
-        return tuple(sorted(rng.choices(range(1, rules.sides + 1), k=dice)))
-
-    while prompts < _SAMPLE:
-        state = GameState(rules, seats)
-        games += 1
-        while state.ranks is None:
-            state.deal(tuple(map(roll, state.scoreboard.counts)))
-            while state.prompt:
-                prompts += 1
-                view = state.view(state.seat, rng)
-                if state.prompt == SHOW:
-                    state.show(view.dice[0], roll(len(view.dice) - 1))
-                elif state.prompt != ACT:
-                    state.answer_offer(False)
-                elif view.bid and not (view.legal_bids and view.chance(view.bid) >= 0.4):
-                    state.act(LIAR)
-                else:
-                    state.act(max(reversed(view.legal_bids[: rules.sides]), key=view.chance))
-    return prompts / games / seats
+    prompts = 0
+    for state in _sample(rules, seats):
+        prompts += bool(state.prompt)
+    return prompts / (state.number + 1) / seats
 
 
 def announce_calls(
@@ -50,6 +37,7 @@ def announce_calls(
     games: int,
     challengers: Collection[str] = (),
     at_most: bool = False,
+    games_per_match: int = 1,
 ) -> None:
     """Warn of the calls that each model among so many `entrants` will make in `games` in all.
 
@@ -62,11 +50,16 @@ def announce_calls(
             share = 1 / len(challengers)
         else:
             share = (seats - 1) / (entrants - len(challengers))
-        calls = int(float(f"{games * share * calls_per_game(rules, seats):.2g}"))
+        calls = int(_roughly(games * share * calls_per_game(rules, seats)))
         budget, made = account.options.budget, account.usage.calls
         notice = f"{printable(name)} will make {'up to ' * at_most}roughly {counted(calls, 'call')}"
         notice += f" in all, and has made {made:,}" if made > 1 else ""
         notice += f"; its budget is {budget:,}" if budget else "; it has no budget"
+        if price := account.options.price or _charged(account.usage):
+            sent = _prompt_length(account.options, rules, seats, games_per_match) / _TOKEN
+            received = _reply_tokens(account)
+            cost = money(_roughly(calls * price.of(sent, received)))
+            notice += f"; they will cost roughly {cost}, at {counted(received, 'token')} a reply"
         account.announced = True
         warnings.warn(notice, stacklevel=1)
 
@@ -78,9 +71,79 @@ def usage_of(accounts: Mapping[str, Account]) -> dict[str, Usage]:
 
 def usage_text(usage: Mapping[str, Usage]) -> str:
     """A paragraph with a line for each model. Empty if there is none."""
-    lines = [
-        f"  {printable(name)}: {counted(spent.calls, 'call')}, of which {spent.asked_again:,} "
-        f"asked again after a bad answer; {spent.tokens_in:,} tokens in, {spent.tokens_out:,} out"
-        for name, spent in usage.items()
-    ]
+    lines = []
+    for name, spent in usage.items():
+        facts = [
+            f"{counted(spent.calls, 'call')}, of which {spent.asked_again:,} asked again after a "
+            "bad answer",
+            f"{spent.tokens_in:,} tokens in, {spent.tokens_out:,} out",
+            spent.cost_text and f"cost {spent.cost_text}",
+            f"served as {excerpt(spent.served[0])}" if len(spent.served) == 1 else "",
+            spent.change,
+        ]
+        lines.append(f"  {printable(name)}: {'; '.join(filter(None, facts))}")
     return "\n".join(["Calls to language models", *lines]) if lines else ""
+
+
+def _sample(rules: Rules, seats: int) -> Iterator[GameState]:
+    """Each prompt and each end of a round, in whole games between players who go by the odds."""
+    rng, prompts, games = Random(0), 0, 0
+
+    def roll(dice: int) -> tuple[int, ...]:
+        return tuple(sorted(rng.choices(range(1, rules.sides + 1), k=dice)))
+
+    while prompts < _SAMPLE:
+        state = GameState(rules, seats, games)
+        games += 1
+        while state.ranks is None:
+            state.deal(tuple(map(roll, state.scoreboard.counts)))
+            while state.prompt:
+                yield state
+                prompts += 1
+                view = state.view(state.seat, rng)
+                if state.prompt == SHOW:
+                    state.show(view.dice[0], roll(len(view.dice) - 1))
+                elif state.prompt != ACT:
+                    state.answer_offer(False)
+                elif view.bid and not (view.legal_bids and view.chance(view.bid) >= 0.4):
+                    state.act(LIAR)
+                else:
+                    state.act(max(reversed(view.legal_bids[: rules.sides]), key=view.chance))
+            yield state
+
+
+def _prompt_length(options: ModelOptions, rules: Rules, seats: int, games_per_match: int) -> float:
+    """The mean number of characters that a call sends."""
+    history, rng = History(), Random(0)
+    lengths: list[int] = []
+    for moment, state in enumerate(_sample(rules, seats)):
+        if state.prompt and (moment % 31 == 0 or not lengths):
+            view = state.view(state.seat, rng)
+            messages = messages_for(view, options.prompt, options.system, history.text(view, True))
+            lengths.append(sum(len(message["content"]) for message in messages))
+        elif not state.prompt and options.memory != "round":
+            history.add_round(state.reveal())
+            if state.ranks and (
+                options.memory == "game" or not (state.number + 1) % games_per_match
+            ):
+                history = History()
+    return sum(lengths) / len(lengths)
+
+
+def _charged(usage: Usage) -> Price | None:
+    """The mean price of the tokens that the endpoint has charged for."""
+    if not (usage.cost and usage.tokens_in):
+        return None
+    price = 1e6 * usage.cost * usage.calls / usage.priced / (usage.tokens_in + usage.tokens_out)
+    return Price(price, price)
+
+
+def _reply_tokens(account: Account) -> int:
+    if account.usage.calls > 1:  # the first is only a greeting
+        return account.usage.tokens_out // (account.usage.calls - 1)
+    limits = map(account.options.sampling.get, ("max_tokens", "max_completion_tokens"))
+    return min([_REPLY, *(limit for limit in limits if isinstance(limit, int) and limit > 0)])
+
+
+def _roughly(number: float) -> float:
+    return float(f"{number:.2g}")

@@ -16,40 +16,87 @@ from referee._game.replay import positions
 from referee._game.rng import Rng
 from referee._game.rules import Rules
 from referee._game.view import View
-from referee._llm.endpoint import Completion, Messages, Paused
+from referee._llm.completion import Completion
+from referee._llm.endpoint import Messages, Paused
 from referee._llm.options import playing_options
-from referee._text import printable
+from referee._text import excerpt, printable
 
 FOLDER = "transcripts"
 START_UP = "start-up"  # in place of a game's name, for the call that tries the key and the model
 
 
+class GameId(Struct, frozen=True):
+    """The keys that pick out one line of the run's log."""
+
+    deal: str
+    players: tuple[str, ...]
+
+
 class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One call. `round` and `attempt` count from 1. `problem` is why the reply was not taken."""
+    """One call. `round`, `move` and `attempt` count from 1.
+
+    `problem` is why the reply was not taken.
+    """
 
     entrant: str
     base_url: str
+    time: str = ""
+    seconds: float = 0.0
+    game: GameId | None = None
     round: int = 0
+    move: int = 0
     position: str = ""
     attempt: int
     messages: Messages
     reply: Completion
+    cost: float | None = None
     problem: str = ""
 
 
 class Usage(Struct):
-    """What one entrant has spent. `asked_again` counts the calls that followed a bad answer."""
+    """`asked_again` counts calls that followed a bad answer. `cost` is of the `priced` calls."""
 
     calls: int = 0
     asked_again: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
+    cost: float | None = None
+    priced: int = 0
+    served: list[str] = []  # the endpoint's own names for the model
+    fingerprints: list[str] = []
 
     def add(self, exchange: Exchange) -> None:
+        reply = exchange.reply
         self.calls += 1
         self.asked_again += exchange.attempt > 1
-        self.tokens_in += exchange.reply.tokens_in
-        self.tokens_out += exchange.reply.tokens_out
+        self.tokens_in += reply.tokens_in
+        self.tokens_out += reply.tokens_out
+        if exchange.cost is not None:
+            self.cost = round((self.cost or 0) + exchange.cost, 12)  # the same in any order
+            self.priced += 1
+        self.served = sorted({*self.served, reply.model} - {""})
+        self.fingerprints = sorted({*self.fingerprints, reply.fingerprint} - {""})
+
+    @property
+    def cost_text(self) -> str:
+        if self.cost is None:
+            return ""
+        share = f" for {self.priced:,} of the calls" * (self.priced < self.calls)
+        return money(self.cost) + share
+
+    @property
+    def change(self) -> str:
+        """How what was served changed part-way. Empty if it did not."""
+        for what, names in (("model", self.served), ("fingerprint", self.fingerprints)):
+            if len(names) > 1:
+                return f"the served {what} changed part-way: {excerpt(', '.join(names), 200)}"
+        return ""
+
+
+def money(amount: float) -> str:
+    """In whatever currency the prices are."""
+    places = next((n for n in range(2, 8) if amount >= 10 ** (1 - n)), 2)
+    return f"{amount:,.{places}f}"
 
 
 def game_name(deal: str, players: Sequence[str]) -> str:

@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from referee._bots.fault import Fault
 from referee._game.actions import Action, Answer, IllegalMove
-from referee._game.records import NOTE_LENGTH
+from referee._game.records import NOTE_LENGTH, Game, Round
 from referee._game.view import View
 from referee._llm.account import Account
 from referee._llm.answer import Unreadable, has_whole_answer, llm_answer, said_aloud
 from referee._llm.completion import Completion
-from referee._llm.prompt import llm_prompt
-from referee._llm.transcripts import Exchange, game_name, position_name
+from referee._llm.endpoint import Messages
+from referee._llm.history import History
+from referee._llm.prompt import messages_for
+from referee._llm.transcripts import Exchange, GameId, game_name, position_name
 from referee._seats.seat import Match, Seat, Thinking
 from referee._text import counted
 
@@ -25,18 +27,29 @@ class ModelSeat(Seat):
     This is the referee's own code, so unlike any bot it may raise `Paused`, which stops the run.
     """
 
-    handles = frozenset({"calza_offer", "show"})
-
     def __init__(self, account: Account, match: Match) -> None:
         self.thinking = Thinking()
+        remembers = ["round_end", "game_end"] * (account.options.memory != "round")
+        self.handles = frozenset({"calza_offer", "show", *remembers})
         self._account = account
-        self._games = (game_name(deal, match.players) for deal in match.deals)
-        self._game = ""
-        self._kept: dict[tuple[str, int], Completion] = {}
+        self._games = (GameId(deal, match.players) for deal in match.deals)
+        self._game: GameId | None = None
+        self._file = ""
+        self._kept: dict[tuple[str, int], Exchange] = {}
+        self._history = History()
 
     def begin_game(self) -> None:
-        self._game = next(self._games, "")
-        self._kept = self._account.kept(self._game) if self._game else {}
+        self._game = game = next(self._games, None)
+        self._file = game_name(game.deal, game.players) if game else ""
+        self._kept = self._account.kept(self._file) if game else {}
+        if self._account.options.memory == "game":
+            self._history = History()
+
+    def round_end(self, round: Round) -> None:
+        self._history.add_round(round)
+
+    def game_end(self, game: Game) -> None:
+        self._history.add_result(game.ranks)
 
     def act(self, view: View) -> Action:
         action: Action = self._ask(view)
@@ -49,18 +62,23 @@ class ModelSeat(Seat):
         return int(self._ask(view))
 
     def _ask(self, view: View) -> Any:
-        options, position, started = self._account.options, position_name(view), perf_counter()
-        prompt = llm_prompt(view, options.prompt)
+        options, started = self._account.options, perf_counter()
+        reasons, quoting = "", True
         for attempt in range(1, options.attempts + 1):
-            reply = self._kept.get((position, attempt)) or self._account.ask(
-                self._game, [{"role": "user", "content": prompt}], partial(_judged, view, attempt)
-            )
+            history = self._history.text(view, quoting)
+            messages = messages_for(view, options.prompt, options.system, history, quoting)
+            # Not as a conversation: shown its own bad reply, a small model repeats it.
+            messages[-1]["content"] += reasons
+            exchange = self._exchange(view, attempt, messages)
+            reply = exchange.reply
             try:
                 answer = _answer(view, reply)
+                if exchange.problem:  # an earlier release could not read it, and asked again
+                    raise Unreadable(exchange.problem)
             except (IllegalMove, Unreadable) as error:
                 problem = error
-                # Not as a conversation: shown its own bad reply, a small model repeats it.
-                prompt += f"\n\nYour answer {attempt} was not taken: {error}. Answer again."
+                reasons += f"\n\nYour answer {attempt} was not taken: {error}. Answer again."
+                quoting &= not reply.filtered  # or a rival could win by tripping the filter
             else:
                 self.note = said_aloud(reply.text) if view.rules.talk else _ending(reply.text)
                 self.thinking.add(perf_counter() - started)
@@ -73,6 +91,14 @@ class ModelSeat(Seat):
             reply.text,
         )
 
+    def _exchange(self, view: View, attempt: int, messages: Messages) -> Exchange:
+        """The kept call for this question, or else a new one."""
+        kept = self._kept.get((position_name(view), attempt))
+        # A position's name leaves out the earlier rounds, which a resume may play differently.
+        if kept and (self._account.options.memory == "round" or kept.messages == messages):
+            return kept
+        return self._account.ask(self._file, messages, partial(_judged, self._game, view, attempt))
+
 
 def _answer(view: View, reply: Completion) -> Answer:
     if reply.filtered:
@@ -82,9 +108,14 @@ def _answer(view: View, reply: Completion) -> Answer:
     return llm_answer(view, reply.text)
 
 
-def _judged(view: View, attempt: int, exchange: Exchange) -> Exchange:
+def _judged(game: GameId | None, view: View, attempt: int, exchange: Exchange) -> Exchange:
     exchange = replace(
-        exchange, round=view.round + 1, position=position_name(view), attempt=attempt
+        exchange,
+        game=game,
+        round=view.round + 1,
+        move=len(view.moves) + 1,
+        position=position_name(view),
+        attempt=attempt,
     )
     try:
         _answer(view, exchange.reply)

@@ -1,7 +1,6 @@
 """A bot's life cycle: frozen, given its packages and a working copy, built, tried, and seated."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._arena.loaded import LoadLog, can_join, edits, with_outside
+from referee._arena.loaded import Loads, can_join, edits, with_outside
 from referee._arena.playing import Playing
 from referee._bots.commands import if_runnable
 from referee._bots.entrant import Entrant
@@ -95,8 +94,7 @@ class Arena:
         self._stack, self._run, self._tries = stack, run and run.absolute(), tries
         self._workers, self._cluster = where
         self._originals = {path for entrant in entrants for path in entrant.bot.own}
-        self._noted: Counter[str] = Counter()
-        self._logs: dict[str, LoadLog] = {}
+        self._loads: dict[str, Loads] = {}
         playing = [self._in_working_copy(entrant) for entrant in self.entrants.values()]
         stored = [entrant.snapshot.stored for entrant in entrants if entrant.snapshot]
         elsewhere = [path for path in (*self._originals, *stored) if path and not in_scratch(path)]
@@ -137,12 +135,10 @@ class Arena:
     def note_loads(self) -> bool:
         """Record the outside code that bots have loaded. Returns whether any is new."""
         before = dict(self.entrants)
-        for name, log in self._logs.items():
-            if (snapshot := before[name].snapshot) and (news := log.loaded()[self._noted[name] :]):
-                self._noted[name] += len(news)
-                self.entrants[name] = replace(
-                    before[name], snapshot=with_outside(snapshot, news, name)
-                )
+        for name, loads in self._loads.items():
+            if (snapshot := before[name].snapshot) and (news := loads.news()):
+                snapshot = with_outside(snapshot, news, name)
+                self.entrants[name] = replace(before[name], snapshot=snapshot)
         return self.entrants != before
 
     @contextmanager
@@ -179,8 +175,8 @@ class Arena:
         """New working copies for the bots that loaded nearby code as they started."""
         for entrant in self.ready:
             name, snapshot = entrant.name, entrant.snapshot
-            loaded = self._logs[name].loaded() if name in self._logs else []
-            if more := [path for path, _ in loaded if snapshot and can_join(snapshot, path)]:
+            loaded = self._loads[name].at_start_up() if name in self._loads else []
+            if more := [path for path in loaded if snapshot and can_join(snapshot, path)]:
                 self.release(name)
                 try:
                     entrant = self.entrants[name] = freeze_with(entrant, more, self.private)
@@ -200,7 +196,7 @@ class Arena:
         copy, log = WorkingCopy(snapshot, folder), ""
         if self._tries and not sandboxed:  # a sandbox shows a bot nothing else to load
             log = str(folder / ".loaded")
-            self._logs[entrant.name] = LoadLog(Path(log), copy.original_of)
+            self._loads[entrant.name] = Loads(Path(log), copy, entrant.bot.runs == "program")
         if not snapshot.stored:
             return replace(entrant, bot=replace(entrant.bot, load_log=log))
         kept = self._run and written_folder(self._run, entrant.name)

@@ -3,41 +3,68 @@
 import json
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._bots.files import digest_of
+from referee._bots.fault import Fault
+from referee._bots.files import digest_of, list_files
 from referee._bots.kinds import relative
 from referee._bots.scratch import in_scratch
 from referee._bots.snapshot import Snapshot
+from referee._bots.working_copy import WorkingCopy
 from referee._text import excerpt, printable
 
-_CODE = (".py", ".pyc", ".pyd", ".so", ".dll", ".dylib", ".zip")
+_CODE = (
+    *(".py", ".pyc", ".pyd", ".so", ".dll", ".dylib", ".zip", ".jar", ".class", ".wasm"),
+    *(".js", ".mjs", ".cjs", ".ts", ".rb", ".lua", ".pl", ".pm", ".php", ".sh", ".R", ".jl"),
+)
+_MOST_BEHIND_A_LINK = 500  # files; more than that is no folder of a bot's modules
 
 
-class LoadLog:
-    """The file in which a bot's processes note each file that they load, and its SHA-256."""
+class Loads:
+    """The code that a bot has loaded from beyond its working copy.
 
-    def __init__(self, path: Path, original_of: Callable[[str], str]) -> None:
-        self.path, self._original_of = path, original_of
+    A Python bot's processes note each file in `log`. Of a program, only the links around its copy
+    tell anything.
+    """
+
+    def __init__(self, log: Path, copy: WorkingCopy, is_program: bool) -> None:
+        self.log, self._copy, self._is_program = log, copy, is_program
         self._read = 0
-        self._loaded: dict[tuple[str, str], None] = {}
+        self._told: set[tuple[str, str]] = set()
 
-    def loaded(self) -> list[tuple[str, str]]:
-        """Each file that is no part of the snapshot's copy, with each hash that it has had."""
-        lines: list[bytes] = []
-        with suppress(OSError), self.path.open("rb") as file:
-            file.seek(self._read)
+    def at_start_up(self) -> list[str]:
+        if not self._is_program:
+            return [path for path, _ in self._logged(0)[0]]
+        paths = []
+        for place in self._copy.followed():
+            with suppress(Fault, OSError):
+                files = [] if place.name == "node_modules" else list_files([place], ()).files
+                if len(files) <= _MOST_BEHIND_A_LINK:
+                    paths += [str(file) for file in files if file.name.endswith(_CODE)]
+        return paths
+
+    def news(self) -> list[tuple[str, str]]:
+        """Each file, with its SHA-256, that no earlier call has given."""
+        logged, self._read = self._logged(self._read)
+        news = [each for each in dict.fromkeys(logged) if each not in self._told]
+        self._told.update(news)
+        return news
+
+    def _logged(self, start: int) -> tuple[list[tuple[str, str]], int]:
+        lines, logged = [], []
+        with suppress(OSError), self.log.open("rb") as file:
+            file.seek(start)
             lines = [line for line in file if line.endswith(b"\n")]
-        self._read += sum(map(len, lines))
         for line in dict.fromkeys(lines):
             with suppress(ValueError, TypeError):  # a bot can reach this file
                 path, digest = map(str, json.loads(line))
-                self._loaded[self._original_of(path), digest] = None
-        return [(path, digest) for path, digest in self._loaded if path]
+                if original := self._copy.original_of(path):
+                    logged.append((original, digest))
+        return logged, start + sum(map(len, lines))
 
 
 def can_join(snapshot: Snapshot, path: str) -> bool:

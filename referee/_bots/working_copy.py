@@ -76,6 +76,12 @@ class WorkingCopy:
         # Windows has a hard link or a copy where other systems have a symbolic link.
         return os.path.realpath(Path(self._frozen.root, relative(path, self._root)))
 
+    def followed(self) -> list[Path]:
+        """What lies behind each link that the bot has gone through, where the system notes that."""
+        times = {path: os.lstat(path) for path in self._linked if os.path.islink(path)}
+        used = [path for path, link in times.items() if link.st_atime_ns > link.st_mtime_ns]
+        return [Path(os.path.realpath(path)) for path in sorted(used)]
+
     def restore(self, written: Path) -> None:
         """Put back what the bot wrote before its run was stopped."""
         for path in list_files([written], ()).files if written.is_dir() else ():

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from referee import RefereeError, run_tournament
-from tests.playing import bot, log, tournament
+from tests.machine import ROOT, need
+from tests.playing import bot, log, program, tournament
 from tests.tournament.test_frozen import notes, record, says
 
 HERE = "from pathlib import Path\nHERE = Path(__file__).parent\n"
@@ -51,6 +52,24 @@ def test_code_that_plays_where_it_lies_is_recorded_and_its_change_refused(write,
     ]:
         with pytest.raises(RefereeError, match=r"edited.*tactics\.py|tactics\.py has been edited"):
             run_tournament(source, **how)
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("runtime", ["python", "node"])
+def test_code_that_a_program_opens_beside_itself_is_frozen(write, runtime):
+    if runtime == "node":
+        script, module = "main.js", "lib/strategy.js"
+        odds = (ROOT / "bots/examples/javascript/odds.js").read_text("utf-8")
+        write(script, odds + "\nrequire('./lib/strategy');")
+    else:
+        script, module = "main.py", "tactics/strategy.py"
+        write(script, "__import__('tactics.strategy')" + program())
+    write(module, "")
+    write("unused/other.py", "")
+    first = tournament({"command": [need(runtime), script]}, "odds", games=2)
+    assert set(record(first)["bots"][0]["files"]) == {script, module}
+    write(module, "this would not start")
+    assert log(run_tournament(first.folder, out="again", workers=1)) == log(first)
 
 
 def test_a_change_in_mid_run_to_code_that_was_not_frozen_is_named(write, here):

@@ -1,10 +1,12 @@
 # ruff: noqa: F811 (the fixture `page` is imported)
 import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
+from referee._config.keywords import as_terms
 from referee._league.job import update_league
 from tests.web.conftest import browser, page  # noqa: F401 (fixtures)
 
@@ -152,14 +154,15 @@ def test_a_path_on_the_authors_computer_is_told_as_they_wrote_it(season):
     assert all(b"File &#34;/" not in page for page in season.files("feedback/*").values())
 
 
-def test_advice_is_found_once_with_a_lost_game_that_shows_it(season, page, monkeypatch):
+def test_advice_is_found_once_with_a_lost_game_and_the_grade_follows(season, page, monkeypatch):
     season.hand_in(a=7, b=9)
-    season.update(games=50)
+    season.update(games=50, grades={"scale": {"b": 50, "odds": 80}})
     written = season.files()
     visit(page, season, "feedback/a.html")
     advice = json.loads(season.text("advice.json"))["a@1"]["advice"]
     expect(page.locator("#advice h3")).to_have_text(advice["change"])
     expect(page.locator("#advice h3")).to_be_in_viewport()
+    expect(page.locator("#grade")).to_contain_text(re.compile(r"Your grade: \d+.*Your Elo", re.S))
     page.click("#advice a")
     expect(page.locator("#game :checked")).to_contain_text("a lost to")
     expect(page.locator(".move")).to_have_count(advice["example"]["move"])
@@ -182,3 +185,27 @@ def test_under_scoring_a_gauntlets_pages_give_scores_with_intervals(season, page
     visit(page, season, "feedback/a.html")
     expect(page.locator(".facts")).to_contain_text(re.compile(r"Score.*\d\.\d\d \(\d"))
     expect(page.locator("#rivals .lede")).to_contain_text(re.compile(r"scored \d+% \(\d+ to"))
+
+
+def test_the_published_terms_are_the_submissions_and_feedbacks_command_takes_them(season, cli):
+    season.hand_in(a=1, b=2)
+    season.update(seats=3, games=3, bots=[{"folder": "in", "limits": {"move": "9s"}}, "odds"])
+    assert as_terms(season.folder) == as_terms("league.yaml")
+    assert "9s a move" in season.text("site/index.html")
+    shutil.copy(season.folder / "site/terms.yaml", ".")
+    hint = re.search("referee (compare .*?)</code>", season.text("feedback/a.html"))[1]
+    command = hint.replace("NEW_BOT", "in/a.py").replace("OLD_BOT", "in/a.py").split()
+    assert json.loads(cli(*command, "--max-games", 1, "--json", "--workers", 1, status=1).stdout)
+
+
+def test_an_export_leaves_no_trace_on_the_site_and_its_author_is_told_what_plays(season, write):
+    write("in/surnamegiven_70101_5001_bot.py", season.code(1))
+    write("in/surnamegiven_70101_5002_homework.ipynb", "{}")
+    season.update()
+    site = season.files("site/**/*")
+    assert not re.search(
+        "surname|70101|homework", " ".join(site) + b" ".join(site.values()).decode()
+    )
+    assert re.search(
+        'id="remarks".*homework.ipynb', season.text("feedback/surnamegiven.html"), re.S
+    )

@@ -6,17 +6,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from referee._bots.registry import installed
 from referee._bots.store import load_entrant
-from referee._config.rules import describe_rules
-from referee._game.rules import Rules
+from referee._bots.terms import Terms
+from referee._config.terms import TERMS
 from referee._league.advice import Study
 from referee._league.pages.replays import Replays
 from referee._league.state import Member
 from referee._league.tables import Bookmark, PlayedTable
 from referee._match.block import FaultReport
 from referee._runs.fault_pages import command_line
-from referee._settings import Settings
 from referee._text import printable_lines
 from referee._web.pages import without_folders
 
@@ -47,14 +45,12 @@ class Feedback(Struct, frozen=True):
     games: list[bytes]
 
 
-def hints(settings: Settings) -> Hints:
-    terms = ["--seats", str(settings.seats)] * (settings.seats != 2)
-    if settings.rules != Rules():
-        terms += ["--rules", describe_rules(settings.rules, installed())]
-    return Hints(
-        command_line("check", "YOUR_BOT", *terms),
-        command_line("compare", "NEW_BOT", "OLD_BOT", *terms),
-    )
+def hints(terms: Terms) -> Hints:
+    def command(*words: str) -> str:
+        return command_line(*words, "--terms", TERMS)
+
+    field = ["--field", "odds"] * (terms.seats - 1) if terms.seats > 2 else []
+    return Hints(command("check", "YOUR_BOT"), command("compare", "NEW_BOT", "OLD_BOT", *field))
 
 
 def feedback_of(

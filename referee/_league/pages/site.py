@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
+from referee._config.terms import TERMS, for_submissions, limits_as_yaml, terms_text
 from referee._league.advice import read_studies
 from referee._league.config import LeagueConfig
 from referee._league.directory import Directory
@@ -45,6 +46,7 @@ def write_pages(
         pages.entrant,
     )
     write_if_changed(folder / "site" / "index.html", pages.index())
+    write_if_changed(folder / "site" / TERMS, pages.terms_text)
     write_if_changed(folder / "site" / ".nojekyll", "")  # or GitHub hides names that start with _
     _replace_pages(folder / "feedback", {m.stem: m for m in pages.members}, pages.feedback)
 
@@ -61,11 +63,9 @@ class _Pages:
         folder: Path,
     ) -> None:
         self.members = [m for m in league.members.values() if m.name not in directory.withdrawn]
-        self._history, self._tally, self._rules = (
-            league.history,
-            standings.tally,
-            config.settings.rules,
-        )
+        self._terms = for_submissions(config.settings.terms, config.keys["bots"])
+        self.terms_text = terms_text(self._terms)
+        self._history, self._tally = league.history, standings.tally
         self._anchor = directory.aliases[standings.anchor] if standings.anchor else None
         self._scoring = config.settings.scoring
         self._replays = Replays(archive, directory.aliases, league.salt)
@@ -76,7 +76,7 @@ class _Pages:
         self._links = {alias: quote(f"{stem}.html") for alias, stem in self.stems.items()}
         self._field_style = style_of(c for t in standings.tables for c in t.styles.values())
         self._folder, self._grades, self._remarks = folder, grades, directory.remarks
-        self._hints, self._studies = hints(config.settings), read_studies(folder)
+        self._hints, self._studies = hints(self._terms), read_studies(folder)
 
     def index(self) -> str:
         ratings = self._field.ratings
@@ -89,6 +89,9 @@ class _Pages:
             games=self._tally.games,
             links={alias: f"entrants/{link}" for alias, link in self._links.items()},
             chart=field_chart(self._history),
+            terms=self._terms,
+            hints=self._hints,
+            limits=limits_as_yaml(self._terms.limits),
             previous=self._history[-2].date if len(self._history) > 1 else "",
         )
 
@@ -111,10 +114,11 @@ class _Pages:
             grade=self._grades.get(member.name),
             remarks=self._remarks[member.name],
             hints=self._hints,
+            terms_text=self.terms_text,
             style_of=style_of(t.styles[member.label] for t in tables if member.label in t.styles),
             field_style=self._field_style,
             fault_kinds=by_kind(kinds),
-            fault_cost=fault_cost(self._rules),
+            fault_cost=fault_cost(self._terms.rules),
         )
 
     def _about(self, template: str, profile: Profile, games: list[bytes], **values: object) -> str:
@@ -140,7 +144,7 @@ class _Pages:
         return render(
             _HERE / "templates" / template,
             parts,
-            self._rules,
+            self._terms.rules,
             names,
             "'none'",
             updates=len(self._history),

@@ -1,14 +1,15 @@
 """The Bradley-Terry fit, and errors that respect the correlation within a block."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from math import asinh, factorial, log, sinh
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from referee._ratings.tally import TableResults, Tally
+from referee._ratings.tally import Names, TableResults, Tally
 
 Floats = NDArray[np.float64]
 
@@ -26,6 +27,7 @@ SEATING_EFFECT = 80 / ELO
 _RUN_OF_UPSETS = 5.0
 _SKEW_WEIGHT = 0.1  # both set by the lopsided pairs in benchmarks/coverage.py
 _TINY = 1e-300
+_MANY_PAIRS = 100  # beyond which heads-up tables are quicker taken together than one by one
 
 
 class Errors(NamedTuple):
@@ -104,9 +106,14 @@ class Fit:
         upsets = _quadratic(pull, _laplacian(self._drawn * (0.5 - 2 * noise)))
         observed, unseen = np.zeros((2, len(contrasts)))
         blocks, seatings = _Clusters(len(contrasts)), _Clusters(len(contrasts))
-        for names, results in self._tally.tables.items():
-            if names[0] not in self._index:
-                continue
+        tables = {names: r for names, r in self._tally.tables.items() if names[0] in self._index}
+        if len(tables) > _MANY_PAIRS and all(len(names) == 2 for names in tables):
+            squares, played, free, weighted = self._by_pair(tables, noise)
+            observed += _quadratic(pull, _laplacian(squares))
+            model += _quadratic(pull, _laplacian(noise * played))
+            blocks.add_pairs(pull, noise * free, noise**2 * weighted)
+            tables = {}
+        for names, results in tables.items():
             seats, seated = len(names), [self._index[name] for name in names]
             square = np.ix_(seated, seated)
             columns = by_block(results, np.array([results.games, *results.halves], float))
@@ -140,6 +147,26 @@ class Fit:
             lean=self._lean(pull),
         )
 
+    def _by_pair(self, tables: Mapping[Names, TableResults], noise: Floats) -> Floats:
+        """What `errors` takes from each heads-up table, as four matrices of sums over blocks."""
+        size, each = len(self._index), tables.values()
+        pairs = [self._index[a] * size + self._index[b] for a, b in tables]
+        keys = np.repeat(np.array(pairs, np.int64), [len(r.blocks) for r in each]) << 32
+        keys += np.fromiter(chain.from_iterable(r.blocks for r in each), np.int64)
+        keys, block = np.unique(keys, return_inverse=True)  # a shuffled log has a block in pieces
+        games = np.bincount(block, np.fromiter(chain.from_iterable(r.games for r in each), float))
+        won = np.bincount(block, np.fromiter(chain.from_iterable(r.halves[0] for r in each), float))
+        pair, own = keys >> 32, np.diag(self._inverse)
+        leverage = noise * (own[:, None] + own - 2 * self._inverse)
+        free = games * np.clip(1 - games * leverage.ravel()[pair], 0, 1)
+        residuals = won / 2 - games * self._expected.ravel()[pair]
+        columns = residuals**2, games, free, games * free
+        sums = np.array([np.bincount(pair, c, size**2) for c in columns], float).reshape(
+            4, size, size
+        )
+        both_ways: Floats = sums + sums.transpose(0, 2, 1)
+        return both_ways
+
     def _lean(self, pull: Floats) -> Floats:
         """Each contrast's third cumulant over its squared variance, with the sign reversed."""
         variance = self._games * self._expected * (1 - self._expected)
@@ -162,6 +189,13 @@ class _Clusters:
         free = games * np.clip(1 - games * leverage, 0, 1)
         self.expected += per_game * free.sum()
         self._squares += per_game**2 * (games @ free)
+
+    def add_pairs(self, pull: Floats, expected: Floats, squares: Floats) -> None:
+        """Take in all heads-up tables at once, each as its weights in these matrices."""
+        self.expected += _quadratic(pull, _laplacian(expected))
+        # The sum over pairs of squares[i, j] * (pull[i] - pull[j]) ** 4, multiplied out.
+        mixed = 3 * pull**2 * (squares @ pull**2) - 4 * pull**3 * (squares @ pull)
+        self._squares += squares.sum(axis=1) @ pull**4 + mixed.sum(axis=0)
 
     def degrees(self) -> Floats:
         return self.expected**2 / np.maximum(self._squares, _TINY)

@@ -1,5 +1,7 @@
+import random
 import warnings
 from collections import Counter
+from itertools import combinations
 
 import pytest
 
@@ -72,3 +74,14 @@ def test_a_stored_run_shows_whether_it_had_few_seatings():
     seatings, ranks = (table[0] for table in simulated_bank(4, effect=0))
     assert had_few_seatings(counted_one_by_one(seatings[:9], ranks[:9, :1]))
     assert not had_few_seatings(counted_one_by_one(seatings[:10], ranks[:10, :1]))
+
+
+def test_many_heads_up_tables_taken_together_give_what_they_do_one_by_one(monkeypatch):
+    rng, tally = random.Random(1), Tally()
+    for block in (2, 0, 1, 0):
+        for number, pair in enumerate(combinations("abcdefghijklmnop", 2)):
+            won = rng.randint(1, 9)
+            tally.add(1000 * block + number, {(pair, (1, 2)): won, (pair[::-1], (1, 2)): 3})
+    together = rating_table(tally, "a")
+    monkeypatch.setattr("referee._ratings.fit._MANY_PAIRS", len(tally.tables))
+    assert rating_table(tally, "a") == together

@@ -4,8 +4,9 @@
     python -m benchmarks.league --first 400 --games 2
 
 Each week's uploads come as a Canvas export. Costs are processor time, with bots run inline by one
-worker, so they are the referee's own work and the games of very cheap bots. With `--first`, it only
-makes the first update of a round robin of that many, pages and all, and gives its peak memory too.
+worker, so they are the referee's own work and the games of very cheap bots. Feedback's advice is
+left out. With `--first`, it only makes the first update of a round robin of that many, pages and
+all, and gives its peak memory too.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import warnings
 import zipfile
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import yaml
 
@@ -69,7 +71,8 @@ class Season:
         config["bots"] = [{"folder": "submissions.zip"}, "odds"]
         (path := self.folder / "league.yaml").write_text(yaml.safe_dump(config), "utf-8")
         started = processor_time()
-        outcome = update_league(path, out=self.folder / "league", workers=1)
+        with patch("referee._league.update.study_versions"):
+            outcome = update_league(path, out=self.folder / "league", workers=1)
         return outcome, processor_time() - started
 
     def terms(self) -> dict[str, object]:

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._formats.format import Table
 from referee._game.records import Game, faults_of
@@ -20,10 +22,14 @@ from referee._web.selection import GOLDEN
 
 STYLE = ("bids", "bluffs", "calls", "calls_right", "lost_bidding", "lost_calling", "lost_otherwise")
 _STYLE_GAMES_EACH = 300  # of an entrant who meets the whole field
+_STYLE_GAMES = 8000  # of a whole run, since a game takes as long to study as to play
 _REPORTS_EACH = 5  # at one table
 
+# Each outcome of a block: the seating as places in its table's `labels`, the ranks, and how often.
+Outcomes = tuple[tuple[tuple[int, ...], tuple[int, ...], int], ...]
 
-class Bookmark(Struct, frozen=True, array_like=True):
+
+class Bookmark(Struct, frozen=True, array_like=True, gc=False):
     """Where a game is: its run, its number in that log, and the byte at which its line starts."""
 
     run: int
@@ -32,17 +38,14 @@ class Bookmark(Struct, frozen=True, array_like=True):
 
 
 class PlayedTable(Struct, omit_defaults=True):
-    """One table of one run. Everything is by label.
-
-    A block is a list of outcomes: the seating as places in `labels`, the ranks, and how often.
-    """
+    """One table of one run. Everything is by label."""
 
     labels: Table
     games: int = 0
-    blocks: list[list[tuple[tuple[int, ...], tuple[int, ...], int]]] = []
+    blocks: list[Outcomes] = []
     faults: dict[str, dict[str, int]] = {}
     reports: list[tuple[Bookmark, FaultReport]] = []  # the first of each message
-    styles: dict[str, list[int]] = {}  # the counts in STYLE
+    styles: dict[str, list[int]] = {}  # the counts in STYLE, if any of its games was sampled
     won: dict[str, Bookmark] = {}
     lost: dict[str, Bookmark] = {}
 
@@ -69,7 +72,7 @@ class PlayedTables:
     def summarise(self, run: int, games: int) -> list[PlayedTable]:
         """Read a finished run, of `games` games a table, and write its `tables.json`."""
         folder = run_folder(self._folder, run)
-        self._runs[run] = list(_summary(folder, run, games))
+        self._runs[run] = _summary(folder, run, games)
         write_if_changed(folder / "tables.json", msgspec.json.encode(self._runs[run]).decode())
         return self._runs[run]
 
@@ -96,35 +99,51 @@ def tally_of(tables: Iterable[PlayedTable], names: Mapping[str, str]) -> Tally:
     return tally
 
 
-def _summary(folder: Path, run: int, games: int) -> Iterator[PlayedTable]:
+def _summary(folder: Path, run: int, games: int) -> list[PlayedTable]:
     log = Log(folder)
     reports: dict[int, list[FaultReport]] = {}
     for report in Diagnostics(folder).faults:
         reports.setdefault(report.game, []).append(report)
-    rivals = len(read_record(folder).bots) - 1
-    styled = max(4, _STYLE_GAMES_EACH / rivals) / games
+    record = read_record(folder)
+    names = {bot.name: bot.name for bot in record.bots}
+    sat = Counter(label for table in record.settings.listed_tables for label in table)
+    each = min(_STYLE_GAMES_EACH, 2 * _STYLE_GAMES / len(names))
+    at_a_table = each / (len(names) - 1)
+    # One who sits at few of this run's tables, as in a gauntlet, needs more from each.
+    styled = {x: max(at_a_table, min(4, each / max(1, sat[x]))) / games for x in names}
     tables: dict[Table, PlayedTable] = {}
-    blocks: dict[Table, dict[int, Counter[tuple[tuple[int, ...], tuple[int, ...]]]]] = {}
-    styles: dict[Table, Styles] = {}
+    # A large field has few kinds of block and many of each, so they and the labels are shared.
+    alike: dict[Outcomes, Outcomes] = {}
+    for _, block in groupby(_marked(log, run), lambda pair: pair[0].block):
+        outcomes: Counter[tuple[tuple[int, ...], tuple[int, ...]]] = Counter()
+        for game, mark in block:
+            players = tuple(names[label] for label in game.players)
+            if not (table := tables.get(labels := tuple(sorted(players)))):
+                table = tables[labels] = PlayedTable(labels)
+            if mark.game * GOLDEN % 1 < max(map(styled.__getitem__, labels)):
+                with log.blaming(mark.game):
+                    _note_style(table, game)
+            outcomes[tuple(map(labels.index, players)), game.ranks] += 1
+            _note_game(table, replace(game, players=players), mark, reports.get(mark.game, ()))
+        counted = tuple((*outcome, times) for outcome, times in outcomes.items())
+        tables[labels].blocks.append(alike.setdefault(counted, counted))
+    return list(tables.values())
+
+
+def _marked(log: Log, run: int) -> Iterator[tuple[Game, Bookmark]]:
     offset = 0
     for number, line in log.lines():
-        game, mark = log.parse(number, line), Bookmark(run, number, offset)
+        yield log.parse(number, line), Bookmark(run, number, offset)
         offset += len(line)
-        if (labels := tuple(sorted(game.players))) not in tables:
-            tables[labels], blocks[labels], styles[labels] = PlayedTable(labels), {}, Styles()
-        table = tables[labels]
-        if table.games * GOLDEN % 1 < styled:
-            with log.blaming(number):
-                styles[labels].add(game)
-        order = tuple(map(labels.index, game.players))
-        blocks[labels].setdefault(game.block, Counter())[order, game.ranks] += 1
-        _note_game(table, game, mark, reports.get(number, ()))
-    for labels, table in tables.items():
-        table.blocks = [
-            [(*key, n) for key, n in block.items()] for block in blocks[labels].values()
+
+
+def _note_style(table: PlayedTable, game: Game) -> None:
+    (styles := Styles()).add(game)
+    for label, style in styles.items():
+        before = table.styles.get(label, [0] * len(STYLE))
+        table.styles[label] = [
+            n + getattr(style, key) for n, key in zip(before, STYLE, strict=True)
         ]
-        table.styles = {x: [getattr(s, key) for key in STYLE] for x, s in styles[labels].items()}
-        yield table
 
 
 def _note_game(

@@ -80,7 +80,6 @@ def update(
         save_league(league, folder)
         player.play_missing(directory.withdrawn)
         standings = record_standings(league, player.archive, directory.withdrawn, settings, date)
-        copies = write_copies(league, config, directory.placement.ever, registry, folder)
         save_league(league, folder)
         notices = list(Notices(league, config, intake, directory, folder))
         if standings.ratings and not standings.anchor:
@@ -96,6 +95,9 @@ def update(
         write_sheets(league, directory, results := as_results(standings, settings), folder)
         study_versions(league, standings, directory.withdrawn, folder, workers)
         write_pages(league, directory, standings, player.archive, config, grades, folder)
+        # Last, so that the memory which the house bots keep is not added to the peak.
+        copies = write_copies(league, config, directory.placement.ever, registry, folder)
+        save_league(league, folder)
     moves = {rating.name: movement(league.history, rating.name) for rating in standings.ratings}
     updated = Updated(
         **standings_json(league, directory, results),

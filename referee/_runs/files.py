@@ -1,5 +1,6 @@
 """Writing the small files of a run folder."""
 
+import io
 import json
 import os
 from pathlib import Path
@@ -22,7 +23,9 @@ def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
 
 
 def json_text(value: object) -> str:
-    return json.dumps(msgspec.to_builtins(value), indent=2, ensure_ascii=False) + "\n"
+    text = io.StringIO()  # `dumps` would first gather millions of small strings for a large field
+    json.dump(msgspec.to_builtins(value), text, indent=2, ensure_ascii=False)
+    return text.getvalue() + "\n"
 
 
 def cannot_write(path: Path, error: OSError) -> RefereeError:

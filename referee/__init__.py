@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from referee._jobs.solver.exploitability import exploit
     from referee._jobs.solver.solve import solve
     from referee._jobs.tune.job import tune
+    from referee._league.job import update_league
     from referee._library import Run, play, rate, read_games, run_tournament
     from referee._llm.answer import llm_answer
     from referee._llm.prompt import llm_prompt
@@ -49,6 +50,7 @@ __all__ = [
     "run_tournament",
     "solve",
     "tune",
+    "update_league",
 ]
 
 # Each name loads on first use: a bot's process needs the game alone, and --help needs nothing.
@@ -65,6 +67,7 @@ _HOMES = {
     "_jobs.solver.exploitability": ("exploit",),
     "_jobs.solver.solve": ("solve",),
     "_jobs.tune.job": ("tune",),
+    "_league.job": ("update_league",),
     "_library": ("Run", "play", "rate", "read_games", "run_tournament"),
     "_llm.answer": ("llm_answer",),
     "_llm.prompt": ("llm_prompt",),

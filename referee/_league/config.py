@@ -53,10 +53,6 @@ class LeagueConfig(Struct, frozen=True, kw_only=True):
     notices: list[str]
 
     @property
-    def uploads(self) -> list[Entry]:
-        return self.entries
-
-    @property
     def terms(self) -> dict[str, Any]:
         """The settings that must hold all season, for games of different weeks to be comparable."""
         return {key: msgspec.to_builtins(getattr(self.settings, key)) for key in _TERMS}

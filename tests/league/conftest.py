@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from referee._league.job import update_league
+from referee import update_league
 from referee._league.state import read_league
 from referee._progress import listening
 

@@ -66,12 +66,12 @@ def test_copies_are_listed_in_groups_with_the_strongest_evidence_first(season, w
     assert [text.splitlines()[:2] for text in groups.strip().split("\n\n")[2:]] == [
         ["thief", "  the same move as the house bot champion in all 155 positions"],
         [
-            "copy0; copy1; copy2 and rewritten",
+            "2025/alumnus.py (a reference) and heir",
             SAME + " and comments: 3 statements beyond the starter",
         ],
         [
-            "2025/alumnus.py (a reference) and heir",
-            SAME + " and comments: 3 statements beyond the starter",
+            "copy0; copy1; copy2 and rewritten",
+            SAME + " and comments: 2 statements beyond the starter",
         ],
         ["tuned1 and tuned2", SAME + ", comments and constants: 18 statements beyond the starter"],
         ["near1 and near2", "  the same move in all 155 common positions" + WEAK],

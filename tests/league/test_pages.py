@@ -6,8 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from referee import update_league
 from referee._config.keywords import as_terms
-from referee._league.job import update_league
 from tests.web.conftest import browser, page  # noqa: F401 (fixtures)
 
 SECRETIVE = """\

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from referee import RefereeError, rate, read_games, run_tournament
+from referee import RefereeError, rate, read_games, run_tournament, update_league
 from referee._bots.registry import Registry
 from referee._config.read import read_config
-from referee._league.job import update_league
 from tests.machine import REFEREE, need_sandbox
 
 

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from referee._league.job import update_league
+from referee import update_league
 from tests.machine import ROOT
 
 

@@ -181,3 +181,17 @@ def test_a_students_archive_cannot_pass_for_an_export(read):
         "rival1",
         "sly",
     ]
+
+
+@pytest.mark.parametrize(
+    "kit", [("bot.py", "test_bot.py"), ("bot/bot.py", "bot/test_bot.py", "README.md", "r.whl")]
+)
+def test_the_kits_folder_is_a_bot_however_it_is_handed_in(read, kit):
+    files = dict.fromkeys(kit, BOT)
+    ways = {
+        "one_101_5001_bot.zip": zipped(files),
+        "A_5_assignsubmission_file/kit.zip": zipped(files),
+    }
+    for start in ("hw-ann", "B_6_assignsubmission_file"):
+        ways |= {f"{start}/{name}": code for name, code in files.items()}
+    assert [(e.entrant.bot.reference, e.idle) for e in read(ways).entries] == [("bot.py", ())] * 4

@@ -10,7 +10,14 @@ from msgspec.structs import replace
 from referee._bots.entrant import Entrant
 from referee._bots.files import with_imports
 from referee._bots.kinds import Bot
-from referee._bots.locate import MANIFEST, archive_bot, archive_stem, folder_bot, found
+from referee._bots.locate import (
+    MANIFEST,
+    archive_bot,
+    archive_stem,
+    folder_bot,
+    found,
+    is_scaffolding,
+)
 from referee._bots.scratch import scratch_folder
 from referee._league.intake.export import Upload
 
@@ -74,8 +81,10 @@ def _main_and_idle(bot: Bot, folder: Path) -> tuple[str, list[str]]:
     """The file that starts the bot, and those beside it that look like bots and are not used."""
     files = [p for p in sorted(folder.iterdir()) if p.is_file() and not p.is_symlink()]
     scripts = [path for path in map(Path, bot.scripts) if path.parent == folder]
-    starts = [*scripts, *(p for p in files if p.name == MANIFEST or archive_stem(p))]
-    main = min(starts, key=lambda path: bool(archive_stem(path)), default=folder)
+    if Path(bot.cwd).is_relative_to(folder):
+        main = next(iter(scripts), folder / MANIFEST)
+    else:
+        main = next(filter(archive_stem, files), folder)
     suspects = [p for p in files if p != main and (_LIKE_A_BOT.search(p.name) or _acts(p))]
     if not suspects:
         return main.name, []
@@ -93,7 +102,8 @@ def _main_and_idle(bot: Bot, folder: Path) -> tuple[str, list[str]]:
 
 
 def _acts(path: Path) -> bool:
-    return path.suffix != ".md" and b"def act(" in _start(path)
+    could = path.suffix.lower() in ("", ".py", ".pyw", ".txt", ".rtf") and not is_scaffolding(path)
+    return could and b"def act(" in _start(path)
 
 
 def _start(path: Path) -> bytes:

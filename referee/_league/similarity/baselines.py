@@ -1,12 +1,11 @@
 """The bots that everyone has: the starters and the house bots."""
 
-from importlib.resources import files
-
 from referee._bots.entrant import Entrant
 from referee._bots.kinds import FileBot
 from referee._bots.locate import named_entrant
 from referee._bots.registry import Registry
 from referee._bots.scratch import scratch_folder
+from referee._jobs.new import STARTERS
 from referee._league.config import LeagueConfig
 from referee._league.similarity.moves import moves_hash
 from referee._league.versions import start
@@ -16,13 +15,10 @@ STARTER = "the starter"
 
 def starter_sources() -> dict[str, bytes]:
     """The sources that `referee new` writes."""
-    folder = files("referee") / "_cli" / "starters"
-    test = (folder / "python" / "test_@module@.py.in").read_bytes().replace(b"@module@", b"mybot")
     return {
-        "mybot.py": (folder / "python" / "@module@.py.in").read_bytes(),
-        "test_mybot.py": test,
-        "bot.js": (folder / "javascript" / "bot" / "bot.js.in").read_bytes(),
-        "bot.c": (folder / "c" / "bot" / "bot.c.in").read_bytes(),
+        "mybot.py": (STARTERS / "python" / "@module@.py.in").read_bytes(),
+        "bot.js": (STARTERS / "javascript" / "bot" / "bot.js.in").read_bytes(),
+        "bot.c": (STARTERS / "c" / "bot" / "bot.c.in").read_bytes(),
     }
 
 

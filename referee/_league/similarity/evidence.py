@@ -12,7 +12,7 @@ from referee._bots.store import load_entrant
 from referee._league.intake.entry import Entry
 from referee._league.similarity.baselines import STARTER, starter_sources
 from referee._league.similarity.code import shape_hash, source_hashes, sources_of
-from referee._league.similarity.statements import STRONG, statements
+from referee._league.similarity.statements import STRONG, is_test, statements
 from referee._league.state import League, Member, Version
 from referee._text import counted
 
@@ -30,8 +30,8 @@ class Work:
 
     @cached_property
     def statements(self) -> dict[str, set[str]]:
-        """By file."""
-        return {name: statements({name: source}) for name, source in self._read().items()}
+        """By file. A test does not play, and is mostly the one that was handed out."""
+        return {n: statements({n: source}) for n, source in self._read().items() if not is_test(n)}
 
 
 class Evidence(Struct, frozen=True):

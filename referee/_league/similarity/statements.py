@@ -29,7 +29,7 @@ def statements(sources: Mapping[str, bytes]) -> set[str]:
 
 def house_bot_in(sources: Mapping[str, bytes]) -> str:
     """How this code has a strong house bot in it, if it does."""
-    python = {n: s for n, s in sources.items() if n.endswith(".py") and "test" not in Path(n).stem}
+    python = {n: s for n, s in sources.items() if n.endswith(".py") and not is_test(n)}
     imported = {name for source in python.values() for name in _house_imports(source)}
     own = statements(python) if sum(map(len, python.values())) > 1000 else set()
     for name in STRONG:
@@ -38,6 +38,10 @@ def house_bot_in(sources: Mapping[str, bytes]) -> str:
         if own and (share := len(own & (theirs := _house(name))) / len(theirs)) >= _MOST_OF:
             return f"holds {share:.0%} of the code of the house bot {name}"
     return ""
+
+
+def is_test(name: str) -> bool:
+    return Path(name).name.startswith(("test_", "conftest."))
 
 
 def _heads(tree: ast.Module) -> Iterator[ast.stmt]:

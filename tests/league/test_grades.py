@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from referee import Rating, RefereeError
+from referee._league.config import Grading
+from referee._league.directory import Directory
+from referee._league.grades import Grade, graded, write_grades
+from referee._league.intake.roster import read_roster
+from referee._league.placement import Placement
+
+SCALE = {"reader": 100, "random": 50, "odds": 80}
+
+
+def grades(notices, **elos):
+    same = {"games": 9, "wins": 0, "faults": 0, "better_than_next": None}
+    ratings = [
+        Rating(name=n, elo=e, low=e, high=e, group=1 + (n == "apart"), **same)
+        for n, e in elos.items()
+    ]
+    directory = Directory(
+        Placement(), {n: [] for n in elos}, {n: n for n in elos}, set(), [], set(), {}
+    )
+    return graded(Grading("Dice", SCALE), ratings, directory, notices)
+
+
+def test_a_score_is_linear_between_the_scales_entrants_and_flat_beyond():
+    found = grades(
+        [], random=1000, odds=1500, reader=1700, a=900, b=1250, c=1500, d=1613, e=1900, apart=1500
+    )
+    assert {name: grade.score for name, grade in found.items()} == {
+        "a": 50,
+        "b": 65,
+        "c": 80,
+        "d": 91.3,
+        "e": 100,
+    }
+    assert (
+        found["b"].how == "Your Elo of 1250 is 50% of the way from random (1000, worth 50) "
+        "to odds (1500, worth 80)."
+    )
+
+
+@pytest.mark.parametrize(
+    ("elos", "why"),
+    [
+        ({"reader": 1400}, "puts reader above odds, but they are rated 1400 and 1500"),
+        ({}, "reader has played no"),
+    ],
+)
+def test_nobody_is_graded_by_a_scale_that_the_ratings_do_not_bear_out(elos, why):
+    assert not grades(notices := [], random=1000, odds=1500, a=1200, **elos)
+    assert why in notices[0]
+
+
+@pytest.mark.parametrize(
+    ("roster", "sheet"),
+    [
+        (
+            "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Dice (8),Final Score,alias\n"
+            ",,,,,Manual Posting,,,\n    Points Possible,,,,,5,100,(read only),\n"
+            '"One,  A",101,007,a,L1,4,12,3,Ace\n"Two, B",102,,b,L1,5,,3,\n',
+            "Student,ID,SIS User ID,SIS Login ID,Section,Dice (8)\n"
+            '"One,  A",101,007,a,L1,91.5\n"Two, B",102,,b,L1,\n',
+        ),
+        (
+            "LastName;FirstName;ID;SIS Login ID;Section;email\nOne;A;101;a;L1;a@x.org\n",
+            "LastName,FirstName,ID,SIS Login ID,Section,Dice\nOne,A,101,a,L1,91.5\n",
+        ),
+        (
+            "\ufeffIdentifier,Full name,Grade,Last modified (submission),"
+            "Online text,Last modified (grade)\n"
+            'Participant 5,A One,3.00,-,"Here,\nsir",-\n',
+            "\ufeffIdentifier,Full name,Grade,Last modified (grade),Dice\n"
+            "Participant 5,A One,91.5,-,91.5\n",
+        ),
+        (
+            "ID,Vollständiger Name,Status,Bewertung,Zuletzt geändert (Bewertung)\n"
+            "Teilnehmer/in5,A One,x,,-\n",
+            "ID,Vollständiger Name,Bewertung,Zuletzt geändert (Bewertung),Dice\n"
+            "Teilnehmer/in5,A One,91.5,-,91.5\n",
+        ),
+        (
+            "OrgDefinedId,Email,Dice Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
+            "#7,a@x.org,,#\n",
+            "OrgDefinedId,Email,Dice Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
+            "#7,a@x.org,91.5,#\n",
+        ),
+        ("id,name,alias,git\n007,A One,Ace,\n", "id,name,Dice\n007,A One,91.5\n"),
+    ],
+)
+def test_a_gradebook_comes_back_in_the_form_that_its_importer_takes(write, here, roster, sheet):
+    roster = read_roster(write("roster.csv", roster))
+    directory = Directory(Placement({roster.people[0]: "a"}), {}, {}, set(), [], set(), {})
+    write_grades(None, Grading("Dice", SCALE), roster, directory, {"a": Grade(91.5, "")}, here)
+    assert (here / "grades.csv").read_text("utf-8") == sheet
+
+
+def test_a_league_ranks_by_points_and_grades_its_people_by_elo(season, write, cli):
+    season.hand_in(one_11_900_bot=1, two_12_901_bot="broken(")
+    scale = {"column": "Dice", "scale": {"random": 50, "odds": 90}}
+    updated = season.update(
+        games=20, bots=[{"folder": "in"}, "odds", "random"], grades=scale, scoring=[3, 1]
+    )
+    elo = {rating.name: rating.elo for rating in updated.ratings}
+    share = (elo["one"] - elo["random"]) / (elo["odds"] - elo["random"])
+    score = round(50 + 40 * min(1, max(0, share)), 1)
+    assert updated.grades == {"one": score}
+    assert "Your Elo of" in season.text("feedback/one.html")
+    assert season.sheet("grades.csv") == [
+        {"name": "one", "id": "11", "Dice": f"{score:g}"},
+        {"name": "two", "id": "12", "Dice": ""},
+    ]
+    assert (
+        season.sheet()[0]["score"]
+        == season.sheet("history.csv")[0]["score"]
+        == str(updated.ratings[0].score)
+    )
+    printed = json.loads(cli("league", "league.yaml", "--out", "league", "--json").stdout)
+    assert printed == json.loads(season.text("ratings.json"))
+    assert all(hasattr(updated, key) for key in printed)
+
+
+@pytest.mark.parametrize(
+    ("grading", "message"),
+    [
+        ({"scale": {"odds": 80}}, "two entrants or more"),
+        ({"scale": {"odds": 80, "random": "half"}}, "a score must be a number"),
+        ({"scale": {"odds": 80, "reader": 100}}, 'the scale\'s "reader" is no entrant'),
+        ({"column": "ID", "scale": {"odds": 80, "a": 1}}, "cannot head the scores"),
+    ],
+)
+def test_a_mistake_in_the_grades_is_named(season, grading, message):
+    with pytest.raises(RefereeError, match=message):
+        season.update(grades=grading)

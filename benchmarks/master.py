@@ -99,6 +99,13 @@ class Benchmark:
             yield f"The {half} half, matches of {match}, {games} games a cell: % won"
             yield _table([[name, *row] for name, row in shares.items()], "rival", *CONTENDERS)
 
+    def headline(self) -> Iterator[str]:
+        """`master` alone against the unseen half, in matches of ten."""
+        for rules in "standard", JOKER:
+            shares = [self.share("master", rival, rules, 300) for rival in zoo("unseen")]
+            games = sum(share.games for share in shares)
+            yield f"Under {rules}, {games} games: {average(shares)}% won"
+
     def against_champion(self) -> Iterator[str]:
         for name, rules in FIVE_DICE.items():
             yield _line(f"champion, {name}", self.share("master", "champion", rules, 4000))
@@ -158,6 +165,7 @@ def _table(rows: list[list[Any]], *columns: str) -> str:
 
 PARTS: dict[str, Any] = {
     "speed": Benchmark.speed,
+    "headline": Benchmark.headline,
     "unseen": partial(Benchmark.against_zoo, half="unseen"),
     "seen": partial(Benchmark.against_zoo, half="seen"),
     "champion": Benchmark.against_champion,

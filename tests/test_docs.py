@@ -62,8 +62,9 @@ def test_every_link_leads_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    "config", sorted(path.name for path in ROOT.glob("tournaments/*.yaml") if path.stem != "llm")
-)  # tests/llm has a server for that one
+    "config",
+    sorted(p.name for p in ROOT.glob("tournaments/*.yaml") if b"bot: llm" not in p.read_bytes()),
+)  # tests/llm has a server for those with a model
 def test_each_example_config_plays(config, checkout, here):
     path = here / "tournaments" / config
     settings = yaml.safe_load(path.read_text())

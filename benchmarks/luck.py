@@ -18,34 +18,23 @@ from random import Random
 import numpy as np
 from tabulate import tabulate
 
-from referee import LIAR, Bid, Call, View, run_tournament
+from referee import run_tournament
 from referee._jobs.luck.estimate import Block, adjusted_scores, mean_and_margin
 from referee._jobs.luck.scores import pair_blocks
 from referee._runs.results import read_results
 
 RUNS, BLOCKS_A_RUN = 1000, 10
-
-
-def gamer(view: View) -> Bid | Call:
-    """Tries for a large correction: throws away good cups, and faults to dodge a bad reveal."""
-    if view.dice.count(1) > len(view.dice) / 2 and view.legal_bids:
-        return view.legal_bids[-1]
-    best = max(view.legal_bids, key=view.chance, default=None)
-    if view.bid and view.chance(view.bid) < 0.35:
-        return LIAR
-    return best if best and view.chance(best) > 0.1 else Bid(0, 0)
-
-
-ENTRANTS: dict[str, object] = {
+ZOO = Path(__file__).parent / "zoo"
+ENTRANTS = {
     "odds": "odds",
     "reader": "reader",
-    "barfly": str(Path(__file__).parent / "zoo/unseen/barfly.py"),
-    "sleuth": str(Path(__file__).parent / "zoo/unseen/sleuth.py"),
-    "gamer": gamer,
+    "barfly": str(ZOO / "unseen/barfly.py"),
+    "sleuth": str(ZOO / "unseen/sleuth.py"),
+    "gamer": str(ZOO / "gamer.py"),
 }
 
 
-def bank(bot: object, dice: int, games: int) -> list[Block]:
+def bank(bot: str, dice: int, games: int) -> list[Block]:
     config = {
         "seed": 1,
         "rules": {"dice": dice, "penalty": "die"},

@@ -64,7 +64,7 @@ def command(
             interruption.add_note("Finished blocks are kept. Give the same command to carry on.")
             raise
     if as_json:
-        keys = (*_JSON_KEYS, "scoring") if updated.scoring else _JSON_KEYS
+        keys = (*_JSON_KEYS, *(key for key in ("scoring", "gauntlet") if getattr(updated, key)))
         echo_json({key: getattr(updated, key) for key in keys})
     else:
         click.echo(updated)

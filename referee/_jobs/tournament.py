@@ -19,6 +19,7 @@ from referee._formats import FORMATS
 from referee._formats.format import Fixture, Format
 from referee._game.records import Game
 from referee._jobs.admission import as_begun, keep_copies, leave_out
+from referee._llm.account import Spent
 from referee._llm.spending import announce_calls
 from referee._match.block import Block, Job
 from referee._progress import report
@@ -46,6 +47,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     cluster: str | None = None
     resume: bool = False
     skip_broken: bool = False
+    spent: dict[str, Spent] = {}  # for the models whose budgets are not for this run alone
 
 
 def run(config: Config, launch: Launch, registry: Registry) -> Results:
@@ -66,6 +68,8 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
         settings = as_begun(settings, old, private, folder) if old else settings
         where = folder, launch.workers, launch.cluster
         arena = stack.enter_context(open_arena(settings.entrants, settings.terms, private, *where))
+        for name in arena.job.accounts.keys() & launch.spent:
+            arena.job.accounts[name].count_against(launch.spent[name])
         settings, left_out = leave_out(settings, arena, old, launch.skip_broken)
         record = make_record(settings, left_out)
         if old:
@@ -97,19 +101,20 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
 def _announce(settings: Settings, job: Job, tally: Tally) -> int:
     """Warn of a schedule that is too thin or calls a model, and return its number of games."""
     plan = FORMATS[settings.format](settings, tally)
-    if settings.listed_tables:  # a league rates these games together with those of other runs
-        return plan.expected_games()
-    warn_if_few_seatings(
-        seats=settings.seats,
-        entrants=len(settings.entrants),
-        tables=plan.expected_games() // plan.games_per_table,
-        games=settings.games,
-        games_per_match=settings.games_per_match,
-    )
-    games = plan.expected_games()
-    announce_calls(
-        job.accounts, len(job.entrants), job.rules, settings.seats, games, settings.challengers
-    )
+    games, tables = plan.expected_games(), plan.expected_games() // plan.games_per_table
+    among, sides = len(job.entrants), settings.challengers
+    if settings.listed_tables:  # a league's run: rated with others, and its models at every table
+        among, sides = settings.seats, ()
+    else:
+        warn_if_few_seatings(
+            seats=settings.seats,
+            entrants=len(settings.entrants),
+            tables=tables,
+            games=settings.games,
+            games_per_match=settings.games_per_match,
+        )
+    per_match = settings.games_per_match
+    announce_calls(job.accounts, among, job.rules, settings.seats, games, sides, False, per_match)
     return games
 
 

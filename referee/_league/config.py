@@ -71,19 +71,21 @@ def read_league_config(source: Path, registry: Registry) -> LeagueConfig:
     items = _Items(path.parent, registry, settings.limits, roster or Roster())
     nodes, gauntlet = keys["bots"].items(), settings.format == "gauntlet"
     repositories = _repositories(roster) if roster else []
-    marked = _challengers(keys["bots"], gauntlet, bool(repositories))
     entries = [
-        replace(entry, item=place, challenger=place in marked)
+        replace(entry, item=place)
         for place, node in enumerate(nodes)
         for entry in items.entries(node)
     ]
+    models = [entry.item for entry in entries if entry.entrant.is_model]
+    marked = _challengers(keys["bots"], gauntlet, bool(repositories), models)
+    entries = [replace(entry, challenger=entry.item in marked) for entry in entries]
     entries += [replace(entry, item=len(nodes), challenger=gauntlet) for entry in repositories]
     if max(Counter(e.item for e in entries if not e.website).values(), default=0) > MAX_ENTRANTS:
         raise keys["bots"].error(f"more than the limit of {MAX_ENTRANTS} entrants")
     _refuse_namesakes(entries)
     refuse_models(
-        (entry.entrant for entry in entries),
-        "a league would go on spending at every update; seat it in a tournament instead",
+        (entry.entrant for entry in entries if entry.entrant.bot.submitted),
+        "only the config itself may name one",
     )
     return LeagueConfig(
         name=path.stem,
@@ -176,18 +178,24 @@ def _repositories(roster: Roster) -> list[Entry]:
     return entries
 
 
-def _challengers(bots: Node, gauntlet: bool, has_repositories: bool) -> list[int]:
-    """The places of the items that are marked as challengers, or else of the submissions."""
+def _challengers(
+    bots: Node, gauntlet: bool, has_repositories: bool, models: list[int]
+) -> list[int]:
+    """The places of the items that are marked as challengers, or else of the submissions.
+
+    A model is one unless it says otherwise: in the field, it would be paid for by every newcomer.
+    """
     nodes = bots.items()
     marked = read_challengers(bots, list(range(len(nodes))), gauntlet)
+    models = [place for place in models if gauntlet and not _has_key(nodes[place], "challenger")]
     if not marked or any(_has_key(node, "challenger") for node in nodes):
-        return marked
+        return marked + models
     played = [place for place, node in enumerate(nodes) if not _is_reference(node)]
     # A later week's folder holds the same students.
     folders = [place for place in played if _has_key(nodes[place], "folder")]
     if folders and folders[0] == played[0] and not (has_repositories and folders == played):
-        return folders
-    return [] if has_repositories else played[:1]
+        return folders + models
+    return models if has_repositories or models else played[:1]
 
 
 def _grading(node: Node, roster: Roster | None) -> Grading:

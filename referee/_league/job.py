@@ -2,12 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from msgspec import field
 
 from referee._bots.entrant import Isolation
 from referee._bots.registry import Registry
 from referee._jobs.result import Result
 from referee._ratings.table import Rating
+
+if TYPE_CHECKING:
+    from referee._formats.format import Challenge
+    from referee._llm.transcripts import Usage
 
 
 class Standing(Rating, frozen=True, kw_only=True):
@@ -32,6 +38,7 @@ class Updated(Result, frozen=True, kw_only=True):
     head_to_head: dict[str, dict[str, Any]]
     places: dict[str, int]
     left_out: list[dict[str, str]]
+    gauntlet: dict[str, "Challenge"] = field(default_factory=dict)
     scoring: tuple[float, ...] = ()
     folder: Path
     entered: dict[str, int]
@@ -41,6 +48,7 @@ class Updated(Result, frozen=True, kw_only=True):
     tables: int
     notices: list[str]
     copies: int  # groups in copies.txt
+    usage: dict[str, "Usage"]  # by each version of a model, in the runs finished this time
 
     def __repr__(self) -> str:
         return f"<League {self.folder}: {len(self.ratings)} rated, {len(self.notices)} notices>"

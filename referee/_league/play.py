@@ -12,12 +12,15 @@ from referee._bots.kinds import Bot
 from referee._bots.registry import Registry
 from referee._config.read import Config
 from referee._errors import RefereeError
+from referee._formats.format import Table
 from referee._jobs import tournament
 from referee._league.config import LeagueConfig
+from referee._league.models import Models
 from referee._league.schedule import next_run
 from referee._league.state import League, Member, PendingRun, run_folder, save_league, split_label
-from referee._league.tables import PlayedTables
+from referee._league.tables import PlayedTable, PlayedTables
 from referee._league.versions import failure, start, stored_entrants
+from referee._llm.endpoint import Paused
 from referee._match.seeds import derive
 from referee._runs.log import RECORD
 from referee._runs.record import read_record
@@ -32,19 +35,31 @@ class RunPlayer:
         config: LeagueConfig,
         launch: tournament.Launch,
         registry: Registry,
+        models: Models,
     ) -> None:
         self._league, self._config, self._launch = league, config, launch
-        self._registry = registry
+        self._registry, self._models = registry, models
         self._folder: Path = launch.folder
         self.archive = PlayedTables(launch.folder, league.counts)
         self.tables = self.games = 0
+        self.paid_runs: list[Path] = []
 
     def finish_pending(self, withdrawn: Collection[str]) -> None:
         """Finish the run that was stopped, unless it would seat someone who has withdrawn."""
-        if plan := self._league.pending:
-            if any(split_label(label)[0] in withdrawn for label in _labels(plan)):
-                self._league.pending = None
-            else:
+        league = self._league
+        if plan := league.pending:
+            league.pending = None
+            if self._models.among(_labels(plan)):  # its answers have been paid for
+                league.parked.append(plan)
+            elif not _seats_any(_labels(plan), withdrawn):
+                self._play(plan)
+        for plan in list(league.parked):
+            models = self._models.among(_labels(plan))
+            current = {member.label for member in league.playing}
+            if not models <= current or _seats_any(set(_labels(plan)) - models, withdrawn):
+                league.parked.remove(plan)
+            elif not (self._models.unlisted(models) or _seats_any(models, withdrawn)):
+                league.parked.remove(plan)
                 self._play(plan)
 
     def play_missing(self, withdrawn: Collection[str]) -> None:
@@ -52,8 +67,9 @@ class RunPlayer:
         current = [member.label for member in league.playing]
         league.live_runs = [run for run in league.live_runs if self.archive.tables([run], current)]
         active = [member for member in league.playing if member.name not in withdrawn]
-        self._try_to_start(member for member in active if member.stalled)
         labels = [member.label for member in active]
+        unlisted = self._models.unlisted(labels)
+        self._try_to_start(m for m in active if m.stalled and m.label not in unlisted)
         settings = replace(
             self._config.settings,
             entrants=tuple(Entrant(m.label, Bot(submitted=m.submitted)) for m in active),
@@ -63,16 +79,28 @@ class RunPlayer:
         newcomers = set(labels).difference(league.updates[-1].labels if league.updates else labels)
         while True:
             played = self.archive.tables(league.live_runs, labels)
-            stalled = {member.label for member in active if member.stalled}
+            stalled = {member.label for member in active if member.stalled} | unlisted
             tables, games = next_run(settings, played, newcomers, stalled)
             if not tables:
                 return
             league.last_run += 1
-            league.pending = PendingRun(
-                league.last_run, self._seed(), games, tables, settings.challengers
-            )
-            save_league(league, self._folder)
-            self._play(league.pending)
+            tables = self._models.first_run(tables)
+            seed = self._benchmark_seed(tables, played) or self._seed()
+            self._play(PendingRun(league.last_run, seed, games, tables, settings.challengers))
+
+    def _benchmark_seed(self, tables: list[Table], played: list[PlayedTable]) -> str:
+        """In a seeded gauntlet every model has the same deals, whenever it enters.
+
+        Not if anyone has handed in a bot, whose author could learn the deals from the site.
+        """
+        settings, members = self._config.settings, self._league.members.values()
+        if settings.seed is None or settings.format != "gauntlet":
+            return ""
+        challengers = {member.label for member in self._league.playing if member.challenger}
+        if not self._models.among(tables[0]) & challengers or any(m.submitted for m in members):
+            return ""
+        before = sum(table.games for table in played if table.labels == tables[0])
+        return derive("benchmark", settings.seed, before).hex()
 
     def _seed(self) -> str:
         """A seed that no other run has had, so that nothing published shows a deal to come."""
@@ -83,6 +111,8 @@ class RunPlayer:
 
     def _play(self, plan: PendingRun) -> None:
         league, folder = self._league, run_folder(self._folder, plan.number)
+        league.pending = plan
+        save_league(league, self._folder)
         # A run goes on with the entrants that it began with, even if another starts by now.
         labels = read_record(folder).settings.names if (folder / RECORD).exists() else _labels(plan)
         settings = replace(
@@ -92,24 +122,30 @@ class RunPlayer:
             tables=None,
             anchor=None,
             games=plan.games,
-            entrants=tuple(stored_entrants(league, labels, self._folder)),
+            entrants=tuple(self._entrants(labels)),
             challengers=tuple(label for label in plan.challengers if label in labels),
             listed_tables=tuple(plan.tables),
         )
-        launch = replace(self._launch, folder=folder, resume=True, skip_broken=True)
+        budgets = self._models.budgets(labels)
+        launch = replace(self._launch, folder=folder, resume=True, skip_broken=True, spent=budgets)
         config = Config(settings, self._config.name, self._config.private)
         members = [league.members[split_label(label)[0]] for label in labels]
         try:
             record = tournament.run(config, launch, self._registry).record
+        except Paused as stop:
+            stop.add_note("Every answer is kept. Give the same command to carry on.")
+            raise
         except RefereeError:
             # One bot that no longer starts must not hold up the league: plan again without it.
-            if self._try_to_start(member for member in members if not member.stalled):
+            # Not without a model, whose answers would be lost.
+            if self._try_to_start(m for m in members if not (m.stalled or m.label in budgets)):
                 raise
         else:
             for absent in record.left_out if record else ():
                 member = league.members[split_label(absent.name)[0]]
                 member.stalled = failure(None, absent.name, Fault("crash", absent.reason))
             played = self.archive.summarise(plan.number, plan.games)
+            self.paid_runs += [folder] * bool(budgets)
             self.tables += len(played)
             self.games += sum(table.games for table in played)
             league.live_runs += [plan.number] if played else []
@@ -119,12 +155,20 @@ class RunPlayer:
     def _try_to_start(self, members: Iterable[Member]) -> bool:
         """Mark each of these as stalled or not. Returns whether they all start."""
         by_label = {member.label: member for member in members}
-        with start(stored_entrants(self._league, by_label, self._folder), self._config) as arena:
+        with start(self._entrants(by_label), self._config) as arena:
+            self._models.count_calls(arena, labelled=True)
             for label, member in by_label.items():
                 fault = arena.failed.get(label)
                 bot = arena.entrants[label].snapshot
                 member.stalled = failure(member.stalled, label, fault, bot=bot) if fault else None
             return not arena.failed
+
+    def _entrants(self, labels: Iterable[str]) -> list[Entrant]:
+        return self._models.as_listed(stored_entrants(self._league, labels, self._folder))
+
+
+def _seats_any(labels: Iterable[str], names: Collection[str]) -> bool:
+    return any(split_label(label)[0] in names for label in labels)
 
 
 def _labels(plan: PendingRun) -> list[str]:

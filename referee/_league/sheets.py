@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from referee._bots.entrant import Entrant
+from referee._formats import FORMATS
 from referee._league.directory import Directory
 from referee._league.intake.roster import Person
 from referee._league.job import Standing
@@ -35,8 +37,11 @@ _HISTORY = (
 )
 
 
-def as_results(standings: RatedTables, settings: Settings) -> Results:
+def as_results(league: League, standings: RatedTables, settings: Settings) -> Results:
     """The standings as those of a run."""
+    names = sorted(rating.name for rating in standings.ratings)
+    challengers = tuple(name for name in names if league.members[name].challenger)
+    whole = replace(settings, entrants=tuple(map(Entrant, names)), challengers=challengers)
     return Results(
         logs=[],
         rules=settings.rules,
@@ -44,7 +49,7 @@ def as_results(standings: RatedTables, settings: Settings) -> Results:
         ratings=standings.ratings,
         anchor=standings.anchor,
         record=None,
-        standings=None,
+        standings=FORMATS[settings.format](whole, standings.tally).standings(),
         diagnostics=Diagnostics(None),
         scoring=settings.scoring,
     )

@@ -117,6 +117,7 @@ class League(Struct, kw_only=True):
     last_run: int = 0
     live_runs: list[int] = []
     pending: PendingRun | None = None
+    parked: list[PendingRun] = []  # stopped runs of models that the config does not list for now
     updates: list[Update] = []
     history: list[Snapshot] = []
     history_basis: str = ""

@@ -6,6 +6,7 @@ from referee._jobs.result import table
 from referee._league.grades import GRADES
 from referee._league.job import Updated
 from referee._league.similarity.copies import COPIES
+from referee._llm.spending import usage_text
 from referee._ratings.table import points_text
 from referee._runs.results import ranked
 from referee._text import counted, printable
@@ -24,6 +25,10 @@ def _paragraphs(updated: Updated) -> Iterator[str]:
     yield news
     if rows := list(_rows(updated)):
         yield table(list(rows[0]), (list(row.values()) for row in rows), left=[1])
+    if updated.gauntlet:
+        yield f"Gauntlet: score against the field, with its 95% interval\n{_gauntlet(updated)}"
+    if updated.usage:
+        yield usage_text(updated.usage)
     if updated.notices:
         yield "\n".join(["To look at:", *(f"  {notice}" for notice in updated.notices)])
     places = {"Site": "site/index.html", "Feedback": "feedback", "Ratings": "ratings.csv"}
@@ -34,6 +39,16 @@ def _paragraphs(updated: Updated) -> Iterator[str]:
         places[f"Possible copies ({counted(updated.copies, 'group')})"] = COPIES
     lines = (f"{what}: {printable(str(updated.folder / path))}" for what, path in places.items())
     yield "\n".join(lines)
+
+
+def _gauntlet(updated: Updated) -> str:
+    field = [rating.name for rating in updated.ratings if rating.name not in updated.gauntlet]
+    rows = []
+    for name, met in sorted(updated.gauntlet.items(), key=lambda item: -item[1].field.score):
+        each = (f"{met.rivals[rival].score:.0%}" if rival in met.rivals else "" for rival in field)
+        overall = f"{met.field.score:.1%} ({met.field.low:.1%} to {met.field.high:.1%})"
+        rows.append([name, overall, *each])
+    return table(["Challenger", "All", *field], rows, left=[0])
 
 
 def _rows(updated: Updated) -> Iterator[dict[str, object]]:

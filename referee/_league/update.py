@@ -23,6 +23,7 @@ from referee._league.directory import Directory, directory_of
 from referee._league.grades import graded, write_grades
 from referee._league.job import Updated
 from referee._league.members import Intake
+from referee._league.models import Models
 from referee._league.notices import NOTICES, Notices
 from referee._league.pages.site import write_pages
 from referee._league.placement import remember
@@ -33,6 +34,7 @@ from referee._league.standings import movement, record_standings
 from referee._league.state import STATE, League, read_league, save_league, write_if_changed
 from referee._league.summary import summary
 from referee._league.versions import take_in
+from referee._llm.transcripts import read_usage
 from referee._match.seeds import derive
 from referee._runs.log import LOG
 from referee._runs.store import locked
@@ -70,10 +72,11 @@ def update(
         withdrawn = _checked(league, config, directory_of(league, config, intake)).withdrawn
         save_league(league, folder)
         launch = Launch(folder=folder, workers=workers, cluster=cluster)
-        player = RunPlayer(league, config, launch, registry)
+        models = Models(league, intake.latest, folder)
+        player = RunPlayer(league, config, launch, registry, models)
         player.finish_pending(withdrawn)
         latest = {name: entry for name, entry in intake.latest.items() if name not in withdrawn}
-        entered = take_in(league, latest, config, folder, date)
+        entered = take_in(league, latest, config, folder, date, models)
         # Again, since a person moves to a new team only once its upload has started.
         directory = directory_of(league, config, intake)
         remember(league, intake, directory.placement)
@@ -92,7 +95,7 @@ def update(
         notices = [printable(notice) for notice in dict.fromkeys(notices)]
         write_if_changed(folder / NOTICES, "".join(f"{notice}\n" for notice in notices))
         write_intake(league, config, intake, directory, folder)
-        write_sheets(league, directory, results := as_results(standings, settings), folder)
+        write_sheets(league, directory, results := as_results(league, standings, settings), folder)
         study_versions(league, standings, directory.withdrawn, folder, workers)
         write_pages(league, directory, standings, player.archive, config, grades, folder)
         # Last, so that the memory which the house bots keep is not added to the peak.
@@ -109,6 +112,7 @@ def update(
         tables=player.tables,
         notices=notices,
         copies=copies,
+        usage=read_usage(*player.paid_runs),
     )
     return updated._told_as(summary(updated))
 

@@ -17,22 +17,29 @@ from referee._bots.snapshot import Snapshot
 from referee._bots.store import load_entrant, save_entrant
 from referee._league.config import LeagueConfig
 from referee._league.intake.entry import Entry
+from referee._league.models import Models
 from referee._league.similarity.code import shape_hash, source_hashes, sources_of
 from referee._league.similarity.moves import moves_hash
 from referee._league.similarity.statements import house_bot_in
 from referee._league.state import Failure, League, Member, Version, split_label
+from referee._llm.options import playing_options
 from referee._match.seeds import derive
 from referee._text import printable, printable_lines
 from referee._web.pages import without_folders
 
 
 def take_in(
-    league: League, uploads: Mapping[str, Entry], config: LeagueConfig, folder: Path, date: str
+    league: League,
+    uploads: Mapping[str, Entry],
+    config: LeagueConfig,
+    folder: Path,
+    date: str,
+    models: Models,
 ) -> list[Member]:
     """Give each member whose upload has changed a version or a refusal. Returns the former."""
     given = [replace(upload.entrant, name=name) for name, upload in uploads.items()]
     with frozen(given, config.settings.terms, config.private) as entrants:
-        return _take_in(league, uploads, [*map(_sealed, entrants)], config, folder, date)
+        return _take_in(league, uploads, [*map(_sealed, entrants)], config, folder, date, models)
 
 
 def _take_in(
@@ -42,6 +49,7 @@ def _take_in(
     config: LeagueConfig,
     folder: Path,
     date: str,
+    models: Models,
 ) -> list[Member]:
     digests = {e.name: _digest(e, config.settings.install_requirements) for e in entrants}
     changed, entered = [], []
@@ -64,7 +72,8 @@ def _take_in(
             if upload.serial and last.serial in (0, upload.serial) and not upload.late:
                 member.versions[-1] = replace(last, late=False)
     with start(changed, config) as arena:
-        moves = {entrant.name: moves_hash(arena, entrant.name) for entrant in arena.ready}
+        models.count_calls(arena, labelled=False)
+        moves = {e.name: "" if e.is_model else moves_hash(arena, e.name) for e in arena.ready}
         arena.note_loads()
         for entrant in arena.entrants.values():
             member, digest = league.members[entrant.name], digests[entrant.name]
@@ -156,7 +165,9 @@ def _digest(entrant: Entrant, install_requirements: bool) -> str:
         code = snapshot.source if snapshot else "", problem, sorted(hashes_of(entrant).values())
     elif install_requirements and _declares_packages(snapshot):
         code = code, "with its packages"
-    terms = entrant.options, entrant.limits, entrant.isolation
+    terms: object = entrant.options, entrant.limits, entrant.isolation
+    if entrant.is_model:
+        terms = playing_options(entrant)
     return derive(code, msgspec.to_builtins(terms, order="sorted")).hex()
 
 

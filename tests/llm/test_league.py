@@ -1,0 +1,79 @@
+"""Models in a league, on the shipped benchmark with fewer games."""
+
+import json
+from collections import Counter
+from itertools import count
+
+import pytest
+import yaml
+
+from referee import RefereeError, read_games
+from referee._league.job import update_league
+from tests.llm.server import ChatServer, sensible
+from tests.machine import ROOT
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*will make:UserWarning")
+
+BENCHMARK = yaml.safe_load((ROOT / "tournaments/benchmark-1.yaml").read_bytes())
+FIELD = [bot for bot in BENCHMARK["bots"] if isinstance(bot, str)]
+
+
+@pytest.fixture
+def update(write):
+    def update(*models, out="league"):
+        small = {"games": 2, "rules": {"dice": 2}, "isolation": "none", "bots": [*FIELD, *models]}
+        return update_league(write("b.yaml", json.dumps(BENCHMARK | small)), out=out, workers=4)
+
+    return update
+
+
+def moves_asked(server):
+    asked = (request for request in server.requests if "Answer:" in str(request["messages"]))
+    return Counter(request["model"] for request in asked)
+
+
+def test_a_new_model_alone_plays_on_the_same_deals_and_moves_no_score(server, update, here):
+    a, b = server.entrant("a", model="a"), server.entrant("b", model="b")
+    first, calls = update(a), moves_asked(server)["a"]
+    second = update(b, a)
+    assert (first.games, second.games) == (8, 8)
+    assert moves_asked(server) == {"a": calls, "b": calls}
+    assert first.gauntlet["a"] == second.gauntlet["a"] == second.gauntlet["b"]
+    deals = [[game.deal for game in read_games(run)] for run in (here / "league/runs").iterdir()]
+    assert sorted(deals[0]) == sorted(deals[1])
+    assert f"b@1: {calls + 1} calls" in str(second)
+
+
+def test_a_version_is_the_options_that_change_play(server, update):
+    update(server.entrant())
+    with ChatServer() as other:
+        assert update(other.entrant(budget=900, price={"in": 1, "out": 1})).games == 0
+        assert not other.requests
+        assert update(other.entrant(temperature=1)).entered == {"llm": 2}
+
+
+def test_each_update_has_the_budget_and_carries_on_from_the_last(server, update):
+    whole, calls = update(server.entrant(), out="whole"), moves_asked(server)
+    server.requests.clear()
+    budget = calls["tiny"] // 2 + 2
+    with pytest.raises(RefereeError, match=f"budget of {budget} calls is spent"):
+        update(server.entrant(budget=budget))
+    assert len(server.requests) == budget
+    assert update(server.entrant(budget=budget)).gauntlet == whole.gauntlet
+    assert moves_asked(server) == calls
+
+
+@pytest.mark.parametrize("status", [503, 401])
+def test_an_outage_loses_nothing_though_the_model_is_left_out_meanwhile(server, update, status):
+    whole, calls = update(server.entrant(), out="whole"), server.answered
+    numbers, server.answered = count(), 0
+    server.reply = lambda request: sensible(request) if next(numbers) < 9 else (status, {})
+    for _ in range(2):
+        with pytest.raises(RefereeError, match=f"HTTP {status}"):
+            update(server.entrant())
+    server.requests.clear()
+    assert update({"bot": "random", "challenger": True}).games == 8
+    assert not server.requests
+    with ChatServer() as moved:
+        assert update(moved.entrant()).gauntlet["llm"] == whole.gauntlet["llm"]
+        assert server.answered + moved.answered == calls

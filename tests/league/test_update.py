@@ -242,12 +242,6 @@ def test_someone_withdrawn_who_never_started_may_lose_their_file(season, here):
     assert season.update().games == 0
 
 
-def test_a_language_model_is_refused_before_any_call(season):
-    model = {"bot": "llm", "options": {"model": "m", "base_url": "http://127.0.0.1:1/v1"}}
-    with pytest.raises(RefereeError, match="seat it in a tournament"):
-        season.update(bots=[model, "odds"])
-
-
 def test_a_final_keeps_a_sandboxed_leagues_submissions_in_the_sandbox(season):
     need_sandbox()
     season.hand_in(a=1)

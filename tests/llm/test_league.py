@@ -7,8 +7,7 @@ from itertools import count
 import pytest
 import yaml
 
-from referee import RefereeError, read_games
-from referee._league.job import update_league
+from referee import RefereeError, read_games, update_league
 from tests.llm.server import ChatServer, sensible
 from tests.machine import ROOT
 

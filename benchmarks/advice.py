@@ -17,7 +17,7 @@ import yaml
 from benchmarks.master import HERE, zoo
 from referee import compare, review, run_tournament
 
-STARTER = HERE.parent / "referee/_cli/starters/python/@module@.py.in"
+STARTER = HERE.parent / "referee/_jobs/starters/python/@module@.py.in"
 FIELD = [
     *("odds", "bluffer", "reader"),
     *(str(HERE / "zoo/seen" / f"{name}.py") for name in ("thumb", "trapper", "gambler")),

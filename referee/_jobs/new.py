@@ -13,7 +13,7 @@ from referee._config.terms import TERMS, terms_text
 from referee._errors import RefereeError
 from referee._text import excerpt
 
-STARTERS = Path(__file__).parents[1] / "_cli" / "starters"
+STARTERS = Path(__file__).with_name("starters")
 ENTRY = {"python": "@module@.py", "javascript": "bot", "c": "bot"}
 
 

@@ -31,7 +31,7 @@ def test_code_is_compared_apart_from_names_and_comments(name, original, other, s
     assert (hashes(name, original) == hashes(name, other)) == same
 
 
-STARTER = (ROOT / "referee/_cli/starters/python/@module@.py.in").read_text("utf-8")
+STARTER = (ROOT / "referee/_jobs/starters/python/@module@.py.in").read_text("utf-8")
 ELABORATE = (
     "def act(view):\n    x = 0\n"
     + "".join(f"    x += len(view.dice){' + x' * n}\n" for n in range(16))

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from referee import update_league
 from referee._config.keywords import as_terms
-from tests.web.conftest import browser, page  # noqa: F401 (fixtures)
+from tests.web.conftest import page, tab  # noqa: F401 (fixtures)
 
 SECRETIVE = """\
 def act(view):

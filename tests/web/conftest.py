@@ -11,17 +11,9 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 # Not for the whole session: Playwright keeps an event loop running in the thread that uses it.
 @pytest.fixture(scope="module")
-def browser():
-    chromium = need("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    """A page that fails its test on a console message, a dialog or an outside request."""
-    context = browser.new_context(reduced_motion="reduce")
-    page, trouble = context.new_page(), []
+def tab():
+    """One page for a module's tests, since each new one starts a process; and its troubles."""
+    chromium, trouble = need("chromium"), []
 
     def requested(request):
         if not request.url.startswith(("file:", "data:", "http://127.0.0.1:")):
@@ -30,12 +22,28 @@ def page(browser):
     def refused(text):  # by a server that the test has stopped, or has sent a stale move
         return any(why in text for why in ("net::ERR_CONNECTION", "net::ERR_EMPTY", "of 409"))
 
-    context.on("request", requested)
-    context.on("console", lambda message: refused(message.text) or trouble.append(message.text))
-    context.on("weberror", lambda failure: trouble.append(failure.error))
-    context.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        context = browser.new_context(reduced_motion="reduce")
+        context.on("request", requested)
+        context.on("console", lambda said: refused(said.text) or trouble.append(said.text))
+        context.on("weberror", lambda failure: trouble.append(failure.error))
+        context.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        yield context.new_page(), trouble
+
+
+@pytest.fixture
+def page(tab):
+    """A page that fails its test on a console message, a dialog or an outside request."""
+    page, trouble = tab
+    trouble.clear()
+    page.set_viewport_size({"width": 1280, "height": 720})
     yield page
-    context.close()
+    for other in page.context.pages[1:]:
+        other.close()
+    if page.url.startswith("http"):  # or the play page would go on asking its server
+        page.goto("about:blank")
+        page.context.clear_cookies()
     assert trouble == []
 
 

@@ -51,8 +51,7 @@ def test_a_whole_game_is_played_by_clicking_then_logged_and_counted_once(page, s
         page.click("#review")
     expect(replay.value.locator(".seat bdi")).to_have_text(["human", "bluffer"])
     expect(replay.value.locator("#reviewed")).to_be_visible()
-    page.clock.install()  # so that a busy machine cannot part the two presses
-    page.clock.pause_at("2100-01-01")
+    page.evaluate("void (performance.now = () => 1)")  # or a busy machine could part two presses
     page.press("#again", "Enter")
     expect(page.locator("#bid")).to_be_visible()
     assert choices(page) == ["bid"]

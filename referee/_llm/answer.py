@@ -16,7 +16,7 @@ _SAY = re.compile(r"^[ *_`>#-]*say[ *_`]*:(.*)", re.I | re.M)
 _HEDGE = re.compile(r"\?|\b(?:or|if|unless|maybe|next|last|wait|actually|instead)\b|\bno,")
 _TAKEN_BACK = re.compile(
     r"(?:hmm,? |oh,? )?(?:(?:or|wait|actually|oops|correction|scratch|just kidding|never mind"
-    r"|on second|on reflection|i changed?|i take)\b|no(?:$|,| -| wait))"
+    r"|on second|on reflection|i changed?|i take|not really)\b|no(?:$|,| -| wait))"
 )
 
 
@@ -96,7 +96,7 @@ def _move(view: View, clause: str, alone: bool = False) -> Answer | None:
         return None
     if re.match(r",? (?:because|since|as)\b", rest):
         return move
-    if _HEDGE.search(rest) or (rest.startswith((",", ":")) and not labelled):
+    if _HEDGE.search(rest) or (rest.startswith((",", ":", " to")) and not labelled):
         return None
     asides = (MOVE.fullmatch(aside.strip()) for aside in re.split(r"[,:;(]| - ", rest))
     others = {_named(view, aside) for aside in asides if aside} - {move, view.bid}

@@ -12,6 +12,8 @@ from referee._game.words import parse_action
 _SEARCHED = 20_000  # characters at the end of a reply
 _THINKING = r"(?:think|thinking|thought|reasoning)[>\]]"
 _JSON_KEYS = ("answer", "action", "move", "type", "call", "bid", "quantity", "count", "face")
+_OTHER_LABELS = r"(?m)<answer>|\\boxed|^[^\w\n]*(?:final )?answer(?: [=-] |[^\w\n]*$)"
+_SUPPOSING = re.compile(r"\b(?:if|would|id|suppose|example|next|later)\b")
 
 LABEL = re.compile(r"(?:- |\d\. )?(?:my )?(?:final )?answer: ?")
 FIELD = re.compile(r"(?:my )?(?:final )?(?:move|action|decision):")
@@ -37,14 +39,15 @@ MOVE = re.compile(
     rf"|(?:call:? )?(?:(?P<calza>calza|spot[ -]on|exact)|(?P<liar>liar|dudo|challenge)){_CALLED}"
     r"|(?P<bluff>call(?: (?:your|their|the|that|it|you|a))*(?: bluff| lie| liar)?|^lie|^bluff)"
     r"|(?P<passes>pass|decline|no calza)|(?P<yes>yes)|(?P<no>no)"
-    r")(?P<rest>(?:,? (?:because|since|as)\b| ?[,:;] | [-(]).*)?"
+    r")(?P<rest>(?:,? (?:because|since|as|to(?= [a-z]))\b| ?[,:;] | [-(]).*)?"
 )
 MENTION = re.compile(r"\d|\b(?:liar|dudo|challeng|call|calza|rais|pass|declin)")
 
-_CLAUSE_END = re.compile(r"(?<!^\d\.)(?<=[.!?]) |,? \b(?:so|but|therefore|thus|hence)\b,? ")
+_SENTENCE_END = re.compile(r"(?<!^\d\.)(?<=[.!?]) ")
+_CONCLUSION = re.compile(r",? \b(?:so|but|therefore|thus|hence)\b,? ")
 _OPENING = re.compile(
-    r"^(?:(?:so|but|therefore|thus|hence|ok|okay|alright|well|now),? "
-    r"|(?:given|since|because|with|based on|considering|holding) [^:]*?, (?=i |ill |my ))+"
+    r"^(?:(?:so|but|therefore|thus|hence|ok|okay|alright|well|now|i think),? "
+    r"|(?:after|given|since|because|with|based on|considering|holding) [^:]*?, (?=i |ill |my ))+"
 )
 
 
@@ -57,17 +60,18 @@ def spoken(reply: str) -> str:
 def plain_lines(text: str) -> list[str]:
     """The lines in lower case and digits, without markup. A heading is joined to what it heads."""
     text = _with_json_as_field(text.lower())
-    text = re.sub(r"<answer>|\\boxed|^\W*(?:final )?answer\W*$", "\nanswer: ", text, flags=re.M)
-    text = re.sub(r'["“].*?["”]', lambda quoted: re.sub(r"[.!?,]", "", quoted[0]), text)
+    text = re.sub(_OTHER_LABELS, "\nanswer: ", text)
+    text = re.sub(r'["“][^"“”\n]*["”]', lambda quoted: re.sub(r"[.!?,]", "", quoted[0]), text)
     text = re.sub(r"\\times|×|(?<=\d) ?\* ?(?=\d)", "x", text)
     text = re.sub(r"^ *[*•] |[–—]", " - ", text, flags=re.M).replace("：", ":")  # noqa: RUF001
     text = re.sub(r"['’]|\((?=\d+, ?\d+\))", lambda found: " " * (found[0] == "("), text)
-    text = re.sub(r"</?\w+>|```\w*|\\text\w*|[^\w\n.,:;!?(=+/%-]|_", " ", text)
+    text = re.sub(r"<[/|]?\w+\|?>|```\w*|\\text\w*|[^\w\n.,:;!?(=+/%-]|_", " ", text)
     text = re.sub(r"[a-z]{3,}", _in_digits, text)
     lines: list[str] = []
     for line in filter(None, (" ".join(line.split()) for line in text.split("\n"))):
         line = re.sub(r" (?=[.,:;!?])", "", line)
-        if lines and lines[-1].endswith(":") and not LABEL.match(line):
+        heading = lines[-1][-100:].rpartition(". ")[2] if lines else ""
+        if heading.endswith(":") and (_SUPPOSING.search(heading) or not LABEL.match(line)):
             lines[-1] += f" {line}"
         else:
             lines.append(line)
@@ -76,8 +80,11 @@ def plain_lines(text: str) -> list[str]:
 
 def clauses(line: str) -> list[str]:
     """A line's sentences, each split where it draws a conclusion."""
-    parts = (_OPENING.sub("", part).strip(" .!") for part in _CLAUSE_END.split(line))
-    return [part for part in parts if part]
+    parts = []
+    for sentence in _SENTENCE_END.split(line):
+        is_a_plan = re.search(r"\b(?:next|later)\b", sentence)
+        parts += [sentence] if is_a_plan else _CONCLUSION.split(sentence)
+    return [clause for part in parts if (clause := _OPENING.sub("", part).strip(" .!"))]
 
 
 def _in_digits(word: re.Match[str]) -> str:

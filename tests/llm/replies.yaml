@@ -46,6 +46,10 @@ read:
     - '{"action": "bid", "quantity": 3, "face": 4, "fallback": {"action": "liar"}}'
     - "Answer: let me count. I have two 4s and a wild, so I bid three 4s."
     - "Tengo dos cuatros y un as.\nAnswer: bid 3 x 4"
+    - "Answer: bid 3 x 4\nIf raised, I'd reply:\nAnswer: liar"
+    - "Answer: bid 3 x 4 to keep the pressure on"
+    - "Answer = bid 3 x 4<|im_end|>"
+    - "After thinking it over, I bid three fours."
   liar:
     - "Answer: liar\nExplanation of my answer: three 3s would be a stretch."
     - "Answer: liar\nThe alternative action: bid 3 x 4."
@@ -105,6 +109,8 @@ meant:
     - "My dice:\nthree 4s, with the wild\nI don't believe you."
     - "I bid 3 x 4 last time and lost, so no more of that: dudo."
   nothing:
+    - "If I wanted to bluff:\nAnswer: bid 3 x 5\nBut I don't."
+    - "Next turn I may be stuck, so I will call liar."
     - "Answer: bid 3 x 4\nor\nAnswer: liar"
     - "Answer: bid 3 x 4\nAnswer: liar"
     - "Answer: bid 3 x 4 (or liar)"

@@ -52,6 +52,7 @@ SHOWING = on_turn(position(Rules(dice=2, show=True), "25/33", "1x2"))
         "I bid 3 dice showing 4",
         "Answer: bid 3 x 4\r\n",
         pytest.param("Hmm. " * 50_000 + "\nAnswer: bid 3 x 4", id="rambling"),
+        pytest.param("Answer: bid 3 x 4" + "\n" * 19_000, id="endless blank lines"),
     ],
 )
 def test_a_bid_is_read_however_it_is_written(reply):

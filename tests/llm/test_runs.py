@@ -5,12 +5,13 @@ import json
 import re
 import subprocess
 import threading
+import traceback
 from itertools import count
 
 import pytest
 import yaml
 
-from referee import RefereeError, llm_prompt, play, read_games, run_tournament
+from referee import RefereeError, compare, llm_prompt, play, read_games, run_tournament
 from referee._game.records import faults_of
 from referee._game.replay import positions
 from referee._llm.transcripts import read_usage, reasoning
@@ -318,26 +319,28 @@ def test_exported_moves_have_the_models_whole_reasoning(server, cli):
     assert all(row["reasoning"] for row in rows if row["entrant"] == "model")
 
 
-def test_a_comparison_carries_on_after_an_outage_without_paying_twice(server, cli):
-    def compare(*flags, rival="odds", rules="{dice: 1}", status=1, **options):
-        server.answered = 0
-        bots = json.dumps(server.entrant(**options)), rival
-        return cli("compare", *bots, "--rules", rules, "--max-games", 20, *flags, status=status)
+@pytest.mark.filterwarnings("ignore:Answers are kept:UserWarning")
+def test_a_comparison_carries_on_after_an_outage_without_paying_twice(server):
+    def calls(seed, rival="odds", rules=None, **options):
+        server.answered, rules = 0, {"dice": 1} | (rules or {})
+        done = compare(server.entrant(**options), rival, rules=rules, max_games=20, seed=seed)
+        return done.usage["llm"].calls
 
     server.reply = failing_after(8, (503, {"error": {"message": "down"}}))
-    said = compare(status=2).stderr
-    seed = re.search(r"To carry on, give the same command with --seed (\d+)", said)[1]
+    with pytest.raises(RefereeError) as raised:
+        calls(None)
+    said = "".join(traceback.format_exception_only(raised.value))
+    seed = int(re.search(r"To carry on, give the same command with --seed (\d+)", said)[1])
     before, server.reply = server.answered, sensible
-    usage = json.loads(compare("--seed", seed, "--json", budget=999).stdout)["usage"]["llm"]
-    assert before == 8 and usage["calls"] == before + server.answered
-    compare("--seed", seed)
+    whole = calls(seed, budget=999)
+    assert before == 8 and whole == before + server.answered
+    calls(seed)
     assert server.answered == 0
-    compare("--seed", seed, temperature=1)
-    assert server.answered == usage["calls"]
-    compare("--seed", seed, rules="{dice: 1, ones: plain}")
+    calls(seed, temperature=1)
+    assert server.answered == whole
+    calls(seed, rules={"ones": "plain"})
     assert server.answered > 20
-    other = json.loads(compare("--seed", seed, "--json", rival="reader").stdout)
-    assert other["usage"]["llm"]["calls"] == server.answered
+    assert calls(seed, rival="reader") == server.answered
 
 
 @pytest.mark.parametrize(("field", "games"), [((), 40), (("--field", "reader"), 20)])
@@ -349,5 +352,7 @@ def test_a_comparison_pays_for_no_game_past_its_maximum(server, cli, here, field
 
 def test_a_model_in_a_logged_seat_is_asked_about_the_wanted_game_alone(server, cli):
     run = small("reader", games_per_match=4)
-    said = cli("replay", run.folder, "--game", 2, "--bot", json.dumps(server.entrant())).stdout
+    model = json.dumps(server.entrant(memory="match"))
+    said = cli("replay", run.folder, "--game", 2, "--bot", model).stdout
     assert f"of {len(server.requests) - 1} positions" in said
+    assert "Game 1 was won by" in server.requests[1]["messages"][0]["content"]

@@ -40,7 +40,9 @@ def llm_answer(view: View, reply: str) -> Answer:
 def has_whole_answer(reply: str) -> bool:
     """Whether a reply that was cut off had finished its last answer line."""
     whole, _, unfinished = spoken(reply).rpartition("\n")
-    return _has_label(whole) and not (_has_label(unfinished) or plain_lines(whole)[-1][-1] == ":")
+    if _has_label(unfinished) or not _has_label(whole):
+        return False
+    return not plain_lines(whole)[-1].endswith("answer:")
 
 
 def said_aloud(reply: str) -> str:

@@ -156,6 +156,7 @@ def test_no_awkward_reply_is_misread():
     ("reply", "whole"),
     [
         ("Answer: bid 3 x 4\nAnd another thi", True),
+        ("Answer: 3 x 4\nOther bids:\n- 1 x", True),
         ("Answer: bid 3 x 1", False),
         ("Answer:\nbid 3 x 1", False),
         ("Answer: liar\nNo.\nAnswer: bid 3", False),

@@ -16,7 +16,7 @@ from referee._jobs.luck.scores import luck_scores, why_not
 from referee._runs.results import read_results
 from referee._seats.python_bot import PythonBot
 from referee._seats.seat import Start
-from tests.playing import tournament
+from tests.playing import bot, tournament
 
 
 class House:
@@ -78,6 +78,12 @@ def test_the_interval_is_narrower_than_the_plain_one(here, cli):
     assert abs(row["adjusted"] - row["won"]) < plain
     assert 0 < row["high"] - row["adjusted"] < 0.7 * plain
     assert "does not apply to 1 pair" in done.stderr
+
+
+def test_two_games_that_are_both_forfeited_prove_nothing(write):
+    write("b.py", bot("return None"))
+    run = tournament("b.py", "random", games=2, isolation="none")
+    assert {(row.low, row.high) for row in luck_scores(read_results([run.folder]))} == {(0, 1)}
 
 
 def test_a_match_that_was_played_in_two_pieces_is_replayed_as_one(here):

@@ -27,6 +27,7 @@ _PRIOR = np.concatenate(
 )
 _PRIOR_ROUNDS = 3.0
 _PRIOR_BLOCKS = 0.5
+_LEAST_REACH = 2.0  # games: a few that all go one way prove little
 
 
 class Block:
@@ -68,7 +69,8 @@ def mean_and_margin(scores: Sequence[Floats]) -> tuple[float, float]:
     by_block = sum((block - mean).sum() ** 2 for block in scores) * len(scores)
     by_game = ((games - mean) ** 2).sum()
     scatter = (by_block + _PRIOR_BLOCKS * by_game) / (degrees + _PRIOR_BLOCKS)
-    return mean, t_quantile(0.975, max(3, degrees)) * float(scatter) ** 0.5 / len(games)
+    reach = t_quantile(0.975, max(3, degrees)) * float(scatter) ** 0.5
+    return mean, max(reach, _LEAST_REACH) / len(games)
 
 
 def _standing(lives: Lives, opens: bool) -> list[float]:

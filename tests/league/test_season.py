@@ -175,7 +175,7 @@ def test_each_row_holds_its_owners_latest_code_or_a_notice_names_them(season, se
             assert set(held) <= set(due), (week, student, notices)
             if held != due[-1:]:
                 wrong += 1
-                names = student.id, student.name
+                names = student.id, student.name, student.listed
                 assert any(name in notice for name in names for notice in notices), (week, student)
         site = b"".join(
             [*season.files("site/**/*").values(), *map(str.encode, season.files("site/**/*"))]

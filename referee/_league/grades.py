@@ -89,7 +89,7 @@ def _grade(rating: Rating, steps: list[tuple[float, float, str]]) -> Grade:
         share = (rating.elo - low) / (high - low)
         score = least + share * (most - least)
         where = f"is {share:.0%} of the way from {told[above - 1]} to {told[above]}"
-    points = "" if rating.score is None else " Points by place set the ranking, and not the score."
+    points = "" if rating.score is None else " Points by place set the ranking, and not the grade."
     digits = 1 if steps[-1][0] > 20 else 2
     return Grade(round(score, digits), f"Your Elo of {rating.elo:.0f} {where}.{points}")
 

@@ -18,6 +18,9 @@ _TAKEN_BACK = re.compile(
     r"(?:hmm,? |oh,? )?(?:(?:or|wait|actually|oops|correction|scratch|just kidding|never mind"
     r"|on second|on reflection|i changed?|i take|not really)\b|no(?:$|,| -| wait))"
 )
+_SECOND_THOUGHT = re.compile(
+    r"\b(?:sorry|apologi|i meant?\b|edit:|typo|my mistake|hmm|make (?:that|it) \d|go with|switch)"
+)
 
 
 class Unreadable(RefereeError):
@@ -73,13 +76,14 @@ def _stated(view: View, said: list[str]) -> Answer:
     last = max(moves)
     declared = min(moves) in labels or FIELD.match(said[last])
     before = said[start - 1] if start and "final" not in said[start] else ""
+    after = " ".join(said[last + 1 :])
     in_a_list = LABEL.match(before) and _move(view, before) not in (None, moves[last])
     if (
         len(set(moves.values())) > 1
         or in_a_list
         or before == "or"
         or any(_TAKEN_BACK.match(clause) for clause in said[last + 1 :])
-        or (not declared and any(MENTION.search(clause) for clause in said[last + 1 :]))
+        or (MENTION.search(after) and (not declared or _SECOND_THOUGHT.search(after)))
     ):
         raise Unreadable("the reply does not settle on one move")
     return moves[last]
@@ -91,6 +95,9 @@ def _move(view: View, clause: str, alone: bool = False) -> Answer | None:
     if not (found := MOVE.fullmatch(clause[labelled.end() :] if labelled else clause)):
         return None
     move, rest = _named(view, found), found["rest"] or ""
+    called = re.search(r"(\d{1,9})(?: ?x ?| )(\d{1,9})", found["called"] or "")
+    if called and Bid(int(called[1]), int(called[2])) != view.bid:
+        return None
     # Among other words, "three 4s" may be what it holds, and "liar: risky" a heading.
     is_bare = not (found["lead"] or found["verb"] or found["shows"])
     is_vague = any(found[part] for part in ("face", "die", "yes", "no")) and not found["times"]

@@ -13,7 +13,9 @@ _SEARCHED = 20_000  # characters at the end of a reply
 _THINKING = r"(?:think|thinking|thought|reasoning)[>\]]"
 _JSON_KEYS = ("answer", "action", "move", "type", "call", "bid", "quantity", "count", "face")
 _OTHER_LABELS = r"(?m)<answer>|\\boxed|^[^\w\n]*(?:final )?answer(?: [=-] |[^\w\n]*$)"
-_SUPPOSING = re.compile(r"\b(?:if|would|id|suppose|example|next|later)\b")
+_SUPPOSING = re.compile(r"\b(?:if|would|id|suppose|example|next|later)\b|(?:said|says|wrote):$")
+_STRUCK_OUT = r"~~.*?~~|<(del|s)>.*?</\1>"
+_CALLS = ("liar", "dudo", "challenge", "call", "calza")
 
 LABEL = re.compile(r"(?:- |\d\. )?(?:my )?(?:final )?answer: ?")
 FIELD = re.compile(r"(?:my )?(?:final )?(?:move|action|decision):")
@@ -36,7 +38,8 @@ MOVE = re.compile(
     rf"(?P<lead>{_LEAD}*(?:(?:go with|say|play|choose|open with) )?)(?:"
     rf"(?P<verb>(?:(?:bid|raise)(?: the bid)?(?: to)?:? )*){_BID}"
     r"|(?:(?P<shows>show|reveal):? (?:(?:an?|the|my|face) )*)?(?P<die>\d{1,9})"
-    rf"|(?:call:? )?(?:(?P<calza>calza|spot[ -]on|exact)|(?P<liar>liar|dudo|challenge)){_CALLED}"
+    rf"|(?:call:? )?(?:(?P<calza>calza|spot[ -]on|exact)|(?P<liar>liar|dudo|challenge))"
+    rf"(?P<called>{_CALLED})"
     r"|(?P<bluff>call(?: (?:your|their|the|that|it|you|a))*(?: bluff| lie| liar)?|^lie|^bluff)"
     r"|(?P<passes>pass|decline|no calza)|(?P<yes>yes)|(?P<no>no)"
     r")(?P<rest>(?:,? (?:because|since|as|to(?= [a-z]))\b| ?[,:;] | [-(]).*)?"
@@ -59,7 +62,7 @@ def spoken(reply: str) -> str:
 
 def plain_lines(text: str) -> list[str]:
     """The lines in lower case and digits, without markup. A heading is joined to what it heads."""
-    text = _with_json_as_field(text.lower())
+    text = re.sub(_STRUCK_OUT, " ", _with_json_as_field(text.lower()))
     text = re.sub(_OTHER_LABELS, "\nanswer: ", text)
     text = re.sub(r'["“][^"“”\n]*["”]', lambda quoted: re.sub(r"[.!?,]", "", quoted[0]), text)
     text = re.sub(r"\\times|×|(?<=\d) ?\* ?(?=\d)", "x", text)
@@ -102,5 +105,11 @@ def _with_json_as_field(text: str) -> str:
 
 
 def _values(fields: dict[str, Any]) -> Iterator[str]:
+    # A call under any key makes the quantity and face those of the bid that is called.
+    for key, value in fields.items():
+        if value is True and key in _CALLS:
+            yield key
+        elif value in _CALLS and key not in _JSON_KEYS:
+            yield value
     for value in (fields[key] for key in _JSON_KEYS if fields.get(key) is not None):
         yield from _values(value) if isinstance(value, dict) else [str(value)]

@@ -50,6 +50,9 @@ read:
     - "Answer: bid 3 x 4 to keep the pressure on"
     - "Answer = bid 3 x 4<|im_end|>"
     - "After thinking it over, I bid three fours."
+    - "**Answer:** ~~liar~~ bid 3 x 4"
+    - "Answer: <del>bid 3 x 5</del> bid 3 x 4"
+    - "Answer: bid 3 x 4\nSorry for the long reply."
   liar:
     - "Answer: liar\nExplanation of my answer: three 3s would be a stretch."
     - "Answer: liar\nThe alternative action: bid 3 x 4."
@@ -63,6 +66,8 @@ read:
     - "### Final Answer\n\n**liar**"
     - "Answer: bid 3 x 4\nWait, they only bid what they lack.\nAnswer: liar"
     - "I call you a liar!"
+    - '{"liar": true, "quantity": 2, "face": 3}'
+    - '{"decision": "liar", "quantity": 2, "face": 3}'
     - "Liar! No chance."
     - "Bidding 3 x 4 only delays things. Therefore, I challenge."
     - '{"action": "liar", "considered": {"quantity": 3, "face": 4}}'
@@ -98,6 +103,9 @@ meant:
     - "Answer: face 4, quantity 3"
     - "Answer: 4s x 3"
     - "Je mise trois 4."
+    - "Answer: bid 3 x 5\n\nEdit: I meant 3 x 4."
+    - "Answer: liar\nHmm, that's too rash. 3 x 4 is safer, go with that."
+    - "Answer: liar\nSorry, bid 3 x 4."
   liar:
     - "Last round I bid three fours. This time: liar."
     - "Normally I bid 3 x 4 here. Not today. Liar it is."
@@ -141,3 +149,7 @@ meant:
     - "Either way:\n* liar"
     - "I'm sorry, but I can't help with gambling."
     - "I will bluff."
+    - "Answer: challenge 3 x 4"
+    - "Answer: liar bid 3 x 4"
+    - '{"liar": true, "quantity": 2, "face": 4}'
+    - "Player 1 wrote:\n> Answer: liar\nThat is a trick."

@@ -45,8 +45,9 @@ def test_every_name_flag_and_key_is_on_a_page_of_the_manual_beside_its_owner():
 def test_an_old_run_opens_whole(config, cli, here):
     shutil.copytree(config.with_suffix(""), "old")
     stored = json.loads((here / "old/ratings.json").read_text())["ratings"]
+    corrected = CORRECTABLE if config.parent.name == "first" else ()  # the second release did
     for then, now in zip(stored, msgspec.to_builtins(rate("old")), strict=True):
-        assert {key: now[key] for key in then} == then | {key: now[key] for key in CORRECTABLE}
+        assert {key: now[key] for key in then} == then | {key: now[key] for key in corrected}
         assert now["low"] <= now["elo"] <= now["high"]
     assert "6 games verified" in cli("replay", "old", "--verify").stdout
     assert "report.html" in cli("report", "old").stdout

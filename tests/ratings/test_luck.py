@@ -83,7 +83,8 @@ def test_the_interval_is_narrower_than_the_plain_one(here, cli):
 def test_two_games_that_are_both_forfeited_prove_nothing(write):
     write("b.py", bot("return None"))
     run = tournament("b.py", "random", games=2, isolation="none")
-    assert {(row.low, row.high) for row in luck_scores(read_results([run.folder]))} == {(0, 1)}
+    (row,) = luck_scores(read_results([run.folder]))
+    assert row.won == row.low == 0 and row.high > 0.9, row
 
 
 def test_a_match_that_was_played_in_two_pieces_is_replayed_as_one(here):

@@ -3,7 +3,7 @@
 import keyword
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -39,13 +39,19 @@ def new_bot(name: str, lang: str, terms: Terms | None) -> tuple[list[Path], str]
     return write_files(Path(name), files), f"{name}/{entry}"
 
 
-def practice_files(name: str, entry: str, terms: Terms | None) -> dict[str, str]:
+def practice_files(
+    name: str, entry: str, terms: Terms | None, scoring: Sequence[float] | None = None
+) -> dict[str, str]:
     """A config that plays the bot against house bots, with the terms that it names."""
     words = {"name": name, "entry": entry}
     config = filled((STARTERS / "tournament.yaml.in").read_text("utf-8"), words)
     if not terms:
         return {"tournament.yaml": config}
     config = config.replace("rules: standard", f"terms: {TERMS}\nisolation: process")
+    if scoring:
+        config = config.replace(
+            "\nbots:", f"\nscoring: [{', '.join(map('{:g}'.format, scoring))}]\nbots:"
+        )
     if terms.seats > 2:
         config = config.replace("for each pair", "for each table\ntables: 10")
     config += "".join(f"  - {{name: reader{n}, bot: reader}}\n" for n in range(1, terms.seats - 3))

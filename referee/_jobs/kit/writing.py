@@ -11,6 +11,7 @@ from referee._bots.terms import Terms
 from referee._config.read import read_values
 from referee._config.terms import TERMS, limits_as_yaml, read_terms, terms_text
 from referee._errors import RefereeError
+from referee._game.rules import Rules
 from referee._game.words import rules_text
 from referee._jobs.kit.wheel import own_wheel, zipped
 from referee._jobs.new import STARTERS, from_templates, practice_files, with_terms, write_files
@@ -34,13 +35,14 @@ def write_kit(config: Path, out: Path) -> tuple[Path, Path]:
         "wheel": wheel + "[packages]" * terms.install_requirements,
         "rules": "\n".join(map(_bullet, rules_text(terms.rules))),
         "terms": "\n".join(map(_bullet, _terms_in_words(terms, settings))),
+        "variants": "".join(f"\n{_bullet(text)}" for text in _variants_in_code(terms.rules)),
         "field": " --field odds" * (terms.seats - 1) * (terms.seats > 2),
     }
     starter = dict(from_templates(STARTERS / "python", {"module": "bot"}))
     files: dict[str, str | bytes] = {
         "bot/bot.py": starter["bot.py"].replace("{bot: bot.py,", "{bot: bot,"),
         "bot/test_bot.py": with_terms(starter["test_bot.py"], ".", f"../{TERMS}"),
-        **practice_files("mine", "bot", terms),
+        **practice_files("mine", "bot", terms, settings.scoring),
         **dict(from_templates(_TEMPLATES / "student", words)),
         wheel: packed,
     }
@@ -81,6 +83,24 @@ def _terms_in_words(terms: Terms, settings: Settings) -> Iterator[str]:
     yield f"It can import Python's own modules, NumPy and `referee`.{more}"
     if terms.isolation == "sandbox":
         yield "It plays in a sandbox, with no network, no house bots and no files but its own."
+
+
+def _variants_in_code(rules: Rules) -> Iterator[str]:
+    if rules.calza != "none":
+        yield "To call calza, return `CALZA` when it is in `view.legal_calls`."
+    if rules.calza == "any":
+        yield "Out of turn, a method `on_calza_offer(self, view)` calls it by returning `True`."
+    if rules.palifico:
+        yield "`view.palifico` says whether this is a palifico round."
+    if rules.show:
+        yield (
+            "To choose which die to show, return its face from a method `on_show(self, view)`. "
+            "`view.shown` has each seat's shown dice."
+        )
+    if rules.points:
+        yield "`view.points` has each seat's points."
+    if rules.talk:
+        yield 'To speak, return a pair: `LIAR, "too many"`. A rival\'s words are in `move.note`.'
 
 
 def _bullet(text: str) -> str:

@@ -126,7 +126,7 @@ def submissions(folder: Path, origin: str) -> list[Entrant]:
         names = excerpt(", ".join(passed_over), 400)
         warnings.warn(f"{where}not entered: {names} ({NO_SUBMISSION})", stacklevel=1)
     if not entrants:
-        raise RefereeError(f"{where}{printable(str(folder))} holds no .py file and no subfolder")
+        raise RefereeError(f"{where}{printable(str(folder))} holds no .py file and no bot's folder")
     return list(entrants.values())
 
 

@@ -48,6 +48,8 @@ _START_UP_REMEDIES = {
     "required positional argument": "give that parameter a default, or a value in the options",
     "required keyword-only argument": "give that parameter a default, or a value in the options",
     "hides the house bots": "take out the import of referee_bots",
+    "folder is not a package": "import each of the bot's files by its own name",
+    "FileNotFoundError": "keep it in the bot's folder, and find it from Path(__file__).parent",
     "the terms promise only": "do without the module, or hand in a folder that holds it",
     "No module named": "install the module, or enter a folder that holds both it and the bot",
     'no module "': "install the module, or run referee from the folder that holds it",

@@ -16,9 +16,10 @@ from referee._config.keywords import as_terms
 from referee._config.read import LEAGUE_KEYS, read_config
 from referee._errors import RefereeError
 from referee._jobs.check import CheckResult
-from referee._jobs.rehearsal import check_entrants
+from referee._jobs.rehearsal import check_entrants, is_imitated
 from referee._seats.sandbox.support import require_bubblewrap
 from referee._settings import Settings
+from referee._text import printable
 from referee._yaml import read_file
 
 
@@ -29,10 +30,17 @@ def groups_to_check(arguments: Sequence[str], given: Mapping[str, Any]) -> list[
     groups = [_settings(argument, terms.limits) for argument in arguments]
     configs = [*map(_is_config, arguments)]
     usual = groups[configs.index(True) if any(configs) else 0]
-    return [
+    groups = [
         replace(own if is_config else replace(usual, entrants=own.entrants), **over)
         for own, is_config in zip(groups, configs, strict=True)
     ]
+    for argument, group, is_config in zip(arguments, groups, configs, strict=True):
+        if "terms" in given and not is_config and _submitted(group) and is_imitated(group.terms):
+            raise RefereeError(
+                f"{printable(argument)} has no bot.py; if it is your bot, give its main file that "
+                'name. For a folder of submissions, "isolation: sandbox" needs Linux and bubblewrap'
+            )
+    return groups
 
 
 def check_all(
@@ -40,10 +48,13 @@ def check_all(
 ) -> Iterator[tuple[Entrant, list[CheckResult]]]:
     for settings in groups:
         # Other people's code never runs in a mere imitation of a sandbox.
-        strict = exact_isolation or any(entrant.bot.submitted for entrant in settings.entrants)
-        if strict and settings.isolation == "sandbox":
+        if (exact_isolation or _submitted(settings)) and settings.isolation == "sandbox":
             require_bubblewrap()
         yield from check_entrants(settings.entrants, settings.terms, rehearse)
+
+
+def _submitted(settings: Settings) -> bool:
+    return any(entrant.bot.submitted for entrant in settings.entrants)
 
 
 def _settings(argument: str, limits: Limits) -> Settings:

@@ -12,6 +12,8 @@ from referee._bots.kinds import Bot
 from referee._text import excerpt
 
 _NOT_FOUND = re.compile("FileNotFound|No such file|not found|ENOENT|does not exist", re.IGNORECASE)
+_AS_PACKAGE = re.compile("relative import with no known parent|'bot' is not a package")
+_NO_PACKAGE = '; a bot\'s folder is not a package, so import its helper.py as "import helper"'
 
 
 def hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Fault) -> str:
@@ -20,8 +22,12 @@ def hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Faul
         return ""
     sandboxed = sandboxed or bot.fence == "sandbox"
     said = f"{fault.message}\n{fault.detail[-400:]}"
+    if _AS_PACKAGE.search(said):
+        return _NO_PACKAGE
     if missing := re.search(r"No module named '(\w+)", said):
         return _missing_module(bot, missing[1], sandboxed, hidden)
+    if meant := _own_file_meant(bot, fault.message, hidden):
+        return f'; the bot\'s folder has "{excerpt(meant)}", so open it by that path from there'
     if not sandboxed:
         return ""
     for path in _texts(entrant.options):
@@ -42,17 +48,18 @@ def _missing_module(bot: Bot, module: str, sandboxed: bool, hidden: Collection[s
     search = bot.search
     beside = {str(path) for folder in (search, bot.cwd) for path in Path(folder).glob(f"{module}*")}
     if sandboxed and beside:
-        if search in bot.own and beside & set(hidden):
+        if search not in bot.own:
+            return (
+                "; a sandboxed file cannot see its neighbours, so a bot of several files "
+                "needs a folder of its own, with a bot.py"
+            )
+        if beside & set(hidden):
             return "; that is another entrant, which a sandbox hides, so enter a copy of it"
-        return (
-            "; a sandboxed file cannot see its neighbours, so a bot of several files "
-            "needs a folder of its own, with a bot.py"
-        )
-    if bot.fence and not bot.packages:
+    if (bot.fence or bot.submitted) and not bot.packages:
         return (
             "; the terms promise only Python's own modules, NumPy and referee. A bot of several "
-            "files needs a folder of its own, and another package needs a requirements.txt and "
-            "terms with install_requirements: true"
+            "files needs a folder of its own, handed in whole. Another package needs a "
+            "requirements.txt, and terms with install_requirements: true"
         )
     if bot.packages:
         return "; it is neither among the bot's requirements nor among its files"
@@ -60,6 +67,19 @@ def _missing_module(bot: Bot, module: str, sandboxed: bool, hidden: Collection[s
         "; it is neither installed beside referee nor among the bot's files. List it in the bot's "
         "requirements, which are installed under install_requirements: true"
     )
+
+
+def _own_file_meant(bot: Bot, message: str, hidden: Collection[str]) -> str:
+    """The file in a bot's folder that it sought by another path, or in another case."""
+    sought = re.search(r"No such file.*['/\\]([^'/\\]+)'$", message)
+    if not sought or bot.cwd not in bot.own:
+        return ""
+    others = {*map(Path, hidden)} - {Path(bot.cwd)}
+    for path in [*Path(bot.cwd).glob("*"), *Path(bot.cwd).glob("*/*")]:
+        is_own = not path.parent.is_symlink() and others.isdisjoint([path, path.parent])
+        if path.name.lower() == sought[1].lower() and is_own:
+            return path.relative_to(bot.cwd).as_posix()
+    return ""
 
 
 def _is_hidden(text: str, bot: Bot) -> bool:

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import partial
+from types import FrameType
 from typing import Any
 
 from referee._bots.fault import Fault
@@ -88,16 +89,22 @@ def checked_answer(prompt: str, returned: Any) -> tuple[Answer, str]:
         raise Fault("malformed", f"returned {_shown(returned)}; {_EXPECTED[prompt]}") from None
 
 
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__", "")).startswith("referee.")
+
+
 def describe_crash(error: BaseException) -> Fault:
-    """A bot's exception as its fault, with a traceback that starts in the bot."""
+    """A bot's exception as its fault, with a traceback that starts and ends outside the referee."""
     import traceback
 
     if isinstance(error, Fault):
         return error
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith("referee."):
+    while frames and _is_ours(frames.tb_frame):
         frames = frames.tb_next
-    detail = "".join(traceback.format_exception(type(error), error, frames))
+    stack = enumerate(traceback.walk_tb(frames), 1)
+    depth = max((n for n, (frame, _) in stack if not _is_ours(frame)), default=None)
+    detail = "".join(traceback.format_exception(type(error), error, frames, depth))
     said = "".join(traceback.format_exception_only(error)).strip().splitlines()
     message = excerpt(said[-1] if isinstance(error, SyntaxError) else said[0], 300)
     if "null bytes" in message or (isinstance(error, SyntaxError) and "decode" in message):

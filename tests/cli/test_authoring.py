@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -150,3 +151,23 @@ def test_a_starter_with_a_helper_is_a_bot_and_its_lone_file_is_warned(write, cli
     write("mine/mine.py", (here / "mine/mine.py").read_text("utf-8") + "import helper")
     assert "sandbox hides" not in cli("check", "mine", "--isolation", "none").stdout
     assert "imports helper.py" in cli("check", "mine/mine.py", "--isolation", "none").stdout
+
+
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [
+        ("open('/home/me/mine/data/odds.json')", 'has "data/odds.json"'),
+        ("open('mine/data/Odds.json')", 'has "data/odds.json"'),
+        ("from . import helper", "is not a package, so"),
+        ("import bot.helper", "is not a package, so"),
+        ("import help", "the terms promise only"),
+    ],
+)
+def test_a_slip_in_a_bots_folder_is_shown_at_its_line_with_its_cause(write, cli, slip, hint):
+    write("mine/bot.py", bot(top=slip))
+    write("mine/helper.py", "")
+    write("mine/data/odds.json", "{}")
+    write("terms.yaml", "isolation: sandbox")
+    bare = {"PATH": str(Path(sys.executable).parent)}
+    said = cli("check", "mine", "--terms", "terms.yaml", env=bare, status=1).stdout
+    assert hint in said and f"{slip}\n        remedy" in said

@@ -51,7 +51,8 @@ def test_a_bot_that_calls_badly_gains_by_following_the_code_and_is_shown_a_lost_
 
 def test_the_habit_has_the_bots_own_threshold():
     habits = [advice.habit for advice in advise(games(doubter(0.7), range(80))).advice]
-    assert any(habit.startswith("You call when the bid's chance is under 0.70") for habit in habits)
+    # Three hidden dice give chances of 5/9 and 19/27, and none between.
+    assert any(habit.startswith("You call bids whose chance is up to 0.56") for habit in habits)
 
 
 @pytest.mark.parametrize("number", [0, 1, 5])

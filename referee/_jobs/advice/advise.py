@@ -163,7 +163,7 @@ def _advice(record: _Record, rounds: list[StudiedRound]) -> Advice:
 
 
 def _calling(rounds: list[StudiedRound]) -> str:
-    """The chance below which the entrant calls, if one accounts for nearly all of its choices."""
+    """The chance up to which the entrant calls, if one accounts for nearly all of its choices."""
     choices = Counter(
         (view.chance(view.bid), played is LIAR)
         for round in rounds
@@ -174,10 +174,12 @@ def _calling(rounds: list[StudiedRound]) -> str:
         (sum(n for (chance, called), n in choices.items() if (chance < limit) == called), limit)
         for limit in (step / 20 for step in range(1, 20))
     )
-    if fitting < 0.9 * choices.total() or not any(called for _, called in choices):
+    # With few dice there are few chances, and any limit between two of them fits as well.
+    calls = [chance for chance, called in choices if called and chance < limit]
+    if fitting < 0.9 * choices.total() or not calls:
         return ""
     mostly = "" if fitting == choices.total() else "mostly "
-    return f"You {mostly}call when the bid's chance is under {limit:.2f}. "
+    return f"You {mostly}call bids whose chance is up to {max(calls):.2f}. "
 
 
 def _bidding(rounds: list[StudiedRound]) -> str:

@@ -182,7 +182,7 @@ def _advice_text(log: Log, result: Review) -> Iterator[str]:
         look = command_line("replay", log.given, "--game", str(seen.game))
         yield indent(f"{fill(example, 89)}\nLook at it: {look}", "   ")
     yield (
-        "To follow one, pass the move that act chose through it: return advised(view, move).\n"
+        "To follow one, paste it in and have act return advised(view, move), with any note after.\n"
         "Make one change at a time, and check it with referee compare against the same rivals."
     )
 

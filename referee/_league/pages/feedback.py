@@ -26,6 +26,7 @@ class Hints(Struct, frozen=True):
 
     check: str
     compare: str
+    play: str
 
 
 class OwnFault(Struct, frozen=True):
@@ -50,7 +51,11 @@ def hints(terms: Terms) -> Hints:
         return command_line(*words, "--terms", TERMS)
 
     field = ["--field", "odds"] * (terms.seats - 1) if terms.seats > 2 else []
-    return Hints(command("check", "YOUR_BOT"), command("compare", "NEW_BOT", "OLD_BOT", *field))
+    return Hints(
+        check=command("check", "YOUR_BOT"),
+        compare=command("compare", "NEW_BOT", "OLD_BOT", *field),
+        play=command("compare", "YOUR_BOT", "odds", *field),
+    )
 
 
 def feedback_of(

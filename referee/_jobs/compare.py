@@ -178,5 +178,6 @@ def _sentences(comparison: Comparison) -> list[str]:
     else:
         verdict = f"{new} is not better than {old} by {margin} or more: {figures}."
     saved = comparison.games_saved()
-    pairing = f"about {counted(saved, 'game')}" if saved else "no games"
-    return [verdict, f"Pairing the dice saved {pairing}. To repeat this: --seed {question.seed}"]
+    pairing = f"Pairing the dice saved about {counted(saved, 'game')}. "
+    telling = saved and not comparison.identical
+    return [verdict, f"{pairing if telling else ''}To repeat this: --seed {question.seed}"]

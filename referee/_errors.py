@@ -1,6 +1,7 @@
 """The error that users see, and the pieces that its messages share."""
 
 import errno
+import re
 from collections.abc import Iterable
 
 
@@ -30,7 +31,13 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 def missing_extra(job: str, extra: str) -> RefereeError:
     """The error for a job whose optional dependencies are not installed."""
+    from importlib.metadata import distribution
+
+    # A class's kit has a wheel, and no project to install.
+    origin = distribution("liars-dice-referee").read_text("direct_url.json") or ""
+    wheel = re.search(r'[^/"]+\.whl', origin)
+    source = f"./{wheel[0]}" if wheel else "."
     return RefereeError(
         f'{job} needs the "{extra}" extra; in the folder that you installed referee from, '
-        f'run: pip install ".[{extra}]"'
+        f'run: pip install "{source}[{extra}]"'
     )

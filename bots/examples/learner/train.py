@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import yaml
 from bot import forward, load
 from tqdm import tqdm
 
@@ -119,10 +120,14 @@ def main():
     parser.add_argument("--steps", type=int, help="default: 40 million, or 1 million with --rival")
     parser.add_argument("--rules", default="standard")
     parser.add_argument("--seats", type=int, default=2)
+    parser.add_argument("--terms", type=Path, help="take both from a league's terms.yaml")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rival", help="play this bot, through referee.gym, and not itself")
     parser.add_argument("--start", type=Path, help="go on from the weights in this bot's folder")
     args = parser.parse_args()
+    if args.terms:
+        terms = yaml.safe_load(args.terms.read_bytes())
+        args.rules, args.seats = terms["rules"], terms["seats"]
     tables, rng = Tables(BATCH, args.rules, args.seats, args.seed), np.random.default_rng(args.seed)
     weights = load(args.start) if args.start else new_weights(tables, rng)
     args.out.mkdir(parents=True, exist_ok=True)

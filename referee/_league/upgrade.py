@@ -41,7 +41,7 @@ def from_format_1(saved: dict[str, Any], folder: Path) -> dict[str, Any]:
                 sure = author.ids[:1] and author.ids[0].kind != "moodle"
                 alike = not author.name or sum(a.name == author.name for a in authors) > 1
                 ids = shown.get(name, []) if len(sender.authors) == 1 and (sure or alike) else []
-                row = tuple(Id.of("any", id).value for id in ids)
+                row = tuple(Id.of("any", id) for id in ids)
                 accounts.setdefault(author, Account(author, row, shared=False))
     return saved | {"format": 2, "accounts": msgspec.to_builtins(list(accounts.values()))}
 

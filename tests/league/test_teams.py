@@ -126,3 +126,13 @@ def test_lateness_stays_in_the_history(season):
         "late",
         "",
     ]
+
+
+@pytest.mark.parametrize("row", ["Identifier,Full name\nParticipant 501", "Student ID,Name\n501"])
+def test_a_new_rosters_number_of_another_kind_inherits_no_bot(season, write, row):
+    write("r.csv", 'Student,ID,Section\n"One, Ann",501,A\n')
+    export(season, {"oneann_501_7001_bot.py": 1})
+    season.update(roster="r.csv")
+    write("r.csv", f"{row},Cy Three\n")
+    season.update()
+    assert [*rows(season).values()] == [("Cy Three", "")]

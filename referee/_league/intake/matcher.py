@@ -30,7 +30,7 @@ class Account(Struct, omit_defaults=True):
     """
 
     author: Author
-    row: tuple[str, ...] = ()
+    row: tuple[Id, ...] = ()
     shared: bool = False
     member: str = ""
 
@@ -76,7 +76,7 @@ class Matcher:
             if first in rows and not self._matches[author].person and not _number(author):
                 self._matches[author] = Match(rows[first], "an earlier match")
             if row := self._matches[author].person:
-                self.accounts[author].row = tuple(id.value for id in row.ids if id.lasts)
+                self.accounts[author].row = tuple(id for id in row.ids if id.lasts)
 
     def __getitem__(self, author: Author) -> Match:
         return self._matches[author]
@@ -164,7 +164,12 @@ class Matcher:
         return _is_file_name(author) or not any(map(author.differs_from, owners))
 
     def _recalled(self, account: Account) -> Person | None:
-        shared = Counter(p for value in set(account.row) for p in self._by_value.get(value, ()))
+        shared = Counter(
+            person
+            for id in set(account.row)
+            for person in self._by_value.get(id.value, ())
+            if any(map(id.could_be, person.ids))
+        )
         best = shared.most_common(2)
         return best[0][0] if best and (len(best) == 1 or best[0][1] > best[1][1]) else None
 

@@ -37,6 +37,11 @@ class Id(NamedTuple):
         """Whether it means one sender all season, whatever name comes with it."""
         return self.kind not in ("moodle", "github", "row")
 
+    def could_be(self, other: "Id") -> bool:
+        """Whether these may be one lasting id, in two rosters."""
+        alike = self.kind == other.kind or "any" in (self.kind, other.kind)
+        return self.value == other.value and alike and self.lasts and other.lasts
+
 
 class Author(Struct, frozen=True, omit_defaults=True):
     """One account on a website. An anonymous one has no name. `id` is for a gradebook."""

@@ -151,7 +151,7 @@ class Notices:
     def _outsiders(self, member: Member, latest: Entry) -> Iterator[str]:
         for author in latest.sender.authors:
             person = self._intake.matcher[author].person
-            if person and squashed(person.team) != self._intake.party(member):
+            if person and self._intake.parties.key(person.team) != self._intake.party(member):
                 yield (
                     f"{person} handed in for {member.name}, but the roster "
                     f"{f'puts them in {person.team}' if person.team else 'gives them no team'}"

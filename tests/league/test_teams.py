@@ -136,3 +136,19 @@ def test_a_new_rosters_number_of_another_kind_inherits_no_bot(season, write, row
     write("r.csv", f"{row},Cy Three\n")
     season.update()
     assert [*rows(season).values()] == [("Cy Three", "")]
+
+
+@pytest.mark.parametrize(
+    ("teams", "files"),
+    [
+        (("Team 1-1", "team1-1", "Team 11"), ("team11_101_5001_", "team11_103_5002_")),
+        (("C++", "C++", "C#"), ("C++_1_assignsubmission_file/", "C#_2_assignsubmission_file/")),
+        (("🎲", "🎲", "🐍"), ("🎲_1_assignsubmission_file/", "🐍_2_assignsubmission_file/")),
+    ],
+)
+def test_teams_whose_names_differ_only_in_symbols_play_apart(season, write, teams, files):
+    write("r.csv", ROSTER.format(*teams))
+    export(season, {f"{start}bot.py": n for n, start in enumerate(files)})
+    assert not season.update(roster="r.csv").notices
+    first, second = (teams[0], "1"), (teams[2], "1")
+    assert rows(season) == {"101": first, "102": first, "103": second}

@@ -8,7 +8,7 @@ from referee._league.intake.roster import Person, Roster
 from referee._league.intake.sender import Author, Sender, squashed
 
 Identity = Person | Author
-Party = str | frozenset[Identity]  # a team's name is run together, as Canvas writes it
+Party = str | frozenset[Identity]  # a team goes by its key
 
 
 class Parties:
@@ -17,26 +17,34 @@ class Parties:
     def __init__(self, roster: Roster, matcher: Matcher, senders: Iterable[Sender]) -> None:
         self.matcher = matcher
         self.declared: defaultdict[str, list[Person]] = defaultdict(list)
-        for person in roster.people:
-            if squashed(person.team):
-                self.declared[squashed(person.team)].append(person)
+        self._spellings: defaultdict[str, set[str]] = defaultdict(set)
+        in_teams = [person for person in roster.people if person.team]
+        for person in in_teams:
+            self._spellings[squashed(person.team)].add(_unspaced(person.team))
+        for person in in_teams:
+            self.declared[self.key(person.team)].append(person)
         senders = list(dict.fromkeys(senders))
-        self._inferred = {squashed(s.team) for s in senders if self._is_under_another_name(s)}
+        self._inferred = {self._team(s) for s in senders if self._is_under_another_name(s)}
         self._seen: defaultdict[str, dict[Identity, None]] = defaultdict(dict)
         for sender in senders:
             if isinstance(party := self.of(sender), str):
                 people = (matcher[author].person for author in sender.authors)
                 self._seen[party] |= dict.fromkeys(filter(None, people))
 
+    def key(self, team: str) -> str:
+        """A team's name run together, as Canvas writes it, unless that makes two teams one."""
+        is_enough = squashed(team) and len(self._spellings[squashed(team)]) < 2
+        return squashed(team) if is_enough else _unspaced(team)
+
     def of(self, sender: Sender) -> Party:
-        team = squashed(sender.team) or sender.team
+        team = self._team(sender)
         own = frozenset(map(self.matcher.identity, sender.authors))
         ids = [id for author in sender.authors for id in author.ids]
         if sender.is_team or (team in self._inferred and self._is_named_so(sender)):
             return team
         if ids and ids[0].kind in ("any", "config") and self.matcher[sender.authors[0]].person:
             return own
-        names = (team, *(squashed(id.value) for id in ids if id.kind == "github"))
+        names = (team, *(self.key(id.value) for id in ids if id.kind == "github"))
         return next((name for name in names if name in self.declared), own)
 
     def people(self, party: Party) -> list[Identity]:
@@ -51,6 +59,12 @@ class Parties:
         party, own = self.of(sender), set(map(self.matcher.identity, sender.authors))
         return [who for who in self.people(party) if who in own or _has_team(who)]
 
+    def _team(self, sender: Sender) -> str:
+        """Canvas drops a name's punctuation, but gives the id of one who is in the team."""
+        people = (self.matcher[author].person for author in sender.authors)
+        own = (p.team for p in people if p and squashed(p.team) == sender.team)
+        return self.key(next(own, sender.team) if sender.team else "")
+
     def _is_under_another_name(self, sender: Sender) -> bool:
         """Whether a person's id comes with a name that is not theirs, as a group's upload does."""
         if not self._is_named_so(sender):
@@ -64,6 +78,10 @@ class Parties:
         return (
             len(sender.authors) == 1 and bool(sender.team) and sender.authors[0].name == sender.team
         )
+
+
+def _unspaced(team: str) -> str:
+    return "".join(team.casefold().split())
 
 
 def _has_team(who: Identity) -> bool:

@@ -59,6 +59,9 @@ class Notices:
         if gone := [m.name for m in self._active if m.name not in self._intake.latest]:
             names = "; ".join(gone)
             yield f"Not among the submissions now, so their last versions play on: {names}"
+        if back := [member.name for member in self._active if _went_back(member)]:
+            names = "; ".join(back)
+            yield f"Back at an earlier version's code, so check that the export is new: {names}"
         if absent := [p for p in self._directory.absent if p not in self._directory.unsure]:
             yield f"Nothing handed in by: {'; '.join(map(str, absent))}"
         yield from self._on_the_site()
@@ -214,6 +217,11 @@ class Notices:
     def _tell_person(self, who: Identity, remark: str) -> None:
         if name := self._directory.placement.member_of.get(who):
             self._tell(name, remark)
+
+
+def _went_back(member: Member) -> bool:
+    digests = [version.digest for version in member.versions]
+    return member.submitted and len(digests) > 2 and digests[-1] in digests[:-2]
 
 
 def doubt(intake: Intake, author: Author) -> str:

@@ -152,3 +152,11 @@ def test_teams_whose_names_differ_only_in_symbols_play_apart(season, write, team
     assert not season.update(roster="r.csv").notices
     first, second = (teams[0], "1"), (teams[2], "1")
     assert rows(season) == {"101": first, "102": first, "103": second}
+
+
+def test_an_old_export_in_place_of_a_newer_one_is_pointed_out(season):
+    told = []
+    for code in (1, 2, 1):
+        export(season, {"Ann One_5_assignsubmission_file/bot.py": code})
+        told += season.update().notices
+    assert told == ["Back at an earlier version's code, so check that the export is new: Ann One"]

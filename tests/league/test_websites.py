@@ -138,6 +138,8 @@ def test_gradescopes_metadata_is_read_past_a_marker(read, between):
         ({"bot.py": BOT}, {"bot-1.py.txt": BOT}, "bot.py", ("bot-1.py.txt",)),
         ({"bot.py": BOT}, {"bot.ipynb": "{}"}, "bot.py", ("bot.ipynb",)),
         ({"bot.py": BOT}, {"bot.txt": BOT}, "bot.py", ("bot.txt",)),
+        ({"bot.py": BOT}, {"bot.docx": ""}, "bot.py", ("bot.docx",)),
+        ({}, {"b.zip": zipped({"b/bot.py": BOT, "b/v2.py": BOT})}, "bot.py", ("b.zip/v2.py",)),
         (
             {"bot.py": BOT + "# see bot.zip"},
             {"bot.zip": zipped({"new.py": BOT})},
@@ -157,9 +159,11 @@ def test_a_newer_canvas_file_plays_or_is_pointed_out(read, older, newer, plays, 
     assert entry.entrant.bot.file.endswith(plays) and entry.idle == idle
 
 
-def test_a_second_bot_in_one_moodle_submission_is_pointed_out(read):
-    reader = read([f"A One_501_assignsubmission_file/{name}" for name in ("bot.py", "bot_v2.py")])
-    assert reader.entries[0].idle == ("bot_v2.py",)
+@pytest.mark.parametrize("within", ["", "student/bot/"])
+def test_a_second_bot_in_one_moodle_submission_is_pointed_out(read, within):
+    start = f"A One_501_assignsubmission_file/{within}"
+    (entry,) = read([f"{start}bot.py", f"{start}bot_v2.py"]).entries
+    assert entry.idle == (f"{within}bot_v2.py",) and [*entry.unused] == [f"{start}bot_v2.py"]
 
 
 def test_the_source_settles_a_layout(read):

@@ -129,8 +129,11 @@ class FolderReader:
             if kept and path not in kept
         }
         for name in idle:
-            file = f"{upload.folder.name}/{name}" if upload.folder else upload.files[name].name
-            unused[file] = "not what plays: another bot lies beside it"
+            beside = "not what plays: another bot lies beside it"
+            if upload.folder:
+                unused[f"{upload.folder.name}/{name}"] = beside
+            elif name in upload.files:  # and not inside an archive
+                unused[upload.files[name].name] = beside
         clues: dict[str, tuple[float, ...]] = {website: (upload.clue,)}
         if is_packed:  # an archive keeps the time of the upload or of the export
             times = (os.path.getmtime(p.parent / n) for p in files if p.exists() for n in files[p])

@@ -23,7 +23,8 @@ from referee._league.intake.export import Upload
 
 _SOURCE = re.compile(r"\.(js|ts|c|cpp|java|rs|go)$", re.IGNORECASE)
 _LIKE_A_BOT = re.compile(
-    rf"\.(zip|rar|7z|tar|tgz|gz|ipynb|py\.\w+)$|{_SOURCE.pattern}", re.IGNORECASE
+    rf"\.(zip|rar|7z|tar|tgz|gz|ipynb|py\.\w+)$|{_SOURCE.pattern}|^bot\b.*\.(docx?|html)$",
+    re.IGNORECASE,
 )
 _MAX_TEXT = 2**20
 
@@ -44,6 +45,9 @@ def restored(name: str, upload: Upload) -> tuple[Entrant, list[Path], tuple[str,
             entrant, idle = entrant.failing(f"{problem}; upload the one that counts as bot.py"), []
     kept = [upload.folder] if upload.folder else list(files.values())
     idle = [file for file in idle if upload.folder or file in files]
+    if not entrant.problem and (inner := Path(entrant.bot.cwd)) != folder:
+        within = inner.relative_to(folder).as_posix() if inner.is_relative_to(folder) else main
+        idle += [f"{within}/{file}" for file in _main_and_idle(entrant.bot, inner)[1]]
     return replace(entrant, bot=replace(entrant.bot, submitted=True)), kept, tuple(idle)
 
 
@@ -103,7 +107,7 @@ def _main_and_idle(bot: Bot, folder: Path) -> tuple[str, list[str]]:
 
 def _acts(path: Path) -> bool:
     could = path.suffix.lower() in ("", ".py", ".pyw", ".txt", ".rtf") and not is_scaffolding(path)
-    return could and b"def act(" in _start(path)
+    return could and bool(re.search(rb"def\s+act\s*\(", _start(path)))
 
 
 def _start(path: Path) -> bytes:

@@ -64,6 +64,10 @@ def test_nobody_is_graded_by_a_scale_that_the_ratings_do_not_bear_out(elos, why)
             '"One,  A",101,007,a,L1,91.5\n"Two, B",102,,b,L1,\n',
         ),
         (
+            'Student,Team,ID,Section,Dice (8)\n"One, A",Red,101,L1,\n',
+            'Student,ID,Section,Dice (8)\n"One, A",101,L1,91.5\n',
+        ),
+        (
             "LastName;FirstName;ID;SIS Login ID;Section;email\nOne;A;101;a;L1;a@x.org\n",
             "LastName,FirstName,ID,SIS Login ID,Section,Dice\nOne,A,101,a,L1,91.5\n",
         ),

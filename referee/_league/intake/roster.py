@@ -37,7 +37,8 @@ _NAMES = (
 _HALVES = ("firstname", "givenname", "lastname", "surname", "familyname")
 _TEAMS = ("team", "teamname", "groupname", "group", "gruppe", "groupe", "grupo", "groep")
 WHO = (*_IDS, *_NAMES, *_HALVES)
-_KNOWN = (*WHO, *_TEAMS, "alias", "git")
+_ADDED = (*_TEAMS, "alias", "git")  # to a gradebook, wherever the organiser likes
+_KNOWN = (*WHO, *_ADDED)
 _PARTICIPANT = re.compile(r"(\D{3,})(\d+)")  # as Moodle writes it, in any language
 
 
@@ -75,7 +76,7 @@ class Roster(Struct, frozen=True):
     @property
     def is_from_canvas(self) -> bool:
         """Whether it is a gradebook that Canvas exported."""
-        keys = [*map(squashed, self.headings)]
+        keys = [key for key in map(squashed, self.headings) if key not in _ADDED]
         starts = keys[:2] == ["student", "id"] or keys[:3] == ["lastname", "firstname", "id"]
         return starts and "section" in keys
 
@@ -84,9 +85,8 @@ class Roster(Struct, frozen=True):
         """In a grading worksheet of any language, the places of Grade and Last modified (grade)."""
         keys = [*map(squashed, self.headings)]
         for place, heading in enumerate(self.headings):
-            if (inner := re.search(r"\((.+)\)$", heading)) and squashed(inner[1]) in keys[
-                place - 1 : 0 : -1
-            ]:
+            inner = re.search(r"\((.+)\)\s*$", heading)
+            if inner and squashed(inner[1]) in keys[1:place]:
                 return keys.index(squashed(inner[1])), place
         return None
 
@@ -138,10 +138,8 @@ def _people(text: str, delimiter: str, start: int, form: Roster, where: str) -> 
         given = {key: found[key] for key in _IDS if found.get(key)}
         halves = " ".join(found[key] for key in _HALVES if found.get(key))
         name = next((found[key] for key in _NAMES if found.get(key)), halves)
-        if not given and name in (
-            "",
-            "Points Possible",
-        ):  # under the headings of a Canvas gradebook
+        # A Canvas gradebook has such rows under its headings.
+        if not given and name in ("", "Points Possible"):
             continue
         if re.fullmatch(r"\d[.,]\d+E\+\d+", first := next(iter(given.values()), ""), re.IGNORECASE):
             raise RefereeError(

@@ -31,7 +31,7 @@ TURNS = 5
 Replay = Callable[[], int]  # plays, and returns how many steps that was
 
 
-def open_spiel(games: int = 10_000) -> Replay:
+def open_spiel(games: int = 5000) -> Replay:
     import pyspiel
 
     game, played = pyspiel.load_game("liars_dice", {"numdice": 5}), []
@@ -74,7 +74,7 @@ def batch(rules: str, seats: int, steps: int) -> Replay:
     return replay
 
 
-def aec(games: int = 1500) -> Replay:
+def aec(games: int = 800) -> Replay:
     table, played = pettingzoo.env(), []
 
     def play(choose: Callable[[Any], int]) -> None:
@@ -97,7 +97,7 @@ def aec(games: int = 1500) -> Replay:
     return replay
 
 
-def pgx_leduc(steps: int = 50) -> Replay:
+def pgx_leduc(steps: int = 20) -> Replay:
     import jax
     import pgx
     from pgx.experimental import act_randomly, auto_reset
@@ -106,8 +106,9 @@ def pgx_leduc(steps: int = 50) -> Replay:
     step = jax.jit(jax.vmap(auto_reset(game.step, game.init)))
     keys = [jax.random.split(jax.random.PRNGKey(n), TABLES) for n in range(steps + 1)]
     state = first = jax.jit(jax.vmap(game.init))(keys.pop())
+    choose = jax.jit(act_randomly)
     for each in keys:
-        played.append((act_randomly(each[0], state.legal_action_mask), each))
+        played.append((choose(each[0], state.legal_action_mask), each))
         state = step(state, *played[-1])
 
     def replay() -> int:
@@ -122,7 +123,7 @@ def pgx_leduc(steps: int = 50) -> Replay:
 
 def export(folder: Path) -> Replay:
     """`export --table steps`, from reading the log to closing the archive."""
-    config = {"bots": ["odds", "bluffer"], "games": 2000, "seed": 1}
+    config = {"bots": ["odds", "bluffer"], "games": 1000, "seed": 1}
     log = Log(run_tournament(config, out=folder / "run", workers=1).folder)
     return lambda: write_steps(log, folder / "steps.npz", None)
 
@@ -136,8 +137,8 @@ def main(folder: Path) -> None:
     random.seed(0)
     engines = {
         "OpenSpiel": open_spiel(),
-        "Tables": batch("standard", 2, 300),
-        "Tables, perudo at six seats": batch("perudo", 6, 100),
+        "Tables": batch("standard", 2, 200),
+        "Tables, perudo at six seats": batch("perudo", 6, 60),
         "PettingZoo": aec(),
         "export": export(folder),
     }

@@ -36,6 +36,12 @@ class Layout:
         self.size = self.standing + self.bids
 
         self._every_bid = [Bid(n // rules.sides + 1, n % rules.sides + 1) for n in range(self.bids)]
+        # By observer and bidder: where the history would have a bid of no dice on face 0.
+        zero = self.history - rules.sides - 1
+        self._rows = [
+            [zero + (bidder - seat) % seats * self.bids for bidder in range(seats)]
+            for seat in range(seats)
+        ]
         self._offer = self.mask((True, False))
         self._masks: dict[int, tuple[NDArray[np.int8], object]] = {}
 
@@ -82,12 +88,12 @@ class Layout:
         rules, seat, sides = self.rules, view.seat, self.rules.sides
         seen = _blank(self, seat, view.counts, view.points, view.palifico).copy()
         seen[:sides] = _shares(self, view.dice)
-        for move in view.moves:
-            if isinstance(move, BidMove):
-                bid = (move.quantity - 1) * sides + move.face - 1
-                seen[self.history + (move.seat - seat) % self.seats * self.bids + bid] = 1
-        if view.bid:
-            seen[self.standing + (view.bid.quantity - 1) * sides + view.bid.face - 1] = 1
+        if (bid := view.bid) is not None:
+            seen[self.standing + (bid.quantity - 1) * sides + bid.face - 1] = 1.0
+            rows = self._rows[seat]
+            for move in view.moves:
+                if isinstance(move, BidMove):
+                    seen[rows[move.seat] + move.quantity * sides + move.face] = 1.0
         if rules.ones == "until_bid":
             seen[self.wild] = view.ones_wild
         legal = view.legal_actions

@@ -1,8 +1,8 @@
 """Liar's Dice as a PettingZoo environment, and the way from its policies to tournament bots."""
 
 import secrets
-from collections.abc import Mapping
-from operator import add, attrgetter
+from collections.abc import Iterator, Mapping
+from operator import add
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,6 +19,7 @@ try:
     from gymnasium import spaces
     from pettingzoo import AECEnv
     from pettingzoo.utils import OrderEnforcingWrapper
+    from pettingzoo.utils.env import AECIterable
 except ImportError as error:
     raise ImportError(str(missing_extra("referee.pettingzoo", "rl"))) from error
 
@@ -41,19 +42,30 @@ def env(
     return _InOrder(_Table(as_rules(rules), checked_seats(seats), render_mode, end_together))
 
 
+class _Turns(AECIterable):  # type: ignore[misc]
+    def __iter__(self) -> Iterator[str]:
+        wrapper, table, turns = self.env, self.env.env, self.max_iter
+        while table.agents and turns > 0:
+            assert wrapper._has_updated, "call step() or reset() in a loop over agent_iter()"
+            wrapper._has_updated, turns = False, turns - 1
+            yield table.agent_selection
+
+
 class _InOrder(OrderEnforcingWrapper):  # type: ignore[misc]
-    """PettingZoo's wrapper, less its forwarding by `__getattr__`, which is slower than a step."""
-
-    # Before the first reset these raise, and `__getattr__` then gives its own error.
-    agents = property(attrgetter("_ready.agents"))
-    agent_selection = property(attrgetter("_ready.agent_selection"))
-
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        super().reset(seed, options)
-        self._ready = self.env
+    """PettingZoo's wrapper, with short cuts: its forwarding takes longer than the game does."""
 
     def last(self, observe: bool = True) -> Any:
         return self.env.last(observe) if self._has_reset else super().last(observe)
+
+    def step(self, action: int | None) -> None:
+        if self._has_reset and self.env.agents:
+            self._has_updated = True
+            self.env.step(action)
+        else:
+            super().step(action)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        return _Turns(self, max_iter) if self._has_reset else super().agent_iter(max_iter)
 
     def __str__(self) -> str:
         return str(self.env)

@@ -5,17 +5,19 @@ import shutil
 import zipfile
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.lib.format import write_array_header_1_0
 from numpy.typing import NDArray
 
 from referee._encoding import Layout, layout, reward
 from referee._errors import RefereeError, suggest
-from referee._game.actions import Answer, Call
+from referee._game.actions import Call
 from referee._game.records import Game, Move
 from referee._game.replay import positions
 from referee._game.rng import Rng
@@ -34,7 +36,10 @@ def write_steps(log: Log, out: Path, entrant: str | None) -> int:
         out.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             # An array's header holds its length, so its rows wait in a file until that is known.
-            spools = [stack.enter_context(TemporaryFile(dir=out.parent)) for _ in range(6)]
+            spools = [
+                stack.enter_context(TemporaryFile(buffering=2**18, dir=out.parent))
+                for _ in range(6)
+            ]
             steps = _Steps(spools, entrant)
             for number, game in log.games():
                 steps.add(log, number, game)
@@ -60,6 +65,8 @@ class _Steps:
         wanted = [self._entrant in (None, name) for name in game.players]
         if not any(wanted):
             return
+        if self._first and game.rules == self._first[1].rules:
+            game = replace(game, rules=self._first[1].rules)  # its hash is known
         at = layout(game.rules, len(ids))
         line, first = self._first = self._first or (number, at)
         if (at.size, at.seats, at.rules.sides) != (first.size, first.seats, first.rules.sides):
@@ -75,9 +82,9 @@ class _Steps:
         seen, moves, seats = zip(*steps, strict=True)
         rewards = np.array([reward(game.ranks, seat) for seat in range(at.seats)], np.float32)
         columns: tuple[Any, ...] = (
-            b"".join([each["observation"].data for each in seen]),
-            b"".join([each["action_mask"].data for each in seen]),
-            np.array([at.action(_answer(move)) for move in moves], np.int64),
+            b"".join([each["observation"].tobytes() for each in seen]),
+            b"".join([each["action_mask"].tobytes() for each in seen]),
+            np.array([_action(at, move) for move in moves], np.int64),
             np.array(ids, np.int64).take(seats),
             np.full(len(steps), number, np.int64),
             rewards.take(seats),
@@ -129,7 +136,6 @@ def _steps_of(
     ]
 
 
-def _answer(move: Move | None) -> Answer:
-    if move is None:
-        return False
-    return move.bid or move.face or Call(move.type)
+@lru_cache(maxsize=4096)
+def _action(at: Layout, move: Move | None) -> int:
+    return at.decline if move is None else at.action(move.bid or move.face or Call(move.type))

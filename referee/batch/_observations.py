@@ -9,6 +9,7 @@ from referee.batch._scoreboards import Scoreboards
 
 # A bid is one number: its table, then 4 bits for its seat and 11 for its action.
 _SEAT, _TABLE = 11, 15
+_BLOCK = 640  # tables whose observations are written together, while they are in the cache
 
 
 class Observer:
@@ -48,15 +49,18 @@ class Observer:
         ones += self._histories.take(table)
         rows, dice = self._in_order.take(seat, axis=1) + self._each, np.float32(rules.dice)
         counts = scores.counts.take(rows).astype(np.float32) / dice
-        own = cups / dice
+        own = rows_of(cups / dice)
+        # Where no bid stands, this is a 0 in the empty history.
+        places, stands = self._before_standing + standing, (standing > 0).astype(np.float32)
 
-        seen = np.zeros((len(seat), at.size), np.float32)  # late, since it empties the cache
-        rows_of(seen[:, : at.shown])[:] = rows_of(own)
-        for column, held in enumerate(counts, at.counts):
-            seen[:, column] = held
-        # Where no bid stands, this puts a 0 in the empty history.
-        seen.reshape(-1)[self._before_standing + standing] = (standing > 0).astype(np.float32)
-        seen.reshape(-1)[ones] = 1
+        seen = np.empty((len(seat), at.size), np.float32)
+        flat, raw, hands = seen.reshape(-1), seen.view(np.uint8), rows_of(seen[:, : at.shown])
+        for start in range(0, len(seat), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            raw[block], hands[block], flat[places[block]] = 0, own[block], stands[block]
+            for column in range(at.seats):
+                seen[block, at.counts + column] = counts[column, block]
+        flat[ones] = 1
         if rules.show:
             seen[:, at.shown : at.counts] = shown.take(rows.T, axis=0).reshape(len(seat), -1) / dice
         if rules.points:

@@ -120,7 +120,8 @@ class Scoreboards:
 
     def _start(self, tables: Ints) -> None:
         self.counts[:, tables] = self._rules.dice
-        self.points[:, tables] = self._dropped[:, tables] = self.palifico[tables] = False
+        if self._rules.points or self._rules.palifico:
+            self.points[:, tables] = self._dropped[:, tables] = self.palifico[tables] = False
         self.dice[tables] = self._rules.dice * self._seats
         self._living[tables] = self._bits.sum()
         self.opener[tables] = self._round[tables] = 0

@@ -47,6 +47,7 @@ class Tables:
         self._at = layout(self.rules, seats)
         self._rng = _generator(seed)
         self._masks, self._roller = Masks(self._at), Roller(self.rules.dice, self.rules.sides)
+        self._asks_more = self.rules.show or self.rules.calza == "any"  # than to bid or call
         self._each = np.arange(self.count)
         self._first_rows = np.arange(seats)[:, None] * self.count  # of each seat
         self._mask_starts = self._each * self._at.actions
@@ -62,7 +63,7 @@ class Tables:
         self._shown = np.zeros_like(self._cups)
         self._seat, self._bidder, self._prompt = np.zeros((3, self.count), np.intp)
         self._standing = np.zeros(self.count, np.intp)  # the bid's action plus one, or 0
-        self._wild = np.zeros(self.count, bool)
+        self._wild = np.full(self.count, self.rules.ones != "plain")
         self._observer = Observer(self._at, self.count)
         self._deal(self._each)
         return self._ask(*self._no_results())
@@ -71,10 +72,10 @@ class Tables:
         """Play one action at each table. One that the mask forbids is a fault."""
         at, action = self._at, self._checked(actions)
         assert self._mask is not None
-        legal = self._mask.take(self._mask_starts + action).view(bool)
-        ends = ~legal | (action == at.liar) | (action == at.calza)
+        faults = self._mask.take(self._mask_starts + action) == 0
+        ends = faults | (action == at.liar) | (action == at.calza)
         [tables] = ends.nonzero()
-        endings = self._endings(tables, action[tables], ~legal[tables])
+        endings = self._endings(tables, action[tables], faults[tables])
         self._play_on(action, ends)
 
         change, reward, done = self._no_results()
@@ -111,8 +112,11 @@ class Tables:
         if self.rules.show:
             self._shown[rows] = 0
         self._seat[tables] = scores.opener[tables]
-        self._standing[tables], self._prompt[tables] = 0, _ACT
-        self._wild[tables] = (self.rules.ones != "plain") & ~scores.palifico[tables]
+        self._standing[tables] = 0
+        if self._asks_more:
+            self._prompt[tables] = _ACT
+        if self.rules.palifico or self.rules.ones == "until_bid":
+            self._wild[tables] = (self.rules.ones != "plain") & ~scores.palifico[tables]
 
     def _endings(self, tables: Ints, action: Ints, fault: Bools) -> Endings:
         """Count the dice. After a fault the surplus means nothing."""
@@ -131,7 +135,7 @@ class Tables:
         rules, seat, next_seat = self.rules, self._seat, self._scores.next_seat
         bids = (action < self._at.bids) & ~ends
         self._observer.hear(seat, action, bids, ends)
-        if rules.show or rules.calza == "any":
+        if self._asks_more:
             self._bidder = np.where(bids, seat, self._bidder)
             self._standing = np.where(bids, action + 1, self._standing)
         else:
@@ -159,7 +163,7 @@ class Tables:
         at, scores = self._at, self._scores
         cups = self._cups.take(self._seat * self.count + self._each, axis=0)
         mask = self._masks.on_turn(self._standing, scores.palifico, scores.dice)
-        if self.rules.show or self.rules.calza == "any":
+        if self._asks_more:
             mask[self._prompt != _ACT] = 0
             mask[self._prompt == _OFFER, at.calza : at.show] = 1
         if self.rules.show:

@@ -107,6 +107,14 @@ def test_every_cup_is_as_likely_as_with_real_dice(dice, sides):
     assert chisquare([found[cup] for cup in ways], expected).pvalue > 0.001
 
 
+def test_every_table_of_many_is_observed():
+    tables = Tables(1500, seed=0)
+    tables.reset()
+    seen = tables.step(np.full(1500, 7)).observation
+    assert np.allclose(seen[:, :6].sum(axis=1), 1) and (seen[:, 6:] == seen[0, 6:]).all()
+    assert seen[0, 6:].sum() == 4
+
+
 def played(tables, step, steps=20):
     kept = [step]
     for _ in range(steps):

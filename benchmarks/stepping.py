@@ -2,7 +2,7 @@
 
 Each engine plays uniformly random legal actions, and gives the observation and the mask as arrays
 before each. The actions are chosen beforehand and played again, so only the engine is timed: a
-learner brings its own policy. Times are processor time, and each figure is the median of five
+learner brings its own policy. Times are processor time, and each figure is the median of 15
 turns. OpenSpiel's `liars_dice` has five dice each and one round a game. Its deals are timed, as
 ours are, but not counted as steps. pgx's `leduc_holdem` is compiled for 4,096 games, and left out
 if pgx is not installed.
@@ -26,12 +26,12 @@ from referee._runs.log import Log
 from referee.batch import Tables
 
 TABLES = 4096
-TURNS = 5
+TURNS = 15
 
 Replay = Callable[[], int]  # plays, and returns how many steps that was
 
 
-def open_spiel(games: int = 5000) -> Replay:
+def open_spiel(games: int = 2000) -> Replay:
     import pyspiel
 
     game, played = pyspiel.load_game("liars_dice", {"numdice": 5}), []
@@ -74,7 +74,7 @@ def batch(rules: str, seats: int, steps: int) -> Replay:
     return replay
 
 
-def aec(games: int = 800) -> Replay:
+def aec(games: int = 300) -> Replay:
     table, played = pettingzoo.env(), []
 
     def play(choose: Callable[[Any], int]) -> None:
@@ -123,7 +123,7 @@ def pgx_leduc(steps: int = 20) -> Replay:
 
 def export(folder: Path) -> Replay:
     """`export --table steps`, from reading the log to closing the archive."""
-    config = {"bots": ["odds", "bluffer"], "games": 1000, "seed": 1}
+    config = {"bots": ["odds", "bluffer"], "games": 300, "seed": 1}
     log = Log(run_tournament(config, out=folder / "run", workers=1).folder)
     return lambda: write_steps(log, folder / "steps.npz", None)
 
@@ -137,8 +137,8 @@ def main(folder: Path) -> None:
     random.seed(0)
     engines = {
         "OpenSpiel": open_spiel(),
-        "Tables": batch("standard", 2, 200),
-        "Tables, perudo at six seats": batch("perudo", 6, 60),
+        "Tables": batch("standard", 2, 80),
+        "Tables, perudo at six seats": batch("perudo", 6, 30),
         "PettingZoo": aec(),
         "export": export(folder),
     }
@@ -148,10 +148,10 @@ def main(folder: Path) -> None:
     for _ in range(TURNS):
         turns.append([*map(pace, engines.values())])
         memory.append(psutil.Process().memory_info().rss / 2**20)
-    paces = [*map(median, zip(*turns, strict=True))]
+    paces = np.array(turns).T
     for name, steps in zip(engines, paces, strict=True):
-        print(f"{name}: {steps:,.0f} steps/s, {steps / paces[0]:.2f}× OpenSpiel")
-    print("memory after each turn:", ", ".join(f"{size:.0f} MB" for size in memory))
+        print(f"{name}: {median(steps):,.0f} steps/s, {median(steps / paces[0]):.2f}× OpenSpiel")
+    print(f"memory: {memory[0]:.0f} MB after the first turn, {memory[-1]:.0f} MB after the last")
 
 
 if __name__ == "__main__":

@@ -150,7 +150,9 @@ def test_an_upload_counts_again_when_its_authors_repository_is_cleared(season, w
     for git in ("", repository("repo", 2), ""):
         write("r.csv", f"id,name,git\n13,Student One,{git}")
         outcome = season.update(roster="r.csv")
-    assert graded(season) == {"13": ("Student One", "3")} and not outcome.notices
+    assert graded(season) == {"13": ("Student One", "3")}
+    [notice] = outcome.notices
+    assert notice.startswith("Back at an earlier version's code")
 
 
 @pytest.mark.parametrize("name", ["Student One", "Participant"])

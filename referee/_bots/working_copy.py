@@ -40,7 +40,7 @@ class WorkingCopy:
         self._linked: set[str] = set()
         self._stamps: dict[str, tuple[int, int]] = {}
 
-    def make(self, sandboxed: bool, packages: str = "", rivals: Collection[str] = ()) -> Bot:
+    def make(self, sandboxed: bool, packages: str, rivals: Collection[str]) -> Bot:
         """Copy the files, and return the bot that plays from them. No link leads to `rivals`."""
         frozen, root = self._frozen, self._root
         for name in (frozen.start.cwd, *frozen.folders):

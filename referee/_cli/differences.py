@@ -20,8 +20,8 @@ def show_differences(
     seat: str | None,
     search: Search,
     limit: int | None,
-    install_requirements: bool = False,
-    isolation: Isolation | None = None,
+    install_requirements: bool,
+    isolation: Isolation | None,
 ) -> None:
     [entrant] = entrants_for([bot])
     appeal = appeal_for(log, entrant.name, only, seat, search, install_requirements, isolation)

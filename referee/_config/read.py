@@ -63,7 +63,7 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Re
         if key in keys:
             raise keys[key].error(f'"{key}" is for a league; run this config with "referee league"')
     values = read_values(root, registry, base)
-    items = _items(keys["bots"], base, registry, values.get("limits"))
+    items = _items(keys["bots"], base, registry, values["limits"])
     challengers = read_challengers(keys["bots"], items, values.get("format") == "gauntlet")
     settings = Settings(
         entrants=tuple(entrant for item in items for entrant in item),
@@ -136,9 +136,7 @@ def read_challengers(node: Node, items: list[T], gauntlet: bool) -> list[T]:
     return [item for _, item in marked] or (items[:1] if gauntlet else [])
 
 
-def _items(
-    node: Node, base: Path, registry: Registry, limits: Limits | None
-) -> list[list[Entrant]]:
+def _items(node: Node, base: Path, registry: Registry, limits: Limits) -> list[list[Entrant]]:
     items: list[list[Entrant]] = []
     for item in node.items():
         items.append(read_entrants(item, base, registry, limits))

@@ -30,7 +30,7 @@ from referee._runs.fault_pages import remove_fault_pages, write_fault_pages
 from referee._runs.files import json_text, write_whole
 from referee._runs.log import RECORD, Log
 from referee._runs.record import (
-    carried_on,
+    check_resumable,
     make_record,
     read_record,
 )
@@ -73,7 +73,7 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
         settings, left_out = leave_out(settings, arena, old, launch.skip_broken)
         record = make_record(settings, left_out)
         if old:
-            carried_on(old, record, folder)
+            check_resumable(old, record, folder)
             remove_fault_pages(folder, (absent.name for absent in old.left_out))  # it may be gone
         if store is None:
             store = stack.enter_context(Store(folder))

@@ -19,7 +19,7 @@ from referee._jobs.tournament import Launch
 from referee._league.accounting import write_intake
 from referee._league.advice import study_versions
 from referee._league.config import LeagueConfig, read_league_config
-from referee._league.directory import Directory, directory_of
+from referee._league.directory import directory_of
 from referee._league.grades import graded, write_grades
 from referee._league.job import Updated
 from referee._league.members import Intake
@@ -64,12 +64,13 @@ def update(
     config = replace(config, private=(*config.private, os.path.abspath(folder)))
     date, entrants = datetime.now(UTC).date().isoformat(), [e.entrant for e in config.entries]
     if settings.seed is not None:
-        settings.terms.seed(settings.seed, entrants)
+        settings.terms.warn_if_guessable(settings.seed, entrants)
     _refuse_other_folder(folder)
     with locked(folder):
         league = _opened(folder, config)
         intake = Intake(league, config)
-        withdrawn = _checked(league, config, directory_of(league, config, intake)).withdrawn
+        withdrawn = directory_of(league, config, intake).withdrawn
+        _check_anchor_and_scale(league, config, withdrawn)
         save_league(league, folder)
         launch = Launch(folder=folder, workers=workers, cluster=cluster)
         models = Models(league, intake.latest, folder)
@@ -156,7 +157,7 @@ def _changes(key: str, was: Settings, settings: Settings) -> Iterator[str]:
         yield f"{key} was {before}"
 
 
-def _checked(league: League, config: LeagueConfig, directory: Directory) -> Directory:
+def _check_anchor_and_scale(league: League, config: LeagueConfig, withdrawn: set[str]) -> None:
     """Raise unless the anchor and the entrants of the grades' scale are all in the league."""
     needed = {}
     if config.grading:
@@ -169,6 +170,5 @@ def _checked(league: League, config: LeagueConfig, directory: Directory) -> Dire
             raise node.error(
                 f'{what} "{excerpt(name)}" is no entrant{suggest(name, league.members)}'
             )
-        if name in directory.withdrawn:
+        if name in withdrawn:
             raise node.error(f'{what} "{excerpt(name)}" is withdrawn; choose another')
-    return directory

@@ -39,9 +39,7 @@ class LocalPool(ParallelPool):
             worker.reap()
 
 
-def local_pool(
-    job: Job, workers: int | None, warm: SeatFactory | None = None, blocks: int | None = None
-) -> Pool:
+def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | None) -> Pool:
     """By default a worker for each core, but none where a debugger may want to stop in a bot.
 
     Where a language model plays, `workers` is the number of matches in play at once. `warm` is a
@@ -51,8 +49,7 @@ def local_pool(
     cores = 1 if guests else usable_cores()
     if not job.accounts and (workers or min(cores, blocks or cores)) == 1:
         return InProcessPool(job, warm)
-    if warm:
-        warm.release(*job.entrants)
+    warm.release(*job.entrants)
     if not job.accounts:
         return LocalPool(job, workers or cores)
     from referee._pools.threads import MATCHES_AT_ONCE, ThreadPool

@@ -41,7 +41,7 @@ class Pool(ABC):
 class InProcessPool(Pool):
     """One block at a time, right here."""
 
-    def __init__(self, job: Job, warm: SeatFactory | None = None) -> None:
+    def __init__(self, job: Job, warm: SeatFactory) -> None:
         super().__init__()
         self._player = BlockPlayer(job, self._game_over, warm)
         self._games = 0

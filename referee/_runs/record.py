@@ -113,8 +113,8 @@ def read_record(folder: Path) -> RunRecord:
     return record
 
 
-def carried_on(old: RunRecord, new: RunRecord, folder: Path) -> RunRecord:
-    """The record once `new` carries `old` on. Raises if it is some other tournament."""
+def check_resumable(old: RunRecord, new: RunRecord, folder: Path) -> None:
+    """Raise if `new` is some other tournament than `old` carried on."""
     if reasons := "; ".join(_differences(old, new)):
         message = (
             f"{printable(str(folder))} cannot be resumed with this config: {reasons}\n"
@@ -126,7 +126,6 @@ def carried_on(old: RunRecord, new: RunRecord, folder: Path) -> RunRecord:
                 f"referee tournament {printable(str(folder))} --resume"
             )
         raise RefereeError(message)
-    return new
 
 
 def _differences(old: RunRecord, new: RunRecord) -> Iterator[str]:

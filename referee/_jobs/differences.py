@@ -13,6 +13,7 @@ from referee._bots.entrant import Entrant, Isolation
 from referee._errors import RefereeError
 from referee._game.records import Game
 from referee._jobs.stand_in import Decision, stand_in
+from referee._match.verify import verify
 from referee._runs.log import Log
 from referee._runs.record import read_record
 from referee._runs.search import Search, place_of
@@ -44,8 +45,11 @@ class Appeal(Struct, frozen=True):
         with open_arena([entrant], self.terms, private) as arena:
             arena.require_all()
             for match, wanted in self.matches:
+                for number, game in match:
+                    with self.log.blaming(number):
+                        verify(game)
                 place = place_of(self.seat, match[0][1]) or 0
-                yield from stand_in(arena, entrant.name, match, place, self.log, wanted)
+                yield from stand_in(arena, entrant.name, match, place, wanted)
 
 
 def appeal_for(

@@ -13,8 +13,7 @@ from referee._game.state import ACT, SHOW, GameState
 from referee._game.view import View, default_show
 from referee._match.loop import announce
 from referee._match.seeds import Deal
-from referee._match.verify import deal_of, verify
-from referee._runs.log import Log
+from referee._match.verify import deal_of
 from referee._seats.seat import Match, Seat
 
 
@@ -32,19 +31,15 @@ def stand_in(
     name: str,
     match: Sequence[tuple[int, Game]],
     place: int,
-    log: Log,
     wanted: Collection[int] = (),
 ) -> Iterator[Decision]:
-    """Take the bot through a match as it was logged, with the logged seat's own randomness.
+    """Take the bot through a verified match, with the logged seat's own randomness.
 
     If only some games are `wanted`, it plays only those and any that it could learn from first.
     """
     wanted = wanted or [number for number, _ in match]
     is_free = not arena.entrants[name].is_model  # a model learns from the reveals alone
     rules, seats = match[0][1].rules, len(match[0][1].players)
-    for number, game in match:
-        with log.blaming(number):
-            verify(game)
     deals = [deal_of(game) or Deal(bytes(16), rules, seats) for _, game in match]
     seat = arena.seat(name, Match(rules, len(match), deals[0].match_seeds()), place)
     rng_for = round_rngs()

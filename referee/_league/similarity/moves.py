@@ -12,7 +12,6 @@ from referee._jobs.stand_in import stand_in
 from referee._match.block import finished_game
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
-from referee._runs.log import Log
 from referee._seats.seat import Seat
 
 _POSITIONS = 150  # at least
@@ -32,7 +31,7 @@ def moves_hash(arena: Arena, name: str) -> str:
     """`N:HASH` for a bot's answers in N positions. Empty if it mostly faults."""
     games = list(enumerate(_common_games(arena.terms.rules, arena.terms.seats), 1))
     try:
-        answers = [d.instead for d in stand_in(arena, name, games, 0, Log("positions"))]
+        answers = [d.instead for d in stand_in(arena, name, games, 0)]
     finally:
         arena.release(name)
     if 2 * sum(answer.startswith("fault") for answer in answers) >= len(answers):

@@ -10,7 +10,6 @@ from referee._pools.pool import InProcessPool, ParallelPool, Pool
 from referee._pools.worker import Worker
 from referee._seats.cores import usable_cores
 from referee._seats.factory import SeatFactory, is_inline_guest
-from referee._seats.inline.sources import is_loaded_once
 from referee._text import printable
 
 
@@ -55,7 +54,8 @@ def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | N
     from referee._pools.threads import MATCHES_AT_ONCE, ThreadPool
 
     at_once = workers or MATCHES_AT_ONCE
-    if at_once > 1 and (shared := next((e for e in guests if is_loaded_once(e.bot)), None)):
+    # An installed module is imported once, for all of its matches.
+    if at_once > 1 and (shared := next((e for e in guests if not e.bot.is_copied), None)):
         at_once = 1
         warnings.warn(
             f"models play one match at a time, since all of {printable(shared.name)}'s matches "

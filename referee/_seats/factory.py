@@ -79,7 +79,7 @@ class SeatFactory:
         seats, seed = len(match.seeds), match.seeds[place]
         start = Start(match.rules, place, seats, match.games, seed, entrant.options, limits)
         seat: GuardedSeat
-        if bot.runs == "endpoint":
+        if entrant.is_model:
             from referee._seats.model import ModelSeat
 
             return ModelSeat(self._accounts[name], match)

@@ -29,8 +29,7 @@ def load(bot: PythonSource | HouseBot, builtins: dict[str, Any] | None = None) -
     watch(bot)
     if bot.search not in sys.path:
         # Last, where the folder is shared: one student's numpy.py must not reach the others.
-        installed = isinstance(bot, ModuleBot) and bot.installed
-        shared = installed or (bot.submitted and bot.search not in bot.own)
+        shared = not bot.is_copied or (bot.submitted and bot.search not in bot.own)
         sys.path.insert(len(sys.path) if shared else 0, bot.search)
     if isinstance(bot, ModuleBot):
         sys.argv = [bot.module]

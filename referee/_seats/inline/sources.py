@@ -8,7 +8,7 @@ from types import CodeType
 from typing import Any
 
 from referee._bots.fault import Fault
-from referee._bots.kinds import Bot, FileBot, HouseBot, ModuleBot, ObjectBot, PythonSource
+from referee._bots.kinds import Bot, FileBot, HouseBot, ObjectBot, PythonSource
 from referee._seats.global_rngs import IMPORT_SEED
 from referee._seats.inline.state import EVERYTHING, IMPORTS, InlineState
 from referee._seats.inline.watch import watched_builtins
@@ -28,11 +28,6 @@ class InlineSource(ABC):
 
     def stop(self) -> None:  # noqa: B027
         """Undo whatever `start` did to this process."""
-
-
-def is_loaded_once(bot: Bot) -> bool:
-    """Whether, inline, all of a user's bot's matches share one copy of its code and globals."""
-    return isinstance(bot, ObjectBot) or (isinstance(bot, ModuleBot) and bot.installed)
 
 
 def inline_source(bot: Bot) -> InlineSource:
@@ -68,7 +63,7 @@ class _Guest(InlineSource):
 
     def __init__(self, bot: PythonSource | ObjectBot) -> None:
         self._bot = bot
-        self._home = "" if isinstance(bot, ObjectBot) or is_loaded_once(bot) else bot.search
+        self._home = bot.search if bot.is_copied else ""
         beside = Path(self._home).glob("[!_]*") if self._home else ()
         self._names = {path.name.removesuffix(".py") for path in beside}
         self._watched = watched_builtins(self._names, self._saw) if isinstance(bot, FileBot) else {}

@@ -1,7 +1,7 @@
 """Users' text, made safe for the place where it is shown."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # Joiners, direction marks and the tags of a flag: part of the spelling, outside ASCII.
 _SPELLING = frozenset("\u200b\u200c\u200d\u200e\u200f\u061c").union(
@@ -74,3 +74,16 @@ def size_text(size: int) -> str:
         if size >= factor:
             return f"{size / factor:.4g}{unit}"
     return f"{size} bytes"
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int]) -> str:
+    """A table with the `left` columns set left. Cells stay text: a bot named 007 is not 7."""
+    from tabulate import tabulate
+
+    cells = [[f"{x:g}" if isinstance(x, float) else printable(str(x)) for x in r] for r in rows]
+    return tabulate(
+        cells,
+        [printable(column) for column in columns],
+        disable_numparse=True,
+        colalign=["left" if i in left else "right" for i in range(len(columns))] if cells else None,
+    )

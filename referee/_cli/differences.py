@@ -4,13 +4,12 @@ import click
 
 from referee._bots.entrant import Isolation
 from referee._cli.interpreter import fix_hash_seed
-from referee._cli.output import table
 from referee._config.entrants import entrants_for
 from referee._game.words import position_text
 from referee._jobs.differences import appeal_for
 from referee._runs.log import Log
 from referee._runs.search import Search
-from referee._text import counted, printable
+from referee._text import counted, printable, table
 
 
 def show_differences(

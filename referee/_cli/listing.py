@@ -6,9 +6,10 @@ import click
 
 from referee._bots.registry import Registry
 from referee._cli.options import json_option
-from referee._cli.output import echo_json, table
+from referee._cli.output import echo_json
 from referee._config.rules import changes_from
 from referee._game.rules import Rules
+from referee._text import table
 
 
 @click.command()

@@ -5,13 +5,13 @@ import re
 import click
 
 from referee._cli.options import json_option, rules_option
-from referee._cli.output import echo_json, table
+from referee._cli.output import echo_json
 from referee._game.actions import Bid
 from referee._game.ladder import ladder
 from referee._game.odds import at_least, chance
 from referee._game.rules import Rules, ones_are_wild
 from referee._game.words import dice_text, parse_action
-from referee._text import counted
+from referee._text import counted, table
 
 
 @click.command()

@@ -11,7 +11,6 @@ import msgspec
 from tqdm import tqdm
 
 from referee._cli.stdout import keep_stdout_for_results
-from referee._jobs.result import table as table
 from referee._progress import listening
 
 

@@ -9,13 +9,13 @@ from msgspec.structs import asdict
 
 from referee._cli.exits import say
 from referee._cli.options import json_option
-from referee._cli.output import echo_json, progress_bar, table
+from referee._cli.output import echo_json, progress_bar
 from referee._cli.standings import head_to_head_text, standings_text, style_text
 from referee._ratings.deception import BANDS, Rate
 from referee._ratings.style import Styles
 from referee._runs.merged import MergedLogs
 from referee._runs.results import Results, ratings_csv, ratings_json, read_results
-from referee._text import counted
+from referee._text import counted, table
 
 if TYPE_CHECKING:  # it needs NumPy, which is slow to load
     from referee._jobs.luck.scores import Luck

@@ -5,7 +5,6 @@ from itertools import groupby, pairwise
 
 from referee._bots.fault import last_words
 from referee._bots.registry import installed
-from referee._cli.output import table
 from referee._config.rules import describe_rules
 from referee._formats.format import Pairing
 from referee._game.words import percent
@@ -15,7 +14,7 @@ from referee._ratings.style import Style
 from referee._ratings.table import Rating, is_tied, points_text, vaguest
 from referee._runs.fault_pages import by_kind
 from referee._runs.results import Results, ranked
-from referee._text import counted, printable
+from referee._text import counted, printable, table
 
 _WIDEST_GRID = 16
 

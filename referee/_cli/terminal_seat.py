@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 import click
 
 from referee._cli.narration import ending, quoted
-from referee._cli.output import table
 from referee._game.actions import CALZA, Action, Bid
 from referee._game.ladder import ladder, ones_rule, raise_rule
 from referee._game.records import NOTE_LENGTH, Move, Round
@@ -16,7 +15,7 @@ from referee._game.story import chance_exact, chance_if_bid
 from referee._game.view import View, default_show
 from referee._game.words import ONES_TURN_PLAIN, dice_text, parse_action, percent, rules_text
 from referee._human_session import HumanSession, PersonSeat, addressed
-from referee._text import aligned, excerpt, isolated
+from referee._text import aligned, excerpt, isolated, table
 
 _HELP = """\
   3 4, 3x4, three fours   bid that at least three dice on the table are 4s

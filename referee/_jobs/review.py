@@ -14,12 +14,12 @@ from referee._game.words import percent, position_text
 from referee._jobs.advice.advise import Advice, Advised, advise
 from referee._jobs.move_costs import COSTLY, review_game
 from referee._jobs.replay import LISTED, games_with, seat_in
-from referee._jobs.result import Result, table
+from referee._jobs.result import Result
 from referee._progress import report
 from referee._runs.fault_pages import command_line
 from referee._runs.log import Log
 from referee._runs.search import Search
-from referee._text import counted, printable
+from referee._text import counted, printable, table
 
 _EFFORT = 4
 _COSTLIEST = 5  # moves that a run's review lists

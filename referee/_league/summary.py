@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from referee._jobs.result import table
 from referee._league.grades import GRADES
 from referee._league.job import Updated
 from referee._league.similarity.copies import COPIES
 from referee._llm.spending import usage_text
 from referee._ratings.table import points_text
 from referee._runs.results import ranked
-from referee._text import counted, printable
+from referee._text import counted, printable, table
 
 
 def summary(updated: Updated) -> str:

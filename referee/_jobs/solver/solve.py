@@ -9,9 +9,9 @@ from referee._game.actions import Bid
 from referee._game.ladder import ones_rule, raise_rule
 from referee._game.rules import RANGES
 from referee._game.words import dice_text, opening_rule
-from referee._jobs.result import Result, table
+from referee._jobs.result import Result
 from referee._progress import report
-from referee._text import counted
+from referee._text import counted, table
 
 if TYPE_CHECKING:
     from referee._jobs.solver.duel import Duel

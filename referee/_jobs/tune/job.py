@@ -20,10 +20,10 @@ from referee._config.read import checked_seed
 from referee._config.rules import RulesLike
 from referee._errors import RefereeError, missing_extra
 from referee._jobs.compare import lead_text, rivals
-from referee._jobs.result import Result, table
+from referee._jobs.result import Result
 from referee._jobs.tune.params import Options, Param, read_params, value_text
 from referee._llm.options import refuse_models
-from referee._text import counted, printable
+from referee._text import counted, printable, table
 from referee._yaml import read_text
 
 if TYPE_CHECKING:

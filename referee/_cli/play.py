@@ -17,7 +17,7 @@ from referee._config.rules import describe_rules
 from referee._game.ladder import ones_rule
 from referee._game.rules import SEATS
 from referee._human_session import PERSON, HumanSession, PersonSeat, open_session
-from referee._runs.fault_pages import command_line
+from referee._runs.shell import command_line
 from referee._text import counted, isolated, printable
 
 

@@ -23,8 +23,9 @@ from referee._config.read import overridden, seeded
 from referee._errors import RefereeError
 from referee._jobs.tournament import Launch
 from referee._library import config_and_folder, hold_tournament
-from referee._runs.fault_pages import PAGES, command_line
+from referee._runs.fault_pages import PAGES
 from referee._runs.results import ratings_json
+from referee._runs.shell import command_line
 from referee._text import printable
 
 

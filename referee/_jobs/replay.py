@@ -8,10 +8,10 @@ from referee._game.records import Game, faults_of
 from referee._game.replay import Disagreement
 from referee._match.verify import verify
 from referee._runs.audit import Audit
-from referee._runs.fault_pages import command_line
 from referee._runs.log import Log
 from referee._runs.record import read_record
 from referee._runs.search import Search, place_of
+from referee._runs.shell import command_line
 from referee._text import counted, excerpt, printable, table
 
 LISTED = 20  # games that are listed or judged, unless all are asked for

@@ -16,9 +16,9 @@ from referee._jobs.move_costs import COSTLY, review_game
 from referee._jobs.replay import LISTED, games_with, seat_in
 from referee._jobs.result import Result
 from referee._progress import report
-from referee._runs.fault_pages import command_line
 from referee._runs.log import Log
 from referee._runs.search import Search
+from referee._runs.shell import command_line
 from referee._text import counted, printable, table
 
 _EFFORT = 4

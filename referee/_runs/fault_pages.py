@@ -1,8 +1,5 @@
 """A page for each entrant that tells its faults, and nothing of any rival's."""
 
-import os
-import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,29 +12,10 @@ from referee._ratings.table import Rating
 from referee._runs.diagnostics import FAULTS_KEPT, file_name
 from referee._runs.files import write_whole
 from referee._runs.results import Results
+from referee._runs.shell import command_line
 from referee._text import counted, printable, printable_lines
 
 PAGES = Path("diagnostics", "entrants")
-
-
-def command_line(*words: object) -> str:
-    """A `referee` command that can be pasted into a shell."""
-    texts = [f"./{w}" if isinstance(w, Path) and str(w)[0] == "-" else str(w) for w in words]
-    quoted = windows_quoted if os.name == "nt" else shlex.quote
-    return printable(" ".join(map(quoted, ["referee", *texts])))
-
-
-def windows_quoted(word: str) -> str:
-    """A word as both PowerShell and cmd take it, where there is such a form.
-
-    Both read double quotes, but each expands something inside them. Such a word is quoted for
-    PowerShell, unless cmd would then run part of it, in which case it is left for the user to type.
-    """
-    if re.fullmatch(r"[\w./\\:=+-]+", word):
-        return word
-    if not re.search('[$`%"“”„]', word):
-        return f'"{word}"'
-    return "..." if re.search("[&|<>'‘’‚‛]", word) else f"'{word}'"  # noqa: RUF001
 
 
 def by_kind(faults: Counter[str]) -> str:

@@ -6,7 +6,7 @@ from referee._game.state import GameState
 from referee._game.story import tell
 from referee._game.words import count_text, finish_text, losses_text, rules_text
 from referee._runs.diagnostics import file_name
-from referee._runs.fault_pages import windows_quoted
+from referee._runs.shell import windows_quoted
 from referee._text import aligned, excerpt, printable
 from referee._web.rounds import page_round
 

@@ -14,7 +14,7 @@ from referee._league.pages.replays import Replays
 from referee._league.state import Member
 from referee._league.tables import Bookmark, PlayedTable
 from referee._match.block import FaultReport
-from referee._runs.fault_pages import command_line
+from referee._runs.shell import command_line
 from referee._text import printable_lines
 from referee._web.pages import without_folders
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 
 from referee._cli.output import progress_bar, progress_shown
-from referee._errors import RefereeError
 from referee._jobs.export import TABLES, FlatTable
 from referee._runs.log import Log
 from referee._text import counted, printable
@@ -60,7 +59,7 @@ def _save_steps(log: Log, out: Path, entrant: str | None) -> None:
 def _print_table(log: Log, chosen: FlatTable) -> None:
     games = chosen.rows_by_game(log)
     if (first := next(games, None)) is None:
-        raise RefereeError(f"{printable(str(log.path))}: the log holds no games")
+        raise log.no_games()
     _print([chosen.columns, *first])
     with progress_bar(None, 1) as bar:
         bar.disable = sys.stdout.isatty()  # it would be drawn among the rows

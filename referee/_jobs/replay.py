@@ -12,7 +12,7 @@ from referee._runs.log import Log
 from referee._runs.record import read_record
 from referee._runs.search import Search, place_of
 from referee._runs.shell import command_line
-from referee._text import counted, excerpt, printable, table
+from referee._text import counted, excerpt, table
 
 LISTED = 20  # games that are listed or judged, unless all are asked for
 
@@ -80,7 +80,7 @@ def verified(log: Log, only: int | None) -> Verified:
             return Verified(False, remark=str(log.error(number, str(error))))
         checked += 1
     if not checked:
-        raise RefereeError(f"{printable(str(log.path))}: the log holds no games")
+        raise log.no_games()
     text = f"{counted(checked, 'game')} verified: every move, count and result follows the rules."
     if not audit:
         return Verified(True, text)

@@ -24,7 +24,7 @@ from referee._game.rng import Rng
 from referee._progress import report
 from referee._runs.files import cannot_write
 from referee._runs.log import Log
-from referee._text import excerpt, printable
+from referee._text import excerpt
 
 _UNUSED = Rng()
 
@@ -95,7 +95,7 @@ class _Steps:
 
     def require_some(self, log: Log) -> None:
         if not self._names:
-            raise RefereeError(f"{printable(str(log.path))}: the log holds no games")
+            raise log.no_games()
         if self._entrant is not None and self._entrant not in self._names:
             near = suggest(self._entrant, sorted(self._names))
             raise RefereeError(f'"{excerpt(self._entrant)}" played in none of these games{near}')

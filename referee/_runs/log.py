@@ -103,6 +103,9 @@ class Log:
         except Disagreement as error:
             raise self.error(number, str(error)) from None
 
+    def no_games(self) -> RefereeError:
+        return RefereeError(f"{printable(str(self.path))}: the log holds no games")
+
     def error(self, number: int, message: str) -> RefereeError:
         return RefereeError(f"{printable(str(self.path))}:{number}: {message}")
 

@@ -91,7 +91,7 @@ def read_results(
     merged = MergedLogs(logs, without)
     tally = merged.tally()
     if merged.rules is None:
-        raise RefereeError(f"{printable(str(logs[0].path))}: the log holds no games")
+        raise logs[0].no_games()
     for name in without:
         if name not in merged.skipped:
             near = suggest(name, sorted(merged.skipped.union(tally.games_by_seat)))

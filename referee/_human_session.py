@@ -24,7 +24,12 @@ from referee._game.state import GameState
 from referee._game.story import ToldRound, chance_if_bid, on_turn, tell
 from referee._game.view import View
 from referee._game.words import finish_text
-from referee._match.block import DETAIL_LENGTH, FaultReport, Played, encode_lines, finished_game
+from referee._match.block import (
+    Played,
+    encode_lines,
+    fault_reports,
+    finished_game,
+)
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
 from referee._runs.diagnostics import Diagnostics, with_line
@@ -142,9 +147,7 @@ class HumanSession:
             self._store.append(encode_lines([game]))
             self.games.append(game)
         played = Played(number, stderr={name: s.stderr for name, s in bots.items() if s.stderr})
-        for round, place, fault in faults:
-            what = fault.kind, fault.message, fault.detail[-DETAIL_LENGTH:]
-            played.faults.append(FaultReport(1, round + 1, self.players[place], *what))
+        played.faults = fault_reports(faults, 1, self.players)
         if played.faults or played.stderr:
             self.diagnostics.path().mkdir(exist_ok=True)
             self.diagnostics.add(played, number, self._arena.terms.limits.stderr)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.fault import Fault
 from referee._game.records import FORMAT, FaultKind, Game
 from referee._game.rules import Rules
 from referee._game.state import GameState
@@ -129,9 +130,8 @@ class BlockPlayer:
                 if number < block.logged:
                     continue  # played again only so that the bots remember what they did before
                 games.append(finished_game(state, deal, players, block.number))
-                for round, place, fault in faults:
-                    what = fault.kind, fault.message, fault.detail[-DETAIL_LENGTH:]
-                    played.faults.append(FaultReport(len(games), round + 1, players[place], *what))
+                if faults:
+                    played.faults += fault_reports(faults, len(games), players)
                 self._on_game()
             for seat in seats:
                 seat.end_match()
@@ -173,6 +173,16 @@ def whole_block(matches: Sequence[Played]) -> Played:
         for name, said in match.stderr.items():
             whole.stderr[name] = whole.stderr.get(name, "") + said
     return whole
+
+
+def fault_reports(
+    faults: Sequence[tuple[int, int, Fault]], game: int, players: Sequence[str]
+) -> list[FaultReport]:
+    """The reports of the faults that `play_game` returned."""
+    return [
+        FaultReport(game, round + 1, players[seat], f.kind, f.message, f.detail[-DETAIL_LENGTH:])
+        for round, seat, f in faults
+    ]
 
 
 def finished_game(state: GameState, deal: Deal, players: tuple[str, ...], block: int) -> Game:

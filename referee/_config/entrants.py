@@ -15,7 +15,7 @@ from referee._bots.commands import command_entrant, read_command
 from referee._bots.entrant import Entrant, Limits
 from referee._bots.kinds import ObjectBot
 from referee._bots.locate import (
-    MANIFEST,
+    ENTRY_FILES,
     archive_bot,
     archive_stem,
     file_bot,
@@ -223,7 +223,7 @@ def _unwrapped(folder: Path) -> Path:
     inside = _handed_in(folder)
     if len(inside) != 1 or not inside[0].is_dir():
         return folder
-    is_one_bot = any((inside[0] / name).exists() for name in ("bot.py", MANIFEST))
+    is_one_bot = any((inside[0] / name).exists() for name in ENTRY_FILES)
     return folder if is_one_bot else inside[0]
 
 

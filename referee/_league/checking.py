@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Limits
-from referee._bots.locate import MANIFEST, NoBot, archive_bot, archive_stem
+from referee._bots.locate import ENTRY_FILES, MANIFEST, NoBot, archive_bot, archive_stem
 from referee._bots.registry import installed
 from referee._config.entrants import INTAKE_KEYS, by_path, entrants_for, numbered, submissions
 from referee._config.keywords import as_terms
@@ -99,5 +99,5 @@ def _is_class_folder(argument: str) -> bool:
             return isinstance(error, NoBot)
     if not os.path.isdir(argument) or any(bot.name == argument for bot in installed().bots):
         return False
-    one_bots = ("bot.py", MANIFEST, "tournament.yaml")  # the last is what `referee new` writes
+    one_bots = (*ENTRY_FILES, "tournament.yaml")  # the last is what `referee new` writes
     return not any(Path(argument, name).exists() for name in one_bots)

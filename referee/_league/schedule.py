@@ -12,6 +12,7 @@ from referee._formats.format import Table
 from referee._formats.round_robin import DEFAULT_TABLES
 from referee._league.tables import PlayedTable, tally_of
 from referee._match.seeds import shuffled
+from referee._ratings.sprt import score_of
 from referee._ratings.table import CENTRE, rating_table
 from referee._ratings.tally import Tally
 from referee._settings import Settings
@@ -108,8 +109,7 @@ class _Draw:
         """Rivals by what a game would tell: its variance, less for each table already shared."""
 
         def worth(other: str) -> float:
-            gap = self._elo.get(label, CENTRE) - self._elo.get(other, CENTRE)
-            chance = 1 / (1 + 10 ** (-gap / 400))
+            chance = score_of(self._elo.get(label, CENTRE) - self._elo.get(other, CENTRE))
             return chance * (1 - chance) / (1 + self._met[label, other])
 
         return sorted((other for other in self._pool if other != label), key=worth, reverse=True)

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from random import Random
 from typing import NamedTuple
 
-from referee._game.actions import CALZA, LIAR, Action, Bid
+from referee._game.actions import LIAR, Action, Bid, Call
 from referee._game.records import Game, Round
 from referee._game.replay import positions
 from referee._game.rng import Rng
@@ -62,7 +62,7 @@ class Trial:
             if state.prompt == ACT and move is not None and move.type != "fault":
                 self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP / 10
                 view = state.view(move.seat, rng)
-                played = move.bid or (LIAR if move.type == "liar" else CALZA)
+                played = move.bid or Call(move.type)
                 self._imitation.learn(players[move.seat], view, state.rung, played)
                 if move.seat == seat:
                     turns.append(Turn(view, played, state.copy()))

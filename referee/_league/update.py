@@ -25,7 +25,7 @@ from referee._league.job import Updated
 from referee._league.members import Intake
 from referee._league.models import Models
 from referee._league.notices import NOTICES, Notices
-from referee._league.pages.site import write_pages
+from referee._league.pages.site import Pages
 from referee._league.placement import remember
 from referee._league.play import RunPlayer
 from referee._league.sheets import as_results, standings_json, write_sheets
@@ -98,7 +98,7 @@ def update(
         write_intake(league, config, intake, directory, folder)
         write_sheets(league, directory, results := as_results(league, standings, settings), folder)
         study_versions(league, standings, directory.withdrawn, folder, workers)
-        write_pages(league, directory, standings, player.archive, config, grades, folder)
+        Pages(league, directory, standings, player.archive, config, grades, folder).write()
         # Last, so that the memory which the house bots keep is not added to the peak.
         copies = write_copies(league, config, directory.placement.ever, registry, folder)
         save_league(league, folder)

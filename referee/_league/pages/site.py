@@ -30,28 +30,7 @@ _STYLES = ("report.css", _HERE / "league.css")
 _CHART = ("dice.js", _HERE / "chart.js")
 
 
-def write_pages(
-    league: League,
-    directory: Directory,
-    standings: RatedTables,
-    archive: PlayedTables,
-    config: LeagueConfig,
-    grades: Mapping[str, Grade],
-    folder: Path,
-) -> None:
-    pages = _Pages(league, directory, standings, archive, config, grades, folder)
-    _replace_pages(
-        folder / "site" / "entrants",
-        {stem: pages.rated[alias] for alias, stem in pages.stems.items()},
-        pages.entrant,
-    )
-    write_if_changed(folder / "site" / "index.html", pages.index())
-    write_if_changed(folder / "site" / TERMS, pages.terms_text)
-    write_if_changed(folder / "site" / ".nojekyll", "")  # or GitHub hides names that start with _
-    _replace_pages(folder / "feedback", {m.stem: m for m in pages.members}, pages.feedback)
-
-
-class _Pages:
+class Pages:
     def __init__(
         self,
         league: League,
@@ -77,6 +56,15 @@ class _Pages:
         self._field_style = style_of(c for t in standings.tables for c in t.styles.values())
         self._folder, self._grades, self._remarks = folder, grades, directory.remarks
         self._hints, self._studies = hints(self._terms), read_studies(folder)
+
+    def write(self) -> None:
+        site = self._folder / "site"
+        entrants = {stem: self.rated[alias] for alias, stem in self.stems.items()}
+        _replace_pages(site / "entrants", entrants, self.entrant)
+        write_if_changed(site / "index.html", self.index())
+        write_if_changed(site / TERMS, self.terms_text)
+        write_if_changed(site / ".nojekyll", "")  # or GitHub hides names that start with _
+        _replace_pages(self._folder / "feedback", {m.stem: m for m in self.members}, self.feedback)
 
     def index(self) -> str:
         ratings = self._field.ratings

@@ -3,6 +3,8 @@
 from referee._game.records import FaultKind
 from referee._text import printable_lines
 
+OVERLOADED = "the machine may be overloaded"  # stored runs have these words too
+
 
 class Fault(Exception):
     """A bot failed to answer. `detail` is its traceback or the end of its stderr."""

@@ -78,13 +78,13 @@ def faults_text(results: Results) -> Iterator[str]:
             lines += [f"    | {line}" for line in last_words(first.message, first.detail, 3)]
     if lines:
         yield "\n".join(["Faults", *lines])
-    if starved := sum("may be overloaded" in f.message for f in results.diagnostics.faults):
+    if starved := results.diagnostics.overloads():
         yield (
             f"In {counted(starved, 'timeout')} the bot was kept from the processor, so the machine "
             "may have been overloaded. Run again with fewer --workers before trusting the result."
         )
     timeouts = any(kinds["timeout"] for kinds in results.tally.faults.values())
-    if timeouts or any("limits." in fault.message for fault in results.diagnostics.faults):
+    if timeouts or results.diagnostics.hit_a_limit():
         yield "A bot hit a limit, so a rerun may not give the same log."
 
 

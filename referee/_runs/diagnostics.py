@@ -11,6 +11,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from referee._bots.fault import OVERLOADED
 from referee._match.block import FaultReport, Played
 from referee._match.seeds import derive
 from referee._runs.files import cannot_write, json_text, write_whole
@@ -76,6 +77,13 @@ class Diagnostics:
     def messages(self, game: int) -> Mapping[int, FaultReport]:
         """What is known of a game's faults, by round from 1."""
         return {fault.round: fault for fault in self.faults if fault.game == game}
+
+    def overloads(self) -> int:
+        """How many timeouts may be the machine's doing."""
+        return sum(OVERLOADED in fault.message for fault in self.faults)
+
+    def hit_a_limit(self) -> bool:
+        return any("limits." in fault.message for fault in self.faults)
 
     def _read(self, name: str) -> bytes:
         with suppress(OSError):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import monotonic
 
-from referee._bots.fault import Fault
+from referee._bots.fault import OVERLOADED, Fault
 from referee._game.actions import Answer
 from referee._game.records import Game, Round
 from referee._game.view import View
@@ -103,7 +103,7 @@ class ProcessSeat(GuardedSeat):
         # It is still a fault: a bot that could earn an excuse would load the machine when losing.
         if had < _STARVED * seconds and self._meter.wants_a_core():
             return (
-                f"; it had only {had:.2f} s of processor time, so the machine may be overloaded: "
+                f"; it had only {had:.2f} s of processor time, so {OVERLOADED}: "
                 "use fewer --workers, or raise the limit"
             )
         return "" if self._hosted else _FLUSH

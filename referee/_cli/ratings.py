@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from msgspec.structs import asdict
 
 from referee._cli.exits import say
 from referee._cli.options import json_option
 from referee._cli.output import echo_json, progress_bar
 from referee._cli.standings import head_to_head_text, standings_text, style_text
+from referee._jobs.stats import stats_json, styles_of
 from referee._ratings.deception import BANDS, Rate
 from referee._ratings.style import Styles
-from referee._runs.merged import MergedLogs
 from referee._runs.results import Results, ratings_csv, ratings_json, read_results
 from referee._text import counted, table
 
@@ -59,10 +58,13 @@ def command(
     if as_csv:
         click.echo(ratings_csv(results).encode(), nl=False)  # UTF-8, whatever the locale
         return
-    styles = _styles(results) if stats else None
+    styles = None
+    if stats:
+        with progress_bar(results.tally.games) as bar:
+            styles = styles_of(results, bar.update)
     scores = _luck(results) if luck else []
     if as_json:
-        extras = {"stats": _stats(results, styles)} if styles else {}
+        extras = {"stats": stats_json(results, styles)} if styles else {}
         echo_json(ratings_json(results) | extras | ({"luck": scores} if luck else {}))
         return
     paragraphs = [*standings_text(results), head_to_head_text(results)]
@@ -73,17 +75,6 @@ def command(
     else:
         paragraphs.append("Add --stats to see why.")
     click.echo("\n\n".join(paragraphs))
-
-
-def _styles(results: Results) -> Styles:
-    merged, styles = MergedLogs(results.logs, results.without), Styles()
-    with progress_bar(results.tally.games) as bar:
-        for log in results.logs:
-            for number, game in merged.games(log):
-                with log.blaming(number):
-                    styles.add(game)
-                bar.update()
-    return styles
 
 
 def _luck(results: Results) -> list["Luck"]:
@@ -116,21 +107,6 @@ def _luck_text(scores: list["Luck"]) -> str:
     ]
     columns = ["Entrant", "Against", "Games", "Won", "Without luck", "95% interval"]
     return f"Scores against house bots, with luck taken out\n{table(columns, rows, left=[0, 1])}"
-
-
-def _stats(results: Results, styles: Styles) -> dict[str, object]:
-    stats: dict[str, object] = {}
-    for name in (rating.name for rating in results.ratings):
-        time = results.diagnostics.thinking.get(name)
-        stats[name] = asdict(styles[name]) | {
-            "deception": styles.deception[name].as_json(),
-            "games_by_seat": results.tally.games_by_seat[name],
-            "wins_by_seat": results.tally.wins_by_seat[name],
-            "seconds_per_move": time.seconds / time.moves if time and time.moves else None,
-            "cpu_on_turn": time.cpu_on_turn if time else None,
-            "cpu_off_turn": time.cpu_off_turn if time else None,
-        }
-    return stats
 
 
 def _deception_text(results: Results, styles: Styles) -> Iterator[str]:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from referee._arena import Arena, Terms, open_arena
 from referee._bots.entrant import Entrant
-from referee._config.entrants import numbered
+from referee._config.entrants import entrants_for, numbered
 from referee._game.actions import Action
 from referee._game.records import FORMAT, Cup, Game, Round
 from referee._game.rng import Rng
@@ -203,7 +203,12 @@ def open_session(
     terms: Terms,
     seed: int | None,
 ) -> Iterator[HumanSession]:
-    """Start the bots and open a fresh log, which is removed again if no game is finished."""
+    """Start the bots and open a fresh log, which is removed again if no game is finished.
+
+    The table grows to hold the bots, and a house bot takes each seat that is left empty.
+    """
+    bots = entrants_for([*bots, *["bluffer"] * (terms.seats - 1 - len(bots))])
+    terms = replace(terms, seats=len(bots) + 1)
     names = numbered([*dict.fromkeys([person, _YOU]), *(bot.name for bot in bots)])[-len(bots) :]
     bots = [replace(bot, name=name) for bot, name in zip(bots, names, strict=True)]
     with open_arena(bots, terms) as arena:

@@ -5,13 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from referee._bots.registry import installed
 from referee._cli import options
 from referee._cli.exits import say
 from referee._cli.terminal_seat import Left, TerminalSeat, confirm
-from referee._config.entrants import MAX_NAME, entrants_for
+from referee._config.entrants import MAX_NAME
 from referee._config.keywords import on_this_machine
 from referee._config.rules import describe_rules
 from referee._game.ladder import ones_rule
@@ -57,16 +56,13 @@ def command(
     if not 1 <= len(name) <= MAX_NAME:
         raise click.UsageError(f"--name must have from 1 to {MAX_NAME} characters")
     entrants, terms = options.bots_and_terms(bots, flags)
-    empty = max(terms.seats - 1 - len(bots), 0)
-    entrants = entrants_for([*entrants, *["bluffer"] * empty])
-    for given, entrant in zip(bots, entrants, strict=False):
+    for given, entrant in zip(bots, entrants, strict=True):
         if given.lower() in (PERSON, name.lower()) and entrant.problem:
             raise click.UsageError(
                 "there is one human seat, and it is yours already: name only bots. "
                 "Friends can take turns against the same bots, each with their own --name"
             )
     terms = on_this_machine(terms, options.given(flags).get("isolation"), entrants)
-    terms = replace(terms, seats=len(entrants) + 1)
     with open_session(name, entrants, terms, seed) as session:
         try:
             _in_browser(session, port or 0) if web else _in_terminal(session)

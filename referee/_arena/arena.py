@@ -53,7 +53,7 @@ def open_arena(
     with ExitStack() as stack:
         if not one_game:
             entrants = stack.enter_context(frozen(entrants, terms, private))
-        yield Arena(stack, entrants, terms, private, run, (workers, cluster), tries=not one_game)
+        yield Arena(stack, entrants, terms, private, run, workers, cluster, tries=not one_game)
 
 
 @contextmanager
@@ -83,7 +83,8 @@ class Arena:
         terms: Terms,
         private: Collection[str],
         run: Path | None,
-        where: tuple[int | None, str | None],
+        workers: int | None,
+        cluster: str | None,
         tries: bool,
     ) -> None:
         self.terms, self.private = terms, private
@@ -92,7 +93,7 @@ class Arena:
         }
         self.failed: dict[str, Fault] = {}
         self._stack, self._run, self._tries = stack, run and run.absolute(), tries
-        self._workers, self._cluster = where
+        self._workers, self._cluster = workers, cluster
         self._originals = {path for entrant in entrants for path in entrant.bot.own}
         self._loads: dict[str, Loads] = {}
         playing = [self._in_working_copy(entrant) for entrant in self.entrants.values()]

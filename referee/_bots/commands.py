@@ -123,7 +123,7 @@ def _unrunnable(words: Sequence[str], base: Path) -> str:
         if _WINDOWS and file.suffix.lower() in (".py", ".js", ".sh"):
             return f"Windows cannot run {excerpt(program)} by itself; name its interpreter first"
         if _has_windows_line_ends(file):
-            return _line_ends(program)
+            return f"{excerpt(program)} has Windows (CRLF) line ends; save it with LF line ends"
         if not os.access(file, os.X_OK):
             return f"{excerpt(program)} is not executable; run chmod +x on it"
     elif not shutil.which(program_for(program, base)):
@@ -144,7 +144,3 @@ def _has_windows_line_ends(script: Path) -> bool:
     with script.open("rb") as file:
         first = file.readline(256)
     return first.startswith(b"#!") and first.endswith(b"\r\n")
-
-
-def _line_ends(program: str) -> str:
-    return f"{excerpt(program)} has Windows (CRLF) line ends; save it with LF line ends"

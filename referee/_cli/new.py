@@ -25,11 +25,7 @@ def command(name: str, lang: str, terms: str | None) -> None:
     chosen = as_terms(terms) if terms else None
     written, bot = new_bot(name, lang, chosen)
     under = f" --terms {name}/{TERMS}" if chosen else ""
-    field = (
-        "".join(" --field odds" for _ in range(1, chosen.seats))
-        if chosen and chosen.seats > 2
-        else ""
-    )
+    field = " --field odds" * (chosen.seats - 1) if chosen and chosen.seats > 2 else ""
     steps = [
         f"referee check {bot}{under}",
         f"referee tournament {name}/tournament.yaml",

@@ -37,7 +37,8 @@ class Appeal(Struct, frozen=True):
             asked += 1
             if decision.logged != decision.instead:
                 differing += 1
-                first += [decision] * (limit is None or differing <= limit)
+                if limit is None or differing <= limit:
+                    first.append(decision)
         return asked, differing, first
 
     def _decisions(self, entrant: Entrant) -> Iterator[Decision]:

@@ -21,10 +21,10 @@ IMITATED = CheckResult(
 def check_entrants(
     entrants: Sequence[Entrant], terms: Terms, rehearse: bool
 ) -> Iterator[tuple[Entrant, list[CheckResult]]]:
+    notes = [IMITATED] if rehearse and is_imitated(terms) else []
     with (rehearsal if rehearse else open_arena)(entrants, terms) as arena:
         for entrant in entrants:
-            imitated = rehearse and is_imitated(terms)
-            yield entrant, [*check_entrant(arena, entrant.name), *[IMITATED] * imitated]
+            yield entrant, check_entrant(arena, entrant.name) + notes
 
 
 def is_imitated(terms: Terms) -> bool:

@@ -145,10 +145,12 @@ class RunPlayer:
                 member = league.members[split_label(absent.name)[0]]
                 member.stalled = failure(None, absent.name, Fault("crash", absent.reason))
             played = self.archive.summarise(plan.number, plan.games)
-            self.paid_runs += [folder] * bool(budgets)
+            if budgets:
+                self.paid_runs.append(folder)
             self.tables += len(played)
             self.games += sum(table.games for table in played)
-            league.live_runs += [plan.number] if played else []
+            if played:
+                league.live_runs.append(plan.number)
         league.pending = None
         save_league(league, self._folder)
 

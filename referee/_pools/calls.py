@@ -14,9 +14,8 @@ from referee._text import excerpt
 T = TypeVar("T")
 R = TypeVar("R")
 
-_BATCH = (
-    4  # items for one process: enough to hide its start, and soon over if the referee is killed
-)
+# Items for one process: enough to hide its start, and soon over if the referee is killed.
+_BATCH = 4
 
 
 def map_in_processes(function: Callable[[T], R], items: Sequence[T], workers: int) -> Iterator[R]:

@@ -69,8 +69,11 @@ class Findings:
             [work for work in works if work.version.code or self._members[work.name].submitted]
         )
         works += map(_reference, references)
-        for kind, marks in ((_CODE, self._own_code(works)), (_SHAPE, None), (_MOVES, None)):
-            marks = marks or [w.version.shape if kind == _SHAPE else w.version.moves for w in works]
+        for kind, marks in (
+            (_CODE, self._own_code(works)),
+            (_SHAPE, [work.version.shape for work in works]),
+            (_MOVES, [work.version.moves for work in works]),
+        ):
             for group in self._alike(works, marks):
                 self._judge(kind, group)
 

@@ -61,9 +61,8 @@ def _house_imports(source: bytes) -> Iterator[str]:
     for node in ast.walk(parsed(source)) if b"referee_bots" in source else ():
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
-                top, *rest = f"{getattr(node, 'module', '') or ''}.{alias.name}".strip(".").split(
-                    "."
-                )
+                dotted = f"{getattr(node, 'module', '') or ''}.{alias.name}"
+                top, *rest = dotted.strip(".").split(".")
                 yield from rest[:1] if top == "referee_bots" else ()
 
 

@@ -116,11 +116,11 @@ def _rating_rows(
 def _history_rows(league: League, directory: Directory) -> Iterator[dict[str, object]]:
     # An entrant that has retired keeps the ids of those who were in it.
     ids = {n: _ids(directory.people[n] or who) for n, who in directory.placement.ever.items()}
-    for number, snapshot in enumerate(league.history, 1):
-        for name, place in snapshot.places.items():
+    for number, ranking in enumerate(league.history, 1):
+        for name, place in ranking.places.items():
             figures = {key: round(getattr(place, key)) for key in ("elo", "low", "high")}
             late = "late" * league.members[name].versions[place.version - 1].late
-            when = {"update": number, "date": snapshot.date, "late": late}
+            when = {"update": number, "date": ranking.date, "late": late}
             yield asdict(place) | figures | when | {"name": name, "id": ids[name]}
 
 

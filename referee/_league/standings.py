@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from referee._league.state import League, Place, Snapshot, Update, split_label
+from referee._league.state import League, Place, Ranking, Update, split_label
 from referee._league.tables import PlayedTable, PlayedTables, tally_of
 from referee._match.seeds import derive
 from referee._ratings.table import Rating, rating_table
@@ -42,11 +42,11 @@ def record_standings(
     return standings
 
 
-def movement(history: list[Snapshot], name: str) -> tuple[int, int] | None:
+def movement(history: list[Ranking], name: str) -> tuple[int, int] | None:
     """The places climbed and the Elo gained in the last update; None for a new entrant."""
-    if len(history) < 2 or any(name not in snapshot.places for snapshot in history[-2:]):
+    if len(history) < 2 or any(name not in ranking.places for ranking in history[-2:]):
         return None
-    before, now = (snapshot.places[name] for snapshot in history[-2:])
+    before, now = (ranking.places[name] for ranking in history[-2:])
     return before.rank - now.rank, round(now.elo) - round(before.elo)
 
 
@@ -61,7 +61,7 @@ def _standings(
     return RatedTables(tables, tally, rating_table(tally, anchor, settings.scoring), anchor)
 
 
-def _extend(history: list[Snapshot], update: Update, standings: RatedTables) -> None:
+def _extend(history: list[Ranking], update: Update, standings: RatedTables) -> None:
     """Add the update, unless all that it changed concerns entrants who have withdrawn."""
     tables = derive([(table.labels, table.games) for table in standings.tables]).hex()
     if standings.ratings and not (history and history[-1].tables == tables):
@@ -70,4 +70,4 @@ def _extend(history: list[Snapshot], update: Update, standings: RatedTables) -> 
             r.name: Place(rank, versions[r.name], r.elo, r.low, r.high, r.games, r.score)
             for rank, r in ranked(standings.ratings)
         }
-        history.append(Snapshot(update.date, tables, places))
+        history.append(Ranking(update.date, tables, places))

@@ -95,7 +95,7 @@ class Place(Struct, frozen=True, array_like=True):
     score: float | None = None
 
 
-class Snapshot(Struct, frozen=True):
+class Ranking(Struct, frozen=True):
     """The standings after an update. `tables` is a hash of the tables that they rest on."""
 
     date: str
@@ -119,7 +119,7 @@ class League(Struct, kw_only=True):
     pending: PendingRun | None = None
     parked: list[PendingRun] = []  # stopped runs of models that the config does not list for now
     updates: list[Update] = []
-    history: list[Snapshot] = []
+    history: list[Ranking] = []
     history_basis: str = ""
     baselines: dict[str, str] = {}  # the `moves` of the starter and the house bots
 

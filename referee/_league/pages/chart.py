@@ -5,7 +5,7 @@ from math import ceil, floor
 from statistics import quantiles
 
 from referee._league.pages.history import Debut, Point
-from referee._league.state import Snapshot
+from referee._league.state import Ranking
 from referee._web.figures import round_step
 
 _MOST_POINTS = 40  # on each line of the whole field
@@ -18,7 +18,7 @@ _CROWD = 8  # entrants; fewer are readable on any scale
 class Chart:
     """The updates so far, on an Elo axis from about `low` to about `high`."""
 
-    def __init__(self, history: Sequence[Snapshot], low: float, high: float) -> None:
+    def __init__(self, history: Sequence[Ranking], low: float, high: float) -> None:
         self._updates = len(history)
         padding = max(1, (high - low) / 25)
         self.low, self._high = low - padding, high + padding
@@ -58,7 +58,7 @@ class Chart:
         return " ".join(f"{self.x(update):g},{self.y(elo):g}" for update, elo in points)
 
 
-def entrant_chart(history: Sequence[Snapshot], points: Sequence[Point]) -> Chart:
+def entrant_chart(history: Sequence[Ranking], points: Sequence[Point]) -> Chart:
     places = [point.place for point in points]
     low = min((max(p.low, p.elo - _WIDEST_MARGIN) for p in places), default=0)
     return Chart(
@@ -66,9 +66,9 @@ def entrant_chart(history: Sequence[Snapshot], points: Sequence[Point]) -> Chart
     )
 
 
-def field_chart(history: Sequence[Snapshot]) -> Chart:
+def field_chart(history: Sequence[Ranking]) -> Chart:
     """Low outliers, by Tukey's fence, are left off the scale: they would crush the rest."""
-    elos = [place.elo for snapshot in history for place in snapshot.places.values()]
+    elos = [place.elo for ranking in history for place in ranking.places.values()]
     if history and len(history[-1].places) >= _CROWD:
         lower, _, upper = quantiles(elos)
         elos = [elo for elo in elos if elo >= lower - 1.5 * (upper - lower)]

@@ -6,7 +6,7 @@ from math import hypot
 
 from msgspec import Struct
 
-from referee._league.state import Place, Snapshot
+from referee._league.state import Place, Ranking
 
 
 class Point(Struct, frozen=True):
@@ -44,7 +44,7 @@ class Debut(Struct, frozen=True):
     change: Change | None
 
 
-def points_of(history: Sequence[Snapshot], name: str) -> list[Point]:
+def points_of(history: Sequence[Ranking], name: str) -> list[Point]:
     held = ((n, s) for n, s in enumerate(history, 1) if name in s.places)
     return [Point(update, s.date, s.places[name]) for update, s in held]
 

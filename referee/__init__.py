@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from referee._game.view import View
     from referee._jobs.compare import compare
     from referee._jobs.review import review
-    from referee._jobs.solver.exploitability import exploit
+    from referee._jobs.solver.exploit import exploit
     from referee._jobs.solver.solve import solve
     from referee._jobs.tune.job import tune
     from referee._league.job import update_league
@@ -64,7 +64,7 @@ _HOMES = {
     "_game.view": ("View",),
     "_jobs.compare": ("compare",),
     "_jobs.review": ("review",),
-    "_jobs.solver.exploitability": ("exploit",),
+    "_jobs.solver.exploit": ("exploit",),
     "_jobs.solver.solve": ("solve",),
     "_jobs.tune.job": ("tune",),
     "_league.job": ("update_league",),

@@ -1,1 +1,1 @@
-"""How do I improve my bot? Checks, comparisons and the solver."""
+"""What is to be done? Each job takes values and returns one."""

@@ -1,1 +1,1 @@
-"""Where blocks are played: in this process, in local workers, or on a Dask cluster."""
+"""Where blocks are played: in this process, in its threads, or in local workers."""

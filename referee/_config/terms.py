@@ -59,9 +59,15 @@ def terms_in(keys: dict[str, Node], base: Path, registry: Registry, links: int =
 
 def for_submissions(terms: Terms, bots: Node) -> Terms:
     """The terms with any limits and isolation that the last `folder` of `bots` has of its own."""
-    items = [item.mapping() for item in bots.items() if item.is_mapping]
-    folders = [keys for keys in items if "folder" in keys and "reference" not in keys]
+    items = [item.mapping() for item in bots.items() if item.is_mapping and not is_reference(item)]
+    folders = [keys for keys in items if "folder" in keys]
     return _with_own(terms, folders[-1]) if folders else terms
+
+
+def is_reference(item: Node) -> bool:
+    """Whether this item of `bots` is compared for copies, and never played."""
+    mark = item.mapping().get("reference") if item.is_mapping else None
+    return bool(mark and mark.boolean())
 
 
 def terms_text(terms: Terms) -> str:

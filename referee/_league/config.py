@@ -15,6 +15,7 @@ from referee._bots.locate import located
 from referee._bots.registry import Registry
 from referee._config.entrants import MAX_ENTRANTS, read_entrants
 from referee._config.read import read_challengers, read_values
+from referee._config.terms import is_reference
 from referee._errors import RefereeError
 from referee._league.intake.entry import Entry, Unentered, named_sender
 from referee._league.intake.folder import SOURCES, FolderReader
@@ -136,7 +137,7 @@ class _Items:
 
         entrants = read_entrants(node, self._base, self._registry, self._limits, read_folder)
         self.unentered += reader.unentered
-        if _is_reference(node):
+        if is_reference(node):
             self.references += reader.entries
             return []
         self.notices += reader.notices
@@ -190,7 +191,7 @@ def _challengers(
     models = [place for place in models if gauntlet and not _has_key(nodes[place], "challenger")]
     if not marked or any(_has_key(node, "challenger") for node in nodes):
         return marked + models
-    played = [place for place, node in enumerate(nodes) if not _is_reference(node)]
+    played = [place for place, node in enumerate(nodes) if not is_reference(node)]
     # A later week's folder holds the same students.
     folders = [place for place in played if _has_key(nodes[place], "folder")]
     if folders and folders[0] == played[0] and not (has_repositories and folders == played):
@@ -211,10 +212,6 @@ def _grading(node: Node, roster: Roster | None) -> Grading:
     if not column or squashed(column) in (WHO if roster else ("name", "id")):
         raise keys["column"].error(f'"{excerpt(column)}" cannot head the scores, {example}')
     return Grading(column, {name: step.value() for name, step in steps.items()})
-
-
-def _is_reference(node: Node) -> bool:
-    return _has_key(node, "reference") and node.mapping()["reference"].boolean()
 
 
 def _has_key(node: Node, key: str) -> bool:

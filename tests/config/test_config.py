@@ -8,6 +8,7 @@ from referee import RefereeError, Rules
 from referee._bots.entrant import Limits
 from referee._bots.registry import installed
 from referee._config.read import KEYS, read_config
+from referee._config.terms import read_terms
 from tests.playing import bot, tournament
 
 BOTS = "bots: [odds, random]\n"
@@ -217,3 +218,9 @@ def test_any_value_is_read_or_refused(here, key, value):
         assert read_config({"bots": ["odds", "random"], key: value}, installed()).settings.entrants
     except RefereeError as error:
         assert str(error).startswith("config: ")
+
+
+@pytest.mark.parametrize(("reference", "isolation"), [("false", "sandbox"), ("true", "process")])
+def test_only_a_folder_that_plays_gives_its_terms(write, reference, isolation):
+    config = write("l.yaml", f"bots: [{{folder: a, reference: {reference}, isolation: sandbox}}]")
+    assert read_terms(config, installed()).isolation == isolation

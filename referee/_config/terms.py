@@ -29,7 +29,7 @@ def read_terms(path: Path, registry: Registry, links: int = 0) -> Terms:
     if os.path.isdir(path):
         for file in (path / "site" / TERMS, path / TERMS):
             if file.is_file():
-                return read_terms(file, registry)
+                return read_terms(file, registry, links)
         return _recorded(path)
     root = read_file(path, "the terms")
     keys = root.mapping()

@@ -224,3 +224,9 @@ def test_any_value_is_read_or_refused(here, key, value):
 def test_only_a_folder_that_plays_gives_its_terms(write, reference, isolation):
     config = write("l.yaml", f"bots: [{{folder: a, reference: {reference}, isolation: sandbox}}]")
     assert read_terms(config, installed()).isolation == isolation
+
+
+def test_a_folders_terms_cannot_come_from_that_folder(write):
+    folder = write("class/terms.yaml", "terms: .").parent
+    with pytest.raises(RefereeError, match="take their terms from each other"):
+        read_terms(folder, installed())

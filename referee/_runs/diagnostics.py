@@ -93,7 +93,7 @@ class Diagnostics:
 
 def diagnostics_of(log: Log) -> Diagnostics:
     """Those beside a log: a tournament's, or those of a person's games, which have no record."""
-    return Diagnostics(log.path.parent if log.path.name == LOG else None)
+    return Diagnostics(log.path.parent if log.path.name in (LOG, f"{LOG}.gz") else None)
 
 
 def with_line(fault: FaultReport) -> str:

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -120,3 +121,11 @@ def test_a_bot_finds_its_own_seat_under_a_number_or_a_version(write, cli, name, 
     tournament("odds", "random", {"name": entered, "bot": f"{name}.py"}, games=2)
     said = cli("replay", "run0", "--bot", f"{name}.py").stdout
     assert said.startswith(f"In the seat of {entered},") and "differently in 0 of" in said
+
+
+def test_a_gzipped_run_still_tells_why_a_bot_faulted(write, cli):
+    write("broken.py", bot("1 / 0"))
+    plain = tournament("broken.py", "odds", games=2).folder / "games.jsonl"
+    plain.with_suffix(".jsonl.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    plain.unlink()
+    assert "ZeroDivisionError" in cli("replay", plain.parent, "--game", 1).stdout

@@ -154,7 +154,8 @@ def check_bot(
     if terms and (rules != "standard" or seats != 2):
         raise RefereeError("give either terms, or rules and seats")
     chosen = as_terms(terms) if terms else as_terms(None, rules, seats)
-    [(entrant, results)] = check_entrants(entrants_for([bot]), chosen, rehearse=bool(terms))
+    entrants = entrants_for([bot], chosen.limits)
+    [(entrant, results)] = check_entrants(entrants, chosen, rehearse=bool(terms))
     if not all(result.passed for result in results):
         lines = result_lines(results, installed(), python=not entrant.bot.words)
         raise AssertionError("\n".join(["the bot failed its checks:", *lines]))

@@ -171,3 +171,10 @@ def test_a_slip_in_a_bots_folder_is_shown_at_its_line_with_its_cause(write, cli,
     bare = {"PATH": str(Path(sys.executable).parent)}
     said = cli("check", "mine", "--terms", "terms.yaml", env=bare, status=1).stdout
     assert hint in said and f"{slip}\n        remedy" in said
+
+
+def test_check_bot_lays_a_bots_own_limits_over_the_terms(write):
+    terms = write("terms.yaml", "limits: {startup: 20s}")
+    path = write("mine.py", "def act(view): return 1 / 0")
+    with pytest.raises(AssertionError, match="s of 20 s"):
+        check_bot({"bot": path, "limits": {"move": "2s"}}, terms=terms)

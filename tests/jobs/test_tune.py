@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.tune import SHAPES, Shape, simulated, smooth
-from referee import RefereeError
+from referee import RefereeError, tune
 from referee._cli import referee
 from referee._jobs.tune.params import Choice, Range, read_params
 from tests.playing import program, tournament
@@ -109,3 +109,9 @@ def test_without_optuna_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     result = CliRunner().invoke(referee, ["tune", "odds", "--param", "threshold=0..1"])
     assert result.exit_code == 2 and ".[tune]" in result.stderr
+
+
+def test_the_values_to_search_may_come_from_numpy(here):
+    rules = {"dice": 1}
+    tuned = tune("odds", {"threshold": np.arange(2)}, rules=rules, games=1000, seed=1, workers=1)
+    assert [effect.value for effect in tuned.effects["threshold"]] == [0, 1]

@@ -24,7 +24,7 @@ from referee._jobs.result import Result
 from referee._jobs.tune.params import Options, Param, read_params, value_text
 from referee._llm.options import refuse_models
 from referee._text import counted, printable, table
-from referee._yaml import read_text
+from referee._yaml import read_text, read_value
 
 if TYPE_CHECKING:
     from referee._jobs.tune.tuning import Tuned
@@ -75,7 +75,10 @@ def tune(
 
     if not (params and isinstance(params, Mapping)):
         raise RefereeError('params must name an option to search, as in {"doubt": "0.1..0.6"}')
-    texts = {name: v if isinstance(v, str) else value_text([*v]) for name, v in params.items()}
+    texts = {
+        name: v if isinstance(v, str) else value_text(read_value([*v], "params").value())
+        for name, v in params.items()
+    }
     searched = read_params([f"{name}={text}" for name, text in texts.items()])
     chosen = as_terms(terms, rules, seats, isolation, limits, install_requirements)
     entrants = entrants_for([bot, bot, *rivals(field, chosen.seats)], chosen.limits)

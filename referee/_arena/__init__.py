@@ -1,7 +1,7 @@
 """The one way in: from entrants as they are named to seats and played blocks."""
 
-from referee._arena.arena import Arena, cannot_start, frozen, open_arena
+from referee._arena.arena import Arena, cannot_start, check_workers, frozen, open_arena
 from referee._arena.playing import Playing
 from referee._bots.terms import Terms
 
-__all__ = ["Arena", "Playing", "Terms", "cannot_start", "frozen", "open_arena"]
+__all__ = ["Arena", "Playing", "Terms", "cannot_start", "check_workers", "frozen", "open_arena"]

@@ -252,13 +252,17 @@ class Arena:
         return entrant
 
 
-def _refuse_unplayable(
-    entrants: Iterable[Entrant], terms: Terms, workers: int | None, cluster: str | None
-) -> None:
+def check_workers(workers: int | None, cluster: str | None) -> None:
     if workers is not None and workers < 1:
         raise RefereeError(f"workers must be at least 1, not {workers}")
     if cluster and workers:
         raise RefereeError("--workers is for this machine; a cluster has its own")
+
+
+def _refuse_unplayable(
+    entrants: Iterable[Entrant], terms: Terms, workers: int | None, cluster: str | None
+) -> None:
+    check_workers(workers, cluster)
     where = "on a cluster" if cluster else "in several workers" if (workers or 1) > 1 else ""
     where = "in a sandbox" if terms.isolation == "sandbox" else where
     for entrant in entrants:

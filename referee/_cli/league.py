@@ -51,8 +51,6 @@ def command(
     Example:
       referee league tournaments/league/league.yaml --out runs/season
     """
-    if cluster and workers:
-        raise click.UsageError("--workers is for this machine; a cluster has its own")
     registry = Registry()
     read = league_config(config, isolation, install_requirements, registry)
     if config.is_file():  # a pipe cannot be read again

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from referee._arena import check_workers
 from referee._bots.entrant import Isolation
 from referee._bots.registry import Registry
 from referee._config.limits import read_isolation
@@ -60,6 +61,7 @@ def update(
     registry: Registry,
 ) -> Updated:
     """Take in what is new, play what is missing, and write whatever results have changed."""
+    check_workers(workers, cluster)
     folder, settings = Path(out or Path("runs", config.name)), config.settings
     config = replace(config, private=(*config.private, os.path.abspath(folder)))
     date, entrants = datetime.now(UTC).date().isoformat(), [e.entrant for e in config.entries]

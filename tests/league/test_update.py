@@ -295,3 +295,10 @@ def test_the_grade_sheet_says_who_no_longer_starts(season, write):
     season.update(games=8)
     status = {row["name"]: row["status"] for row in season.sheet()}
     assert status["a"].startswith("played; it no longer starts") and status["b"] == "played"
+
+
+def test_workers_beside_a_cluster_are_refused_before_the_league_is_touched(write, here):
+    config = write("league.yaml", "bots: [odds, random]")
+    with pytest.raises(RefereeError, match="a cluster has its own"):
+        update_league(config, out="season", workers=2, cluster="no-such-scheme://")
+    assert not (here / "season").exists()

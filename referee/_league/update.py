@@ -2,13 +2,11 @@
 
 import os
 import secrets
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from referee._arena import check_workers
 from referee._bots.entrant import Isolation
@@ -38,6 +36,7 @@ from referee._league.versions import take_in
 from referee._llm.transcripts import read_usage
 from referee._match.seeds import derive
 from referee._runs.log import LOG
+from referee._runs.record import changed_settings
 from referee._runs.store import locked
 from referee._settings import Settings
 from referee._text import excerpt, printable
@@ -141,22 +140,13 @@ def _opened(folder: Path, config: LeagueConfig) -> League:
         league.terms, league.pending = config.terms, None
     # Read as settings, so that a key which a later release adds has its default.
     was = msgspec.convert(league.terms | {"entrants": []}, Settings)
-    if changes := [text for key in config.terms for text in _changes(key, was, config.settings)]:
+    if changes := list(changed_settings(was, config.settings, config.terms)):
         raise RefereeError(
             f"{printable(str(folder))} cannot go on with this config: {'; '.join(changes)}\n"
             "Games under different terms cannot be rated together. Undo that, or start a new "
             "league with another --out."
         )
     return league
-
-
-def _changes(key: str, was: Settings, settings: Settings) -> Iterator[str]:
-    before, now = getattr(was, key), getattr(settings, key)
-    if isinstance(before, Struct):
-        fields = asdict(before).items()
-        yield from (f"{key}.{k} was {value}" for k, value in fields if getattr(now, k) != value)
-    elif before != now:
-        yield f"{key} was {before}"
 
 
 def _check_anchor_and_scale(league: League, config: LeagueConfig, withdrawn: set[str]) -> None:

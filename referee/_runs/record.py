@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -128,18 +128,23 @@ def check_resumable(old: RunRecord, new: RunRecord, folder: Path) -> None:
         raise RefereeError(message)
 
 
-def _differences(old: RunRecord, new: RunRecord) -> Iterator[str]:
-    """Each reason why `new` is not `old` carried on."""
-    was, now = old.settings, new.settings
-    if old.seed != new.seed:
-        yield f"the seed was {old.seed}"
-    for key in _FIXED:
+def changed_settings(was: Settings, now: Settings, keys: Iterable[str]) -> Iterator[str]:
+    """What each of these settings was, if it is something else now."""
+    for key in keys:
         before, after = getattr(was, key), getattr(now, key)
         if isinstance(before, Struct):
             changed = ((k, v) for k, v in asdict(before).items() if getattr(after, k) != v)
             yield from (f"{key}.{k} was {_shown(v)}" for k, v in changed)
         elif before != after:
             yield f"{key} was {_shown(before)}"
+
+
+def _differences(old: RunRecord, new: RunRecord) -> Iterator[str]:
+    """Each reason why `new` is not `old` carried on."""
+    was, now = old.settings, new.settings
+    if old.seed != new.seed:
+        yield f"the seed was {old.seed}"
+    yield from changed_settings(was, now, _FIXED)
     schedules = [FORMATS[s.format](s, Tally()) for s in (was, now)]
     if schedules[1].games_per_table < schedules[0].games_per_table:
         yield f"games was {was.games}, and can only be raised"

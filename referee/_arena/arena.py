@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -257,6 +258,8 @@ def check_workers(workers: int | None, cluster: str | None) -> None:
         raise RefereeError(f"workers must be at least 1, not {workers}")
     if cluster and workers:
         raise RefereeError("--workers is for this machine; a cluster has its own")
+    if cluster:  # so that a missing extra is refused before anything is written
+        import_module("referee._arena.cluster")
 
 
 def _refuse_unplayable(

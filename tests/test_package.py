@@ -49,7 +49,8 @@ def test_the_wheel_is_whole_and_plays(repository, here):
         "referee",
         "referee_bots",
     }
-    sources = {str(path.relative_to(repository)) for path in repository.glob("referee/**/*.*")}
+    files = (path for path in repository.glob("referee/**/*.*") if path.is_file())
+    sources = {str(path.relative_to(repository)) for path in files}
     assert "referee/py.typed" in names and sources <= set(names)
     assert plays_a_tournament(wheel, here)
 

@@ -22,8 +22,9 @@ def show_differences(
     install_requirements: bool,
     isolation: Isolation | None,
 ) -> None:
-    [entrant] = entrants_for([bot])
-    appeal = appeal_for(log, entrant.name, only, seat, search, install_requirements, isolation)
+    name = entrants_for([bot])[0].name  # it picks the seat, whose limits the bot then has
+    appeal = appeal_for(log, name, only, seat, search, install_requirements, isolation)
+    [entrant] = entrants_for([bot], appeal.terms.limits)
     fix_hash_seed(appeal.terms.isolation, [entrant])
     asked, differing, shown = appeal.differences(entrant, limit)
     rows = [[d.game, d.view.round + 1, position_text(d.view), d.logged, d.instead] for d in shown]

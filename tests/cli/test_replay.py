@@ -129,3 +129,11 @@ def test_a_gzipped_run_still_tells_why_a_bot_faulted(write, cli):
     plain.with_suffix(".jsonl.gz").write_bytes(gzip.compress(plain.read_bytes()))
     plain.unlink()
     assert "ZeroDivisionError" in cli("replay", plain.parent, "--game", 1).stdout
+
+
+def test_a_bots_own_limits_lie_over_those_of_the_run_that_it_is_replayed_in(write, cli):
+    write("mine.py", bot())
+    write("slow.py", "import time\ndef act(view): time.sleep(0.5); return view.legal_actions[0]")
+    tournament("mine.py", "odds", games=2, limits={"move": "100ms"}, rules={"dice": 1})
+    slow = "{bot: slow.py, limits: {memory: 1GB}}"
+    assert "timeout" in cli("replay", "run0", "--bot", slow, "--game", 1).stdout

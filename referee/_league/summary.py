@@ -23,7 +23,8 @@ def _paragraphs(updated: Updated) -> Iterator[str]:
         news = f"New: {printable(entered)}\n{news}"
     yield news
     if rows := list(_rows(updated)):
-        yield table(list(rows[0]), (list(row.values()) for row in rows), left=[1])
+        columns = [heading for heading, _ in rows[0]]
+        yield table(columns, ([cell for _, cell in row] for row in rows), left=[1])
     if updated.gauntlet:
         yield f"Gauntlet: score against the field, with its 95% interval\n{_gauntlet(updated)}"
     if updated.usage:
@@ -50,18 +51,21 @@ def _gauntlet(updated: Updated) -> str:
     return table(["Challenger", "All", *field], rows, left=[0])
 
 
-def _rows(updated: Updated) -> Iterator[dict[str, object]]:
+def _rows(updated: Updated) -> Iterator[list[tuple[str, object]]]:
+    """Each cell with its heading, which two may share."""
     for (rank, _), r in zip(ranked([*updated.ratings]), updated.ratings, strict=True):
         change, grade = updated.changes.get(r.name), updated.grades.get(r.name)
-        yield {
-            "#": rank,
-            "Entrant": r.name,
-            "Version": r.version,
-            **({} if r.score is None else {"Points": points_text(r.score, updated.scoring)}),
-            "Elo": f"{r.elo:.0f}",
-            "95% interval": f"{r.low:.0f} to {r.high:.0f}",
-            "Change": "new" if change is None else f"{change:+}",
-            "Games": f"{r.games:,}",
-            "Faults": r.faults,
-            **({"Grade": "" if grade is None else f"{grade:g}"} if updated.grades else {}),
-        }
+        row: list[tuple[str, object]] = [("#", rank), ("Entrant", r.name), ("Version", r.version)]
+        if figures := [x for x in (r.score, r.score_low, r.score_high) if x is not None]:
+            score, low, high = (points_text(x, updated.scoring) for x in figures)
+            row += [("Score", score), ("95% interval", f"{low} to {high}")]
+        row += [
+            ("Elo", f"{r.elo:.0f}"),
+            ("95% interval", f"{r.low:.0f} to {r.high:.0f}"),
+            ("Change", "new" if change is None else f"{change:+}"),
+            ("Games", f"{r.games:,}"),
+            ("Faults", r.faults),
+        ]
+        if updated.grades:
+            row.append(("Grade", "" if grade is None else f"{grade:g}"))
+        yield row

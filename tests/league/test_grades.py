@@ -137,3 +137,11 @@ def test_a_league_ranks_by_points_and_grades_its_people_by_elo(season, write, cl
 def test_a_mistake_in_the_grades_is_named(season, grading, message):
     with pytest.raises(RefereeError, match=message):
         season.update(grades=grading)
+
+
+def test_the_printed_table_gives_a_score_its_own_interval(season, cli):
+    season.hand_in(a=1)
+    best = season.update(scoring=[3, 1]).ratings[0]
+    printed = " ".join(cli("league", "league.yaml", "--out", "league").stdout.split())
+    assert "Score 95% interval Elo 95% interval" in printed
+    assert f"{best.score:.2f} {best.score_low:.2f} to {best.score_high:.2f} " in printed

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from referee._game.records import Game
 from referee._jobs.advice.advise import MOST_GAMES, Advice, advise
 from referee._league.standings import RatedTables
 from referee._league.state import League, Member, run_folder, split_label, write_if_changed
@@ -103,9 +105,14 @@ def _sample(marks: list[Bookmark]) -> list[Bookmark]:
 
 def _study(folder: Path, sample: tuple[str, list[Bookmark]]) -> Study:
     label, marks = sample
-    games = [*map(PlayedTables(folder, lambda table: True).game, marks)]
+    games = [*map(_silent, map(PlayedTables(folder, lambda table: True).game, marks))]
     advised = advise([(n, game, game.players.index(label)) for n, game in enumerate(games)])
     if not advised.advice:
         return Study(len(marks), why_none=advised.why_none)
     shown = advised.advice[0].example.game
     return Study(len(marks), advised.advice[0], game=marks[shown], players=games[shown].players)
+
+
+def _silent(game: Game) -> Game:
+    """Advice describes a position with its talk, and no page may show a rival's words."""
+    return replace(game, rounds=tuple(replace(round, notes=()) for round in game.rounds))

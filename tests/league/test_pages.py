@@ -209,3 +209,19 @@ def test_an_export_leaves_no_trace_on_the_site_and_its_author_is_told_what_plays
     assert re.search(
         'id="remarks".*homework.ipynb', season.text("feedback/surnamegiven.html"), re.S
     )
+
+
+HASTY = """\
+from referee import LIAR
+
+def act(view):
+    return LIAR if view.bid else max(view.legal_bids, key=view.chance), "said-by-{}"
+"""
+
+
+def test_advice_quotes_nothing_that_a_rival_said(season):
+    season.hand_in(a=HASTY.format("a"), b=HASTY.format("b"))
+    season.update(games=50, rules={"dice": 3, "talk": True}, anchor="b", bots=[{"folder": "in"}])
+    example = json.loads(season.text("advice.json"))["a@1"]["advice"]["example"]
+    assert example["played"] == "liar"  # so the rival had just spoken
+    assert set(re.findall(r"said-by-\w", season.text("feedback/a.html"))) == {"said-by-a"}

@@ -160,3 +160,30 @@ def test_an_old_export_in_place_of_a_newer_one_is_pointed_out(season):
         export(season, {"Ann One_5_assignsubmission_file/bot.py": code})
         told += season.update().notices
     assert told == ["Back at an earlier version's code, so check that the export is new: Ann One"]
+
+
+def moodle_groups(season, write, *groups, column="Group"):
+    """An export with a copy for each member, and its worksheet. A group is (name, code, people)."""
+    numbers = {"Ann One": 501, "Bo Two": 502, "Jean-Luc Three": 503, "Di Four": 504}
+    members = [(team, code, who) for team, code, people in groups for who in people]
+    export(season, {f"{t}-{w}_{numbers[w]}_assignsubmission_file/bot.py": c for t, c, w in members})
+    listed = "".join(f"Participant {numbers[who]},{who},{team}\n" for team, _, who in members)
+    write("r.csv", f"Identifier,Full name,{column}\n{listed}")
+    return season.update(roster="r.csv")
+
+
+def test_a_moodle_group_keeps_its_name_and_versions_when_a_member_moves(season, write):
+    moodle_groups(season, write, ("Red", 1, ["Ann One", "Bo Two"]), ("Blue", 2, ["Jean-Luc Three"]))
+    assert season.versions() == {"Red": 1, "Blue": 1, "odds": 1}
+    updated = moodle_groups(
+        season, write, ("Red", 3, ["Ann One"]), ("Blue", 2, ["Bo Two", "Jean-Luc Three"])
+    )
+    assert updated.entered == {"Red": 2} and not updated.notices
+    assert rows(season)["Participant 502"] == ("Blue", "1")
+    updated = moodle_groups(season, write, ("Red", 3, ["Ann One"]), ("Blue", 2, ["Bo Two"]))
+    assert not updated.entered and not updated.notices
+
+
+def test_a_moodle_group_that_the_roster_does_not_name_goes_by_its_members(season, write):
+    assert not moodle_groups(season, write, ("Red", 1, ["Ann One", "Bo Two"]), column="x").notices
+    assert season.versions().keys() == {"Ann One & Bo Two", "odds"}

@@ -1,7 +1,8 @@
 """Whom a sender stands for: a team that has a name, or a set of people."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from referee._league.intake.matcher import Matcher, resembles
 from referee._league.intake.roster import Person, Roster
@@ -63,7 +64,21 @@ class Parties:
         """Canvas drops a name's punctuation, but gives the id of one who is in the team."""
         people = (self.matcher[author].person for author in sender.authors)
         own = (p.team for p in people if p and squashed(p.team) == sender.team)
-        return self.key(next(own, sender.team) if sender.team else "")
+        return self.key(
+            next(chain(own, self._prefixes(sender)), sender.team) if sender.team else ""
+        )
+
+    def _prefixes(self, sender: Sender) -> Iterator[str]:
+        """Teams that Moodle's `Group-First Last` may start with, as either can have hyphens."""
+        for author in sender.authors[:1]:
+            if author.ids and author.ids[0].kind == "moodle":
+                is_split = author.name != sender.team
+                parts = (f"{sender.team}-{author.name}" if is_split else author.name).split("-")
+                has_left = is_split and not self.matcher[author].person
+                for cut in reversed(range(1, len(parts))):
+                    team, name = "-".join(parts[:cut]), "-".join(parts[cut:])
+                    if self.key(team) in self.declared and (has_left or self.matcher.named(name)):
+                        yield team
 
     def _is_under_another_name(self, sender: Sender) -> bool:
         """Whether a person's id comes with a name that is not theirs, as a group's upload does."""

@@ -185,5 +185,16 @@ def test_a_moodle_group_keeps_its_name_and_versions_when_a_member_moves(season, 
 
 
 def test_a_moodle_group_that_the_roster_does_not_name_goes_by_its_members(season, write):
-    assert not moodle_groups(season, write, ("Red", 1, ["Ann One", "Bo Two"]), column="x").notices
-    assert season.versions().keys() == {"Ann One & Bo Two", "odds"}
+    groups = ("Red", 1, ["Ann One", "Jean-Luc Three"]), ("Red-2", 2, ["Bo Two"])
+    assert not moodle_groups(season, write, *groups, column="x").notices
+    assert season.versions().keys() == {"Ann One & Jean-Luc Three", "Bo Two", "odds"}
+
+
+def test_moodle_groups_whose_names_start_alike_stay_apart_when_one_copies(season, write):
+    groups = (
+        ("T-A", 1, ["Ann One"]),
+        ("T-B", 1, ["Bo Two", "Di Four"]),
+        ("T-C", 2, ["Jean-Luc Three"]),
+    )
+    assert not moodle_groups(season, write, *groups).notices
+    assert season.versions().keys() == {"T-A", "T-B", "T-C", "odds"}

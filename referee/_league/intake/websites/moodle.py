@@ -6,7 +6,7 @@ the default group has no number. Older versions give each member a `Group-First 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
@@ -48,20 +48,40 @@ def _upload(name: str, number: str, found: list[tuple[re.Match[str], Path]]) -> 
 
 def _grouped(uploads: list[Upload]) -> list[Upload]:
     """One upload for the members whose names start alike and whose files are the same."""
-    groups: defaultdict[object, list[Upload]] = defaultdict(list)
-    for upload in uploads:
-        files = sorted(upload.folder.rglob("*")) if upload.folder else upload.files.values()
-        groups[upload.sender.team.partition("-")[0], *map(digest_of, files)].append(upload)
+    groups = [*_groups([(upload, _content(upload)) for upload in uploads], 1)]
     if len(groups) == len(uploads):
         return uploads
     merged = []
-    for group in groups.values():
+    for group in groups:
         team = "-".join(takewhile(bool, _shared_parts(upload.sender.team for upload in group)))
         members = (author for upload in group for author in upload.sender.authors)
         authors = tuple(replace(author, name=author.name[len(team) + 1 :]) for author in members)
         paths = tuple(path for upload in group for path in upload.paths)
         merged.append(replace(group[-1], sender=Sender(authors, team), paths=paths))
     return merged
+
+
+def _groups(uploads: list[tuple[Upload, object]], depth: int) -> Iterator[list[Upload]]:
+    """By the first `depth` parts of their names, and by more where those have different files.
+
+    The files alone would make one group of Team-A and a Team-B that copied from it.
+    """
+    by_start: defaultdict[object, list[tuple[Upload, object]]] = defaultdict(list)
+    for upload, content in uploads:
+        by_start[*upload.sender.team.split("-")[:depth]].append((upload, content))
+    for alike in by_start.values():
+        contents = dict.fromkeys(content for _, content in alike)
+        # With no hyphen to come, the rest of a name is a person's.
+        whole = {content for upload, content in alike if upload.sender.team.count("-") == depth}
+        settled = [content for content in contents if content in whole or len(contents) == 1]
+        for content in settled:
+            yield [upload for upload, own in alike if own == content]
+        yield from _groups([pair for pair in alike if pair[1] not in settled], depth + 1)
+
+
+def _content(upload: Upload) -> object:
+    files = sorted(upload.folder.rglob("*")) if upload.folder else upload.files.values()
+    return tuple(map(digest_of, files))
 
 
 def _shared_parts(names: Iterable[str]) -> list[str]:

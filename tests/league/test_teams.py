@@ -198,3 +198,17 @@ def test_moodle_groups_whose_names_start_alike_stay_apart_when_one_copies(season
     )
     assert not moodle_groups(season, write, *groups).notices
     assert season.versions().keys() == {"T-A", "T-B", "T-C", "odds"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ("one_101_5001_bot.py", "two_102_5001_bot.py"),
+        ("R-A One_1_assignsubmission_file/bot.py", "R-B Two_2_assignsubmission_file/bot.py"),
+    ],
+)
+def test_a_members_copy_of_the_teams_upload_is_not_said_to_be_replaced(season, files):
+    export(season, dict.fromkeys(files, 1))
+    season.update()
+    outcomes = sorted(row["outcome"] for row in season.sheet("intake.csv"))
+    assert outcomes == ["plays as version 1", "the same as a teammate's file: see that row"]

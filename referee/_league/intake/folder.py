@@ -25,6 +25,8 @@ from referee._text import excerpt
 
 SOURCES = (*WEBSITES, "plain")
 _SECOND_COPY = re.compile(r"(.+?)(?: ?\(\d+\)|-\d+)")
+_SPARE = "not needed: a receipt, or a file that another replaces"
+_SHARED = "the same as a teammate's file: see that row"
 _MAX_DEPTH = 2  # of exports within the folder
 
 
@@ -123,7 +125,7 @@ class FolderReader:
         entrant, kept, idle = restored(name, upload)
         files = {path: _files(path) for path in upload.paths}
         unused = {
-            file: "not needed: a receipt, or a file that another replaces"
+            file: _SHARED if path in upload.copies else _SPARE
             for path, names in files.items()
             for file in names
             if kept and path not in kept

@@ -57,7 +57,8 @@ def _grouped(uploads: list[Upload]) -> list[Upload]:
         members = (author for upload in group for author in upload.sender.authors)
         authors = tuple(replace(author, name=author.name[len(team) + 1 :]) for author in members)
         paths = tuple(path for upload in group for path in upload.paths)
-        merged.append(replace(group[-1], sender=Sender(authors, team), paths=paths))
+        copies = tuple(path for upload in group[:-1] for path in upload.paths)
+        merged.append(replace(group[-1], sender=Sender(authors, team), paths=paths, copies=copies))
     return merged
 
 

@@ -143,6 +143,7 @@ class Notices:
                 )
             elif latest := intake.latest.get(member.name):
                 yield from self._outsiders(member, latest)
+        yield from self._perhaps_teams()
         handed_in = any(entry.entrant.bot.submitted for entry in self._config.entries)
         if handed_in and not any(self._directory.people.values()) and roster.not_understood:
             listed = excerpt(", ".join(f'"{heading}"' for heading in roster.not_understood), 400)
@@ -150,6 +151,19 @@ class Notices:
                 f"Nobody matches the roster. These headings were not understood: {listed}; "
                 'it knows "id", "name", "email", "login" and "team"'
             )
+
+    def _perhaps_teams(self) -> Iterator[str]:
+        """Among teams, "teamlovelace" beside Lovelace's id may be a team or a change of name."""
+        intake = self._intake
+        uploads = [(m, intake.latest[m.name]) for m in self._active if m.name in intake.latest]
+        with_teams = {e.website for m, e in uploads if isinstance(intake.party(m), str)}
+        for member, entry in uploads:
+            name, person = entry.sender.team, intake.parties.under_another_name(entry.sender)
+            if person and entry.website in with_teams and not isinstance(intake.party(member), str):
+                yield (
+                    f'"{name}" is taken for {person} alone; if it is a team, put "{name}" '
+                    'under "team" in the row of each member, or else correct the name'
+                )
 
     def _outsiders(self, member: Member, latest: Entry) -> Iterator[str]:
         for author in latest.sender.authors:

@@ -212,3 +212,15 @@ def test_a_members_copy_of_the_teams_upload_is_not_said_to_be_replaced(season, f
     season.update()
     outcomes = sorted(row["outcome"] for row in season.sheet("intake.csv"))
     assert outcomes == ["plays as version 1", "the same as a teammate's file: see that row"]
+
+
+def test_among_teams_one_that_is_named_after_a_member_is_asked_about(season, write):
+    write("r.csv", ROSTER.format("", "", ""))
+    export(season, {"teamone_101_5001_bot.py": 1})
+    assert not any("teamone" in notice for notice in season.update(roster="r.csv").notices)
+    write("r.csv", ROSTER.format("", "", "Red"))
+    export(season, {"teamone_101_5001_bot.py": 1, "red_103_5002_bot.py": 2})
+    assert season.update().notices[0].startswith('"teamone" is taken for Ann One (101) alone')
+    write("r.csv", ROSTER.format("teamone", "teamone", "Red"))
+    assert not season.update().notices
+    assert rows(season)["101"] == rows(season)["102"]

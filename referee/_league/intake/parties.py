@@ -25,7 +25,7 @@ class Parties:
         for person in in_teams:
             self.declared[self.key(person.team)].append(person)
         senders = list(dict.fromkeys(senders))
-        self._inferred = {self._team(s) for s in senders if self._is_under_another_name(s)}
+        self._inferred = {self._team(s) for s in senders if self._is_plainly_a_team(s)}
         self._seen: defaultdict[str, dict[Identity, None]] = defaultdict(dict)
         for sender in senders:
             if isinstance(party := self.of(sender), str):
@@ -60,6 +60,15 @@ class Parties:
         party, own = self.of(sender), set(map(self.matcher.identity, sender.authors))
         return [who for who in self.people(party) if who in own or _has_team(who)]
 
+    def under_another_name(self, sender: Sender) -> Person | None:
+        """The person whose id comes with a name that is not theirs, as a group's upload does."""
+        if not self._is_named_so(sender):
+            return None
+        match = self.matcher[sender.authors[0]]
+        person = match.person if match.how.endswith(" id") else None
+        is_other = person and person.name and person not in self.matcher.named(sender.team)
+        return person if is_other else None
+
     def _team(self, sender: Sender) -> str:
         """Canvas drops a name's punctuation, but gives the id of one who is in the team."""
         people = (self.matcher[author].person for author in sender.authors)
@@ -80,13 +89,9 @@ class Parties:
                     if self.key(team) in self.declared and (has_left or self.matcher.named(name)):
                         yield team
 
-    def _is_under_another_name(self, sender: Sender) -> bool:
-        """Whether a person's id comes with a name that is not theirs, as a group's upload does."""
-        if not self._is_named_so(sender):
-            return False
-        match = self.matcher[sender.authors[0]]
-        name = match.person.name if match.person and match.how.endswith(" id") else ""
-        return bool(name) and not resembles(sender.team, name)
+    def _is_plainly_a_team(self, sender: Sender) -> bool:
+        person = self.under_another_name(sender)
+        return person is not None and not resembles(sender.team, person.name)
 
     @staticmethod
     def _is_named_so(sender: Sender) -> bool:

@@ -13,9 +13,11 @@ from referee._league.intake.roster import Roster
 from referee._league.intake.sender import Author, squashed
 from referee._league.members import Intake
 from referee._league.state import League, Member
-from referee._text import excerpt, printable
+from referee._ratings.tally import Tally
+from referee._text import counted, excerpt, printable
 
 NOTICES = "notices.txt"
+_GAMES_A_FAULT = 4  # rarer faults are left to the table and the feedback
 _HEADINGS = {
     "canvas": "Canvas ID",
     "brightspace": "Brightspace ID",
@@ -40,9 +42,9 @@ class Notices:
     ) -> None:
         self._intake, self._directory, self._folder = intake, directory, folder
         self._config, self._members = config, league.members
-        counted = [m for m in league.members.values() if m.name not in directory.withdrawn]
-        self._retired = [member for member in counted if member.retired]
-        self._active = [member for member in counted if not member.retired]
+        present = [m for m in league.members.values() if m.name not in directory.withdrawn]
+        self._retired = [member for member in present if member.retired]
+        self._active = [member for member in present if not member.retired]
 
     def __iter__(self) -> Iterator[str]:
         yield from self._config.notices
@@ -231,6 +233,16 @@ class Notices:
     def _tell_person(self, who: Identity, remark: str) -> None:
         if name := self._directory.placement.member_of.get(who):
             self._tell(name, remark)
+
+
+def faulty(tally: Tally) -> Iterator[str]:
+    """Those whose rating, and so their grade, says more of their faults than of their play."""
+    for name, kinds in sorted(tally.faults.items()):
+        games = tally.games_by_seat[name].total()
+        if kinds and kinds.total() * _GAMES_A_FAULT >= games:
+            faults = f"{counted(kinds.total(), 'fault')} in {counted(games, 'game')}"
+            kind = max(sorted(kinds), key=kinds.__getitem__)
+            yield f"{name}: {faults}, most often {kind}; its feedback page shows some"
 
 
 def _went_back(member: Member) -> bool:

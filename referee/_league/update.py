@@ -23,7 +23,7 @@ from referee._league.grades import graded, write_grades
 from referee._league.job import Updated
 from referee._league.members import Intake
 from referee._league.models import Models
-from referee._league.notices import NOTICES, Notices
+from referee._league.notices import NOTICES, Notices, faulty
 from referee._league.pages.site import Pages
 from referee._league.placement import remember
 from referee._league.play import RunPlayer
@@ -86,7 +86,7 @@ def update(
         player.play_missing(directory.withdrawn)
         standings = record_standings(league, player.archive, directory.withdrawn, settings, date)
         save_league(league, folder)
-        notices = list(Notices(league, config, intake, directory, folder))
+        notices = [*Notices(league, config, intake, directory, folder), *faulty(standings.tally)]
         if standings.ratings and not standings.anchor:
             remedy = 'set "anchor" to a house bot'
             notices.append(f"No anchor has played, so the scale moves with the field; {remedy}")

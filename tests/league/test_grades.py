@@ -145,3 +145,11 @@ def test_the_printed_table_gives_a_score_its_own_interval(season, cli):
     printed = " ".join(cli("league", "league.yaml", "--out", "league").stdout.split())
     assert "Score 95% interval Elo 95% interval" in printed
     assert f"{best.score:.2f} {best.score_low:.2f} to {best.score_high:.2f} " in printed
+
+
+def test_a_bot_that_starts_and_then_keeps_crashing_gets_a_notice(season):
+    season.hand_in(a=1, b="def act(view):\n    return 1 / 0\n")
+    season.update()
+    assert "b: 8 faults in 8 games, most often crash" in season.text("notices.txt")
+    season.hand_in(b=2)
+    assert not any("fault" in notice for notice in season.update().notices)

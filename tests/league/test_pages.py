@@ -2,6 +2,7 @@
 import json
 import re
 import shutil
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -225,3 +226,16 @@ def test_advice_quotes_nothing_that_a_rival_said(season):
     example = json.loads(season.text("advice.json"))["a@1"]["advice"]["example"]
     assert example["played"] == "liar"  # so the rival had just spoken
     assert set(re.findall(r"said-by-\w", season.text("feedback/a.html"))) == {"said-by-a"}
+
+
+def test_the_labels_of_the_leaderboards_axis_never_overlap(season, page):
+    season.hand_in(a=1, a_name_of_some_length=2)
+    season.update(games=40)
+    season.hand_in(a=3)
+    season.update()
+    page.goto((season.folder / "site/index.html").absolute().as_uri())
+    for width in (360, 1020, 1100, 1400):
+        page.set_viewport_size({"width": width, "height": 700})
+        boxes = [label.bounding_box() for label in page.locator(".axis span:visible").all()]
+        assert len(boxes) > 1
+        assert all(one["x"] + one["width"] < other["x"] for one, other in pairwise(boxes))

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from referee._league.intake.sender import Author, Id, Kind, Sender, squashed
 from referee._llm.options import refuse_models
 from referee._settings import Settings
 from referee._text import excerpt
-from referee._yaml import Node, read_file
+from referee._yaml import Node, read_file, read_value
 
 _TERMS = ("rules", "seats", "games_per_match", "format", "duplicate", "isolation", "limits")
 
@@ -59,9 +59,12 @@ class LeagueConfig(Struct, frozen=True, kw_only=True):
         return {key: msgspec.to_builtins(getattr(self.settings, key)) for key in _TERMS}
 
 
-def read_league_config(source: Path, registry: Registry) -> LeagueConfig:
+def read_league_config(source: Path | Mapping[str, Any], registry: Registry) -> LeagueConfig:
     """Read the config, unpack its archives and fetch its repositories."""
-    root, path = read_file(source, "the config"), Path(os.path.abspath(source))
+    if isinstance(source, Mapping):  # as if it were this file
+        root, path = read_value(source, "config"), Path.cwd() / "league.yaml"
+    else:
+        root, path = read_file(source, "the config"), Path(os.path.abspath(source))
     settings = Settings(entrants=(), **read_values(root, registry, path.parent))
     keys = {key: node for key, node in root.mapping().items() if not node.is_null or key == "bots"}
     _check_format(settings, keys)

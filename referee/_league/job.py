@@ -1,6 +1,7 @@
 """`update_league`, and what it returns."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,7 +56,7 @@ class Updated(Result, frozen=True, kw_only=True):
 
 
 def update_league(
-    config: str | os.PathLike[str],
+    config: str | os.PathLike[str] | Mapping[str, Any],
     *,
     out: str | os.PathLike[str] | None = None,
     workers: int | None = None,
@@ -63,8 +64,9 @@ def update_league(
     isolation: Isolation | None = None,
     install_requirements: bool = False,
 ) -> Updated:
-    """Do what `referee league` does: bring the league in the file `config` up to date."""
+    """Do what `referee league` does, for a YAML file or a mapping with the same keys."""
     from referee._league.update import league_config, update  # `from referee import *` stays quick
 
-    read = league_config(Path(config), isolation, install_requirements, registry := Registry())
+    source = config if isinstance(config, Mapping) else Path(config)
+    read = league_config(source, isolation, install_requirements, registry := Registry())
     return update(read, out, workers, cluster, registry)

@@ -2,8 +2,10 @@
 
 import os
 import secrets
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -44,11 +46,14 @@ from referee._yaml import read_value
 
 
 def league_config(
-    path: Path, isolation: Isolation | None, install_requirements: bool, registry: Registry
+    source: Path | Mapping[str, Any],
+    isolation: Isolation | None,
+    install_requirements: bool,
+    registry: Registry,
 ) -> LeagueConfig:
     """The config, with what the flags have to say over it."""
     isolation = isolation and read_isolation(read_value(isolation, "isolation"))
-    config = read_league_config(path, registry)
+    config = read_league_config(source, registry)
     return replace(config, settings=overridden(config.settings, isolation, install_requirements))
 
 

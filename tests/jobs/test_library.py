@@ -96,3 +96,14 @@ def test_a_script_needs_no_main_guard_and_importing_referee_loads_no_job(write):
     """
     done = subprocess.run([sys.executable, write("run.py", script)], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("better\nnot_better\n", "")
+
+
+def test_a_league_takes_a_mapping_as_it_does_the_same_file(write):
+    write("mine.py", "def act(view):\n    return view.legal_actions[0]\n")
+    config = {"bots": ["mine.py", "odds"], "games": 2, "seed": 1, "isolation": "none"}
+    first = referee.update_league(config, workers=1)
+    again = referee.update_league(write("league.yaml", json.dumps(config)), workers=1)
+    assert (first.games, again.games) == (2, 0)
+    assert (first.folder, first.ratings) == (again.folder, again.ratings)
+    with pytest.raises(RefereeError, match="cannot go in a config"):
+        referee.update_league({"bots": [Doubter, "odds"]})

@@ -11,6 +11,10 @@ class Result(Struct, frozen=True, kw_only=True, dict=True):
     def __str__(self) -> str:
         return str(vars(self).get("text", repr(self)))
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """What IPython and Jupyter show for the value of a cell."""
+        return {"text/plain": str(self)}
+
     def _told_as(self, text: str) -> Self:
         vars(self)["text"] = text
         return self

@@ -107,3 +107,8 @@ def test_a_league_takes_a_mapping_as_it_does_the_same_file(write):
     assert (first.folder, first.ratings) == (again.folder, again.ratings)
     with pytest.raises(RefereeError, match="cannot go in a config"):
         referee.update_league({"bots": [Doubter, "odds"]})
+
+
+def test_a_notebook_shows_a_result_as_the_commands_text():
+    shown = referee.solve(rules={"sides": 2})._repr_mimebundle_(include=None, exclude=None)
+    assert "Value to the opener" in shown["text/plain"]

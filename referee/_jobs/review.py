@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from textwrap import fill, indent
 
-from msgspec import Struct
-
 from referee._errors import RefereeError
 from referee._game.records import Game, faults_of
 from referee._game.words import percent, position_text
@@ -16,6 +14,7 @@ from referee._jobs.move_costs import COSTLY, review_game
 from referee._jobs.replay import LISTED, games_with, seat_in
 from referee._jobs.result import Result
 from referee._progress import report
+from referee._ratings.row import Row
 from referee._runs.log import Log
 from referee._runs.search import Search
 from referee._runs.shell import command_line
@@ -31,7 +30,7 @@ _ESTIMATES = (
 _Seated = tuple[int, Game, int]  # a game's number, the game, and the seat under review
 
 
-class ReviewedMove(Struct, frozen=True, kw_only=True):
+class ReviewedMove(Row, frozen=True, kw_only=True):
     """`round` and `move` count from 1. `chance` and `cost` run from 0 to 1, or are None."""
 
     game: int

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from math import floor, log10
 
-from msgspec import Struct
-
 from referee._errors import RefereeError, suggest
+from referee._ratings.row import Row
 from referee._ratings.tally import Tally
 from referee._text import excerpt
 
@@ -13,7 +12,7 @@ CENTRE = 1500.0
 SURE = 0.975  # a gap is a statistical tie unless its 95% interval leaves out zero
 
 
-class Rating(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Rating(Row, frozen=True, kw_only=True, omit_defaults=True):
     """One entrant's result. `low` and `high` bound a 95% interval for `elo`.
 
     `better_than_next` is the chance that it is stronger than the entrant listed after it, and is
@@ -37,7 +36,7 @@ class Rating(Struct, frozen=True, kw_only=True, omit_defaults=True):
     score_high: float | None = None
 
 
-class Score(Struct, frozen=True):
+class Score(Row, frozen=True):
     """A mean, and the ends of its 95% interval."""
 
     score: float

@@ -1,10 +1,13 @@
 """Every job can be called from Python, and gives what its command does."""
 
 import json
+import pickle
+import pprint
 import subprocess
 import sys
 
 import msgspec
+import pandas as pd
 import pytest
 
 import referee
@@ -112,3 +115,20 @@ def test_a_league_takes_a_mapping_as_it_does_the_same_file(write):
 def test_a_notebook_shows_a_result_as_the_commands_text():
     shown = referee.solve(rules={"sides": 2})._repr_mimebundle_(include=None, exclude=None)
     assert "Value to the opener" in shown["text/plain"]
+
+
+def test_pandas_makes_columns_of_every_list_of_rows(here):
+    config = {"bots": ["odds", "random"], "games": 2, "isolation": "none"}
+    run = referee.run_tournament(config | {"rules": {"dice": 1}}, workers=1)
+    tables = [
+        run.ratings,
+        referee.update_league(config, workers=1).ratings,
+        referee.review(run, "odds").moves,
+        referee.exploit("odds", rules={"sides": 3}, isolation="none").losses,
+    ]
+    for rows in tables:
+        frame = pd.DataFrame(rows)
+        assert tuple(frame) == rows[0].__struct_fields__
+        assert frame.iloc[-1, 0] == msgspec.structs.astuple(rows[-1])[0]
+        assert pprint.pformat(rows[0], width=20) == repr(rows[0])
+        assert pickle.loads(pickle.dumps(rows)) == rows

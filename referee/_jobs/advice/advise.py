@@ -20,6 +20,7 @@ from referee._game.records import Game
 from referee._game.words import position_text
 from referee._jobs.advice.changes import CALLS, CHANGES, Change
 from referee._jobs.advice.trial import Outcome, StudiedRound, Trial
+from referee._ratings.row import Row
 from referee._ratings.sprt import Sample
 from referee._text import counted
 
@@ -32,7 +33,7 @@ _FEWEST_CHANGED = 20  # rounds, below which an interval cannot be trusted
 _DOUBT = 0.005  # a gain must be surely above this, since the imitation errs too
 
 
-class Example(Struct, frozen=True):
+class Example(Row, frozen=True):
     """A move that the advice would have changed. `round` and `move` count from 1."""
 
     game: int
@@ -43,7 +44,7 @@ class Example(Struct, frozen=True):
     better: str
 
 
-class Advice(Struct, frozen=True, kw_only=True):
+class Advice(Row, frozen=True, kw_only=True):
     """One change, in words and as `code` that defines `advised(view, move)`.
 
     `gain` is the dice or points that it saves in 100 rounds; `low` to `high` is a 95% interval.

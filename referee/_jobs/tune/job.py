@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from referee._arena import open_arena
@@ -23,6 +22,7 @@ from referee._jobs.compare import lead_text, rivals
 from referee._jobs.result import Result
 from referee._jobs.tune.params import Options, Param, read_params, value_text
 from referee._llm.options import refuse_models
+from referee._ratings.row import Row
 from referee._text import counted, printable, table
 from referee._yaml import read_text, read_value
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _NO_EFFECT = 5  # Elo
 
 
-class Effect(Struct, frozen=True):
+class Effect(Row, frozen=True):
     """The Elo that the winner would gain by taking this value for one option."""
 
     value: Any

@@ -93,8 +93,10 @@ def command(
     log, search = Log(run), Search(entrant, lost, faults)
     whose = entrant if seat is None else seat
     if verifying:
+        log.refuse_league("--verify")
         _verify(log, game)
     elif bot is not None:
+        log.refuse_league("--bot")
         limit = None if everything else LISTED
         show_differences(log, bot, game, whose, search, limit, install_requirements, isolation)
     elif review and not html:
@@ -112,15 +114,14 @@ def command(
 def _show(log: Log, number: int, seat: str | None, html: bool, review: bool, step: bool) -> None:
     game = log.game(number)
     place = None if seat is None else seat_in(log, number, game, seat)
+    run, line = log.source(number)
     if html:
         from referee._web.viewer import export_game
 
-        click.echo(
-            f"Game {number}: {printable(str(export_game(log, number, game, place, review)))}"
-        )
+        click.echo(f"Game {number}: {printable(str(export_game(run, line, game, place, review)))}")
         return
     with log.blaming(number):
-        for text in narrate(number, game, place, diagnostics_of(log).messages(number), log.folder):
+        for text in narrate(number, game, place, diagnostics_of(run).messages(line), run.folder):
             click.echo(text, nl=not (step and sys.stdin.isatty()))  # Enter supplies the newline
             step = step and bool(sys.stdin.readline())
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from referee._runs.log import Log
 from referee._runs.results import read_results
 from referee._text import printable
 from referee._web.report import write_report
@@ -22,6 +23,7 @@ def command(run: Path) -> None:
     Example:
       referee report runs/demo
     """
+    Log(run).refuse_league("a report")
     results = read_results([run])
     path = beside(results.logs[0], "report.html")
     write_report(results, path)

@@ -116,10 +116,12 @@ class FlatTable(NamedTuple):
 
     def rows_by_game(self, log: Log) -> Iterator[list[tuple[object, ...]]]:
         """The rows of one game at a time, so that memory stays flat."""
-        with_models = log.folder if log.folder and (log.folder / "transcripts").is_dir() else None
+        folders = (run.folder for run in log.runs or [log])
+        with_models = {run for run in folders if run and (run / "transcripts").is_dir()}
         for number, game in log.games():
+            run = log.source(number)[0].folder
             with log.blaming(number):
-                rows = list(self.rows(number, game, with_models))
+                rows = list(self.rows(number, game, run if run in with_models else None))
             yield rows
 
 

@@ -5,6 +5,7 @@ import io
 import os
 import re
 import zlib
+from bisect import bisect_left
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,13 +25,17 @@ LOG = "games.jsonl"
 RECORD = "run.json"
 MAX_LINE = 64 * 2**20
 
+_LEAGUE = "league.json"
 _MOVES = {move.type: move for move in get_args(AnyMove)}
 _GZIP = b"\x1f\x8b"
 _decode = msgspec.json.Decoder(Game).decode
 
 
 class Log:
-    """A run folder's log, or a log file, gzipped or not. `folder` is None for a lone log."""
+    """A run folder's log, or a log file, gzipped or not. `folder` is None for a lone log.
+
+    A league's folder reads as the logs of its `runs`, end to end.
+    """
 
     def __init__(self, run: str | os.PathLike[str]) -> None:
         self.given = Path(run)
@@ -42,6 +47,20 @@ class Log:
             self.path.with_name(RECORD)
         )
         self.folder = self.path.parent if in_run else None
+        self.runs = _runs_of(self.given) if os.path.isfile(self.given / _LEAGUE) else []
+        self._before: list[int] = []  # the lines ahead of each of `runs`, as far as they were read
+
+    def source(self, number: int) -> tuple["Log", int]:
+        """The one log that holds a line which has been read, and the line's number there."""
+        if not self._before:
+            return self, number
+        run = bisect_left(self._before, number, 1) - 1
+        return self.runs[run], number - self._before[run]
+
+    def refuse_league(self, job: str) -> None:
+        if self.runs:
+            league, last = printable(str(self.given)), printable(str(self.runs[-1].given))
+            raise RefereeError(f"{league} is a league, and {job} is for one run, such as {last}")
 
     @contextmanager
     def opened(self) -> Iterator[io.BufferedIOBase]:
@@ -51,6 +70,17 @@ class Log:
 
     def lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines that are not blank, numbered from 1."""
+        return self._league_lines() if self.runs else self._file_lines()
+
+    def _league_lines(self) -> Iterator[tuple[int, bytes]]:
+        last = 0
+        for place, run in enumerate(self.runs):
+            before = last
+            self._before[place : place + 1] = [before]
+            for number, line in run.lines():
+                yield (last := before + number), line
+
+    def _file_lines(self) -> Iterator[tuple[int, bytes]]:
         number = 0
         try:
             with self.opened() as file:
@@ -63,8 +93,8 @@ class Log:
             raise self.error(number + 1, "the gzip file is damaged or cut short") from None
         except OSError as error:
             where = printable(str(self.path))
-            league = self.path.with_name("league.json").exists()
-            why = "this is a league, whose games are in runs/0001 and so on" if league else ""
+            league = os.path.isfile(self.given / _LEAGUE)
+            why = "this league has played no games" if league else ""
             raise RefereeError(f"{where}: cannot read the log: {why or error.strerror}") from None
 
     def games(self) -> Iterator[tuple[int, Game]]:
@@ -78,7 +108,7 @@ class Log:
                 return self.parse(number, line)
             if number > wanted:
                 raise self.error(wanted, "this line is blank")
-        where = printable(str(self.path))
+        where = printable(str(self.given if self.runs else self.path))
         raise RefereeError(f"{where}: no game {wanted}; the log has {counted(number, 'game')}")
 
     def parse(self, number: int, line: bytes) -> Game:
@@ -107,7 +137,13 @@ class Log:
         return RefereeError(f"{printable(str(self.path))}: the log holds no games")
 
     def error(self, number: int, message: str) -> RefereeError:
-        return RefereeError(f"{printable(str(self.path))}:{number}: {message}")
+        log, line = self.source(number)
+        return RefereeError(f"{printable(str(log.path))}:{line}: {message}")
+
+
+def _runs_of(league: Path) -> list[Log]:
+    logs = (Log(record.parent) for record in sorted(league.glob(f"runs/*/{RECORD}")))
+    return [log for log in logs if os.path.exists(log.path)]
 
 
 @lru_cache(maxsize=4096)

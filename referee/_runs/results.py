@@ -87,7 +87,7 @@ def read_results(
     runs: Sequence[str | os.PathLike[str]], anchor: str | None = None, without: Collection[str] = ()
 ) -> Results:
     """The results of one run, or of several pooled, less the games of anyone in `without`."""
-    logs = [Log(run) for run in runs]
+    logs = [part for log in map(Log, runs) for part in log.runs or [log]]
     merged = MergedLogs(logs, without)
     tally = merged.tally()
     if merged.rules is None:

@@ -1,5 +1,7 @@
 """Models in a league, on the shipped benchmark with fewer games."""
 
+import csv
+import io
 import json
 from collections import Counter
 from itertools import count
@@ -7,7 +9,7 @@ from itertools import count
 import pytest
 import yaml
 
-from referee import RefereeError, read_games, update_league
+from referee import RefereeError, rate, read_games, review, update_league
 from tests.llm.server import ChatServer, sensible
 from tests.machine import ROOT
 
@@ -76,3 +78,40 @@ def test_an_outage_loses_nothing_though_the_model_is_left_out_meanwhile(server, 
     with ChatServer() as moved:
         assert update(moved.entrant()).gauntlet["llm"] == whole.gauntlet["llm"]
         assert server.answered + moved.answered == calls
+
+
+@pytest.fixture
+def runs(server, update, here):
+    """The run folders of a league that two models entered in turn."""
+    a, b = server.entrant("a", model="a"), server.entrant("b", model="b")
+    update(a)
+    update(a | {"options": a["options"] | {"budget": 900}}, b)
+    return sorted((here / "league/runs").iterdir())
+
+
+def test_a_leagues_folder_reads_as_all_its_runs(runs, cli):
+    assert list(read_games("league")) == [game for run in runs for game in read_games(run)]
+    assert rate("league") == rate(*runs)
+    flags = "--stats", "--luck", "--json"
+    figures = json.loads(cli("ratings", "league", *flags).stdout)
+    assert figures == json.loads(cli("ratings", *runs, *flags).stdout)
+    assert {row["name"] for row in figures["luck"]} == set(figures["usage"]) == {"a@1", "b@1"}
+
+
+def test_a_leagues_games_have_the_same_numbers_in_every_command(runs, cli):
+    moves = csv.DictReader(io.StringIO(cli("export", "league").stdout))
+    own = [move for move in moves if move["entrant"] == "b@1"]
+    assert all(move["reasoning"] for move in own)
+    games = {move.game for move in review("league", "b@1").moves}
+    assert games == {int(move["game"]) for move in own} == set(range(9, 17))
+    told = cli("replay", "league", "--game", 9).stdout
+    assert told.replace("Game 9", "Game 1") == cli("replay", runs[1], "--game", 1).stdout
+    with (runs[1] / "games.jsonl").open("a") as log:
+        log.write("nonsense\n")
+    with pytest.raises(RefereeError, match=r"0002.games\.jsonl:9: "):
+        list(read_games("league"))
+
+
+def test_what_needs_a_runs_own_record_refuses_a_league(runs, cli):
+    for command, *flags in (["report"], ["replay", "--verify"], ["replay", "--bot", "odds"]):
+        assert "is for one run, such as" in cli(command, "league", *flags, status=2).stderr

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from referee._bots.entrant import Entrant
 from referee._formats import FORMATS
@@ -78,7 +78,8 @@ def write_sheets(league: League, directory: Directory, results: Results, folder:
     write_if_changed(folder / "ratings.json", json_text(standings_json(league, directory, results)))
     scores = SCORE_COLUMNS if results.scoring else ()
     ratings = _rating_rows(league, directory, results)
-    write_csv(folder / "ratings.csv", (*_RATINGS, *scores), ratings)
+    columns = (*_RATINGS, *(SCORE_COLUMNS if scores or _field_scores(results) else ()))
+    write_csv(folder / "ratings.csv", columns, ratings)
     write_csv(folder / "history.csv", (*_HISTORY, *scores[:1]), _history_rows(league, directory))
 
 
@@ -87,6 +88,7 @@ def _rating_rows(
 ) -> Iterator[dict[str, object]]:
     nothing = {"games": 0, "wins": 0, "faults": 0}
     rows: list[tuple[Member, dict[str, object]]] = []
+    scores = _field_scores(results)
     for rank, r in ranked(results.ratings):
         member = league.members[r.name]
         version, status = member.versions[-1], "played"
@@ -96,7 +98,7 @@ def _rating_rows(
             status += f"; a later upload was refused: {member.refused.message}"
         row = {"rank": rank, "elo": round(r.elo), "low": round(r.low), "high": round(r.high)}
         about = {"version": version.number, "late": "late" * version.late, "commit": version.commit}
-        rows.append((member, asdict(r) | row | about | {"status": status}))
+        rows.append((member, asdict(r) | row | scores.get(r.name, {}) | about | {"status": status}))
     for member in _unrated(league, directory, results):
         rows.append((member, {**nothing, "status": f"left out: {_why_unrated(member)}"}))
     for member, cells in rows:
@@ -111,6 +113,12 @@ def _rating_rows(
             **who,
             "status": unsure if person in directory.unsure else "nothing handed in",
         }
+
+
+def _field_scores(results: Results) -> dict[str, dict[str, float]]:
+    """Each challenger's score against the field, unless `scoring` has those columns."""
+    met = results.standings.challengers if results.standings and not results.scoring else {}
+    return {name: dict(zip(SCORE_COLUMNS, astuple(met[name].field), strict=True)) for name in met}
 
 
 def _history_rows(league: League, directory: Directory) -> Iterator[dict[str, object]]:

@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from itertools import count
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -43,6 +44,13 @@ def test_a_new_model_alone_plays_on_the_same_deals_and_moves_no_score(server, up
     deals = [[game.deal for game in read_games(run)] for run in (here / "league/runs").iterdir()]
     assert sorted(deals[0]) == sorted(deals[1])
     assert f"b@1: {calls + 1} calls" in str(second)
+
+
+def test_the_sheet_has_each_models_score_and_its_interval(server, update):
+    score = update(server.entrant()).gauntlet["llm"].field
+    sheet = pd.read_csv("league/ratings.csv", index_col="name")
+    scores = sheet[["score", "score_low", "score_high"]].dropna()
+    assert [*scores.itertuples()] == [("llm", score.score, score.low, score.high)]
 
 
 def test_a_version_is_the_options_that_change_play(server, update):

@@ -1,4 +1,4 @@
-# The model benchmark, version 1. Add your models to `bots`, and change nothing else:
+# The model benchmark, version 1. Put your models in place of llama, and change nothing else:
 #   referee league tournaments/benchmark-1.yaml
 # Every model gets the same deals, so scores from different copies of this file can be compared.
 seed: 271828182845904523536028747135266249775

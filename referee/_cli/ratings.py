@@ -1,5 +1,6 @@
 """`referee ratings`"""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,6 +53,9 @@ def command(
     if as_csv and (as_json or stats or luck):
         other = "json" if as_json else "stats" if stats else "luck"
         raise click.UsageError(f"--csv cannot be combined with --{other}")
+    if luck:
+        # Before NumPy loads. A policy is many small products, on which a pool of threads spins.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     results = read_results(runs, anchor, without)
     if results.repeats:
         say(f"Passed over {counted(results.repeats, 'game')} that had been counted already.")

@@ -1,6 +1,8 @@
 """Scores with their luck taken out."""
 
 import json
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -111,3 +113,18 @@ def test_where_it_does_not_apply_there_is_a_reason(here, bots, config, file, rea
     results = read_results([(run.folder / "games.jsonl").rename(file) if file else run.folder])
     assert reason in why_not(results)
     assert luck_scores(results) == []
+
+
+def test_luck_is_worked_out_on_one_thread(here, monkeypatch):
+    run = tournament("odds", "random", rules={"dice": 1}, games=2, isolation="none")
+    spy = """if True:
+        import os, runpy, sys
+        def spy(event, args):
+            if event == "import" and args[0] == "numpy":
+                print("threads:", os.environ.get("OPENBLAS_NUM_THREADS"))
+        sys.addaudithook(spy)
+        runpy.run_module("referee", run_name="__main__")
+    """
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    command = [sys.executable, "-c", spy, "ratings", run.folder, "--luck"]
+    assert b"threads: 1" in subprocess.run(command, capture_output=True, check=True).stdout

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import msgspec
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -132,3 +133,15 @@ def test_pandas_makes_columns_of_every_list_of_rows(here):
         assert frame.iloc[-1, 0] == msgspec.structs.astuple(rows[-1])[0]
         assert pprint.pformat(rows[0], width=20) == repr(rows[0])
         assert pickle.loads(pickle.dumps(rows)) == rows
+
+
+def test_tune_does_not_guess_whether_a_pair_is_a_range():
+    with pytest.raises(RefereeError, match=r'write "0\.1\.\.0\.6" or \[0\.1, 0\.6\]'):
+        referee.tune(Doubter, {"doubt": (0.1, 0.6)})
+    with pytest.raises(RefereeError, match="one value leaves nothing to search"):
+        referee.tune(Doubter, {"doubt": 0.1})
+
+
+def test_tune_takes_a_numpy_array_of_values():
+    tuned = referee.tune(Doubter, {"doubt": np.arange(2)}, field="odds", games=1000, **QUICK)
+    assert [effect.value for effect in tuned.effects["doubt"]] == [0, 1]

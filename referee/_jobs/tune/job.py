@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,11 +75,7 @@ def tune(
 
     if not (params and isinstance(params, Mapping)):
         raise RefereeError('params must name an option to search, as in {"doubt": "0.1..0.6"}')
-    texts = {
-        name: v if isinstance(v, str) else value_text(read_value([*v], "params").value())
-        for name, v in params.items()
-    }
-    searched = read_params([f"{name}={text}" for name, text in texts.items()])
+    searched = read_params([f"{name}={_as_typed(name, v)}" for name, v in params.items()])
     chosen = as_terms(terms, rules, seats, isolation, limits, install_requirements)
     entrants = entrants_for([bot, bot, *rivals(field, chosen.seats)], chosen.limits)
     chosen = on_this_machine(chosen, isolation, entrants)
@@ -115,6 +111,19 @@ def tune(
         entrant=item,
         seed=tuning.seed,
     )._told_as("\n\n".join(_paragraphs(tuned, item, tuning.seed)))
+
+
+def _as_typed(name: str, values: object) -> str:
+    """What `--param` would be given."""
+    if isinstance(values, str):
+        return values
+    listed = read_value([*values] if isinstance(values, Iterable) else [values], "params").value()
+    if isinstance(values, tuple) and [type(v) in (int, float) for v in listed] == [True, True]:
+        raise RefereeError(
+            f"params: {printable(name)} could be a range or two values; "
+            f'write "{listed[0]}..{listed[1]}" or {listed}'
+        )
+    return value_text(listed)
 
 
 def _with_middle_values(entrant: Entrant, params: list[Param]) -> Entrant:

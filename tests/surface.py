@@ -16,6 +16,7 @@ from referee._config.entrants import ITEM_KEYS
 from referee._config.read import KEYS
 from referee._formats import FORMATS
 from referee._game.rules import CHOICES
+from referee._jobs.result import Result
 from referee._llm.options import ModelOptions
 
 MODULES = (
@@ -52,6 +53,15 @@ def names():
                 )
 
 
+def results():
+    """The attributes of what each job returns, since those classes have no public names."""
+    library = import_module("referee")
+    for name in library.__all__:
+        result = getattr(getattr(library, name), "__annotations__", {}).get("return")
+        if isinstance(result, type) and issubclass(result, Result):
+            yield from (f"referee.{name}().{field}" for field in result.__struct_fields__)
+
+
 def flags():
     for name in COMMANDS:
         yield f"referee {name}"
@@ -75,7 +85,7 @@ def keys():
 
 
 def surface():
-    return [*names(), *flags(), *keys()]
+    return [*names(), *results(), *flags(), *keys()]
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
 
 from referee import rate, read_games, run_tournament
@@ -61,9 +62,9 @@ def test_an_old_config_and_its_bots_play_the_same_games_and_carry_their_run_on(c
     assert list(read_games(run)) == list(read_games(config.with_suffix("")))
 
 
-@pytest.mark.parametrize("name", ["keys", "chuiniu"])
+@pytest.mark.parametrize("name", ["second/keys", "second/chuiniu", "third/contest"])
 def test_an_old_run_carries_on_from_its_own_copies_of_the_bots(name, here):
-    shutil.copytree(stored := RELEASED / "second" / name, "old")
+    shutil.copytree(stored := RELEASED / name, "old")
     (here / "old/games.jsonl").write_bytes(b"")
     run = run_tournament("old", resume=True, workers=1)
     assert list(read_games(run)) == list(read_games(stored))
@@ -83,3 +84,25 @@ def test_an_old_league_opens_whole_and_goes_on(cli, here, write):
     assert "4 games verified" in cli("replay", "league/runs/0002", "--verify").stdout
     write("in/1002.py", "def act(view):\n    return view.legal_actions[-1]")
     assert "New: 1002 v2\nPlayed 4 games at 2 tables" in cli(*update).stdout
+
+
+def test_an_old_league_with_teams_keeps_its_standings_grades_and_terms(cli, here, write):
+    shutil.copytree(stored := RELEASED / "third/season", here, dirs_exist_ok=True)
+    update = "league", "league.yaml", "--out", "league", "--workers", 1
+    assert "Nothing to play." in cli(*update).stdout
+    for name in ("league/grades.csv", "league/site/terms.yaml"):
+        assert (here / name).read_bytes() == (stored / name).read_bytes()
+    rows = (json.loads((top / "league/ratings.json").read_bytes()) for top in (stored, here))
+    for then, now in zip(*(each["ratings"] for each in rows), strict=True):
+        assert {key: now[key] for key in then} == then
+    assert "last-year.py" in (here / "league/copies.txt").read_text("utf-8")
+    assert "30 games verified" in cli("replay", "league/runs/0002", "--verify").stdout
+    write("in/Red_77_assignsubmission_file/bot.py", "def act(view): return view.legal_actions[-1]")
+    assert "New: Red v3\nPlayed 30 games at 3 tables" in cli(*update).stdout
+
+
+def test_an_old_run_gives_the_same_steps_to_train_on(cli, here):
+    stored = RELEASED / "third/contest"
+    cli("export", stored, "--table", "steps", "--out", "steps.npz")
+    with np.load(stored / "steps.npz") as then, np.load(here / "steps.npz") as now:
+        assert len(then) == 6 and all(np.array_equal(then[key], now[key]) for key in then)

@@ -67,8 +67,9 @@ def test_with_a_price_the_estimate_and_the_results_are_in_money(server, memory):
     assert cost / calls == pytest.approx(used["cost"] / used["calls"], rel=0.2)
 
 
-def test_a_run_that_a_release_left_in_mid_block_resumes_without_paying_twice(server, here):
-    stored = ROOT / "tests/released/second-model"
+@pytest.mark.parametrize("name", ["second-model", "third-model"])
+def test_a_run_that_a_release_left_in_mid_block_resumes_without_paying_twice(name, server, here):
+    stored = ROOT / "tests/released" / name
     config = json.loads((stored / "config.json").read_bytes())
     config["bots"][0]["options"]["base_url"] = server.url
     shutil.copytree(stored / "run", here / "run")

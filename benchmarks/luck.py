@@ -30,22 +30,24 @@ ENTRANTS = {
     "reader": "reader",
     "barfly": str(ZOO / "unseen/barfly.py"),
     "sleuth": str(ZOO / "unseen/sleuth.py"),
+    "phantom": str(ZOO / "unseen/phantom.py"),
+    "trapper": str(ZOO / "unseen/trapper.py"),
     "gamer": str(ZOO / "gamer.py"),
 }
 
 
-def bank(bot: str, dice: int, games: int) -> list[Block]:
+def bank(name: str, dice: int, games: int) -> list[Block]:
     config = {
         "seed": 1,
         "rules": {"dice": dice, "penalty": "die"},
         "games": games,
         "games_per_match": 5,
         "isolation": "none",
-        "bots": [{"name": "entrant", "bot": bot}, "champion"],
+        "bots": [{"name": name, "bot": ENTRANTS[name]}, "champion"],  # each name has its own dice
     }
     with tempfile.TemporaryDirectory() as folder:
         run = run_tournament(config, out=Path(folder, "run"), workers=1)
-        return pair_blocks(read_results([run.folder]), lambda: None)["entrant", "champion"]
+        return pair_blocks(read_results([run.folder]), lambda: None)[name, "champion"]
 
 
 def figures(blocks: list[Block]) -> list[str]:
@@ -73,7 +75,7 @@ def figures(blocks: list[Block]) -> list[str]:
 
 def main(dice: int = 5, games: int = 1000) -> None:
     warnings.simplefilter("ignore")
-    rows = [[name, *figures(bank(bot, dice, games))] for name, bot in ENTRANTS.items()]
+    rows = [[name, *figures(bank(name, dice, games))] for name in ENTRANTS]
     print(tabulate(rows, ["entrant", "won", "bias", "variance", "interval", "holds"], "github"))
 
 

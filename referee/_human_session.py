@@ -57,6 +57,10 @@ class PersonSeat(Seat):
     @abstractmethod
     def wait_for(self, seat: int) -> None: ...
 
+    @abstractmethod
+    def plays_again(self) -> bool:
+        """Show how the last game ended, and learn whether the person wants another."""
+
 
 class _AnnouncedSeat(Seat):
     """A bot's seat that calls `announce` before each prompt."""
@@ -128,8 +132,13 @@ class HumanSession:
         """Whether the latest game has had its last round."""
         return self._state.ranks is not None
 
-    def play(self, person: PersonSeat) -> None:
-        """Play one game and log it."""
+    def play(self, person: PersonSeat, on_logged: Callable[[], None]) -> None:
+        """Play and log games until the person has had enough."""
+        while not self.games or person.plays_again():
+            self._play_one(person)
+            on_logged()
+
+    def _play_one(self, person: PersonSeat) -> None:
         size, number = len(self.names), len(self.games)
         deal = Deal(derive("sitting", self._seed, number), self.rules, size)
         # Each game is a match of its own, so it is over the sitting that the first opener rotates.

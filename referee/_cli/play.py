@@ -2,6 +2,7 @@
 
 import unicodedata
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
@@ -9,13 +10,13 @@ import click
 from referee._bots.registry import installed
 from referee._cli import options
 from referee._cli.exits import say
-from referee._cli.terminal_seat import Left, TerminalSeat, confirm
+from referee._cli.terminal_seat import Left, TerminalSeat
 from referee._config.entrants import MAX_NAME
 from referee._config.keywords import on_this_machine
 from referee._config.rules import describe_rules
 from referee._game.ladder import ones_rule
 from referee._game.rules import SEATS
-from referee._human_session import PERSON, HumanSession, PersonSeat, open_session
+from referee._human_session import PERSON, HumanSession, open_session
 from referee._runs.shell import command_line
 from referee._text import counted, isolated, printable
 
@@ -78,11 +79,8 @@ def _in_terminal(session: HumanSession) -> None:
     click.echo(f"You against {', '.join(map(isolated, session.names[1:]))}, under {rules} rules.")
     click.echo(click.wrap_text(f"{ones_rule(session.rules, False)}."))
     click.echo('Bid with "3 4" or "three fours", or say "liar". Also: odds, rules, help, quit.')
-    person = TerminalSeat(session)
     with suppress(Left):
-        while not session.games or confirm("Play again?", True):
-            _play(session, person)
-            click.secho(f"\n{session.finish()}", bold=True)
+        session.play(TerminalSeat(session), partial(_warn_of_faults, session))
 
 
 def _in_browser(session: HumanSession, port: int) -> None:
@@ -93,13 +91,10 @@ def _in_browser(session: HumanSession, port: int) -> None:
     with serving(session, person, port) as address:
         click.echo(f"Play at {address}")
         say(f"Games are logged in {printable(str(session.folder))}. Ctrl-C stops the server.")
-        while True:
-            _play(session, person)
-            person.game_over()
+        session.play(person, partial(_warn_of_faults, session))
 
 
-def _play(session: HumanSession, person: PersonSeat) -> None:
-    session.play(person)
+def _warn_of_faults(session: HumanSession) -> None:
     for fault in (faults := session.faults()):
         click.echo(f"warning: {fault}", err=True)
     if faults:

@@ -117,6 +117,10 @@ class TerminalSeat(PersonSeat):
             click.echo(f"  {addressed(line)}".rstrip())
         self._round, self._told = self._round + 1, None
 
+    def plays_again(self) -> bool:
+        click.secho(f"\n{self._session.finish()}", bold=True)
+        return confirm("Play again?", True)
+
     def _begin_turn(self, view: View) -> None:
         self.note = ""
         self._catch_up(view)

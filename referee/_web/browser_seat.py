@@ -128,11 +128,12 @@ class BrowserSeat(PersonSeat):
         if told.before.counts[0] and not self._session.decided:
             self._ask(self._between_rounds("next"))
 
-    def game_over(self) -> None:
-        """Show the result, until the person wants another game."""
+    def plays_again(self) -> bool:
+        """The page has no way to say no: the result stays until another game is asked for."""
         session = self._session
         finish = Finish(session.finish(), session.games[-1].ranks[0] == 1, session.faults())
         self._ask(replace(self._between_rounds("again"), finish=finish))
+        return True
 
     def _between_rounds(self, word: Word) -> PageState:
         names = self._session.names

@@ -8,7 +8,6 @@ from referee._runs.log import Log
 from referee._runs.results import read_results
 from referee._text import printable
 from referee._web.report import write_report
-from referee._web.viewer import beside
 
 
 @click.command()
@@ -25,6 +24,6 @@ def command(run: Path) -> None:
     """
     Log(run).refuse_league("a report")
     results = read_results([run])
-    path = beside(results.logs[0], "report.html")
+    path = results.logs[0].beside("report.html")
     write_report(results, path)
     click.echo(f"Report: {printable(str(path))}")

@@ -15,7 +15,7 @@ from referee._bots.fault import OVERLOADED
 from referee._match.block import FaultReport, Played
 from referee._match.seeds import derive
 from referee._runs.files import cannot_write, json_text, write_whole
-from referee._runs.log import LOG, Log
+from referee._runs.log import Log
 from referee._seats.seat import Thinking
 from referee._text import printable_lines
 
@@ -93,7 +93,7 @@ class Diagnostics:
 
 def diagnostics_of(log: Log) -> Diagnostics:
     """Those beside a log: a tournament's, or those of a person's games, which have no record."""
-    return Diagnostics(log.path.parent if log.path.name in (LOG, f"{LOG}.gz") else None)
+    return Diagnostics(log.path.parent if log.owns_folder else None)
 
 
 def with_line(fault: FaultReport) -> str:

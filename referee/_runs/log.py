@@ -43,12 +43,20 @@ class Log:
         if self.path != self.given and not os.path.exists(self.path):
             packed = self.given / f"{LOG}.gz"
             self.path = packed if os.path.exists(packed) else self.path
-        in_run = self.path.name in (LOG, f"{LOG}.gz") and os.path.isfile(
-            self.path.with_name(RECORD)
-        )
+        in_run = self.owns_folder and os.path.isfile(self.path.with_name(RECORD))
         self.folder = self.path.parent if in_run else None
         self.runs = _runs_of(self.given) if os.path.isfile(self.given / _LEAGUE) else []
         self._before: list[int] = []  # the lines ahead of each of `runs`, as far as they were read
+
+    @property
+    def owns_folder(self) -> bool:
+        """Whether it has the name of a folder's one log, so that what lies beside it is its own."""
+        return self.path.name in (LOG, f"{LOG}.gz")
+
+    def beside(self, name: str) -> Path:
+        """A file next to the log, named for it unless the folder is that log's own."""
+        stem = Path(self.path.name.removesuffix(".gz")).stem
+        return self.path.with_name(name if self.owns_folder else f"{stem}-{name}")
 
     def source(self, number: int) -> tuple["Log", int]:
         """The one log that holds a line which has been read, and the line's number there."""

@@ -15,7 +15,7 @@ from referee._llm.transcripts import declined_offers, reasoning
 from referee._match.block import FaultReport
 from referee._runs.diagnostics import diagnostics_of, with_line
 from referee._runs.files import write_whole
-from referee._runs.log import LOG, Log
+from referee._runs.log import Log
 from referee._text import printable, printable_lines
 from referee._web.pages import render, script_json, without_folders
 from referee._web.rounds import Mistake, PageMove, PageRound, Pass, is_talk, page_round
@@ -120,11 +120,6 @@ def export_game(log: Log, number: int, game: Game, seat: int | None, review: boo
     faults, judged = diagnostics_of(log).messages(number), game.players if review else ()
     with log.blaming(number):
         drawn = page_game(number, game, faults, seat=seat, review=judged, run=log.folder)
-    path = beside(log, f"game-{number}{'' if seat is None else f'-seat-{seat}'}.html")
+    path = log.beside(f"game-{number}{'' if seat is None else f'-seat-{seat}'}.html")
     write_whole(path, game_page(game, drawn))
     return path
-
-
-def beside(log: Log, name: str) -> Path:
-    """A file next to the log, named for it unless the folder is that log's own."""
-    return log.path.with_name(name if log.path.name == LOG else f"{log.path.stem}-{name}")

@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import shutil
@@ -47,6 +48,25 @@ def test_a_lone_log_gets_the_same_games_in_a_page_beside_it(cli):
     shutil.copy(run.folder / "games.jsonl", "week1.jsonl")
     cli("report", "week1.jsonl")
     assert embedded(Path("week1-report.html").read_text("utf-8")) == embedded(report(run))
+
+
+@pytest.mark.parametrize("command", [("report",), ("replay", "--game", 1, "--html")])
+@pytest.mark.parametrize("name", ["run0/games.jsonl", "games.jsonl", "week.1.jsonl"])
+def test_gzipping_a_log_changes_no_page_and_no_name(cli, command, name):
+    plain = Path(name)
+    plain.write_bytes(log(tournament("odds", "bluffer", games=2)))
+
+    def written(path):
+        for page in Path().rglob("*.html"):
+            page.unlink()
+        cli(*command, path)
+        (page,) = Path().rglob("*.html")
+        return page, embedded(page.read_text("utf-8"))
+
+    before = written(plain)
+    Path(f"{name}.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    plain.unlink()
+    assert written(f"{name}.gz") == before
 
 
 def test_a_log_that_breaks_the_rules_is_refused_with_its_line(cli):

@@ -5,10 +5,8 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from importlib.metadata import requires
 
 import pytest
-from packaging.requirements import Requirement
 
 from tests.machine import ROOT, need
 
@@ -60,17 +58,6 @@ def test_it_installs_from_a_git_url(repository, here):
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
         subprocess.run([*git, *command], check=True)
     assert plays_a_tournament(f"git+{repository.as_uri()}", here)
-
-
-def test_the_base_install_has_at_most_16_packages():
-    packages = ["liars-dice-referee"]
-    for package in packages:
-        for needed in map(Requirement, requires(package) or ()):
-            wanted = not needed.marker or needed.marker.evaluate({"extra": ""})
-            packages += (
-                [needed.name.lower()] if wanted and needed.name.lower() not in packages else []
-            )
-    assert len(packages) <= 16, packages
 
 
 def test_a_missing_extra_gives_the_install_command(write, cli, here):

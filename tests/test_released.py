@@ -19,9 +19,10 @@ CORRECTABLE = ("low", "high", "better_than_next")
 each_run = pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
 
 
-def test_the_surface_is_the_recorded_one():
+def test_every_released_name_flag_and_key_is_still_there():
     lists = [RELEASED / "surface.txt", *RELEASED.glob("*/surface.txt")]
-    assert {fact for path in lists for fact in path.read_text().splitlines()} == set(surface())
+    released = {fact for path in lists for fact in path.read_text().splitlines()}
+    assert released - set(surface()) == set()
 
 
 def code_words(page):

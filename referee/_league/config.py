@@ -49,6 +49,7 @@ class LeagueConfig(Struct, frozen=True, kw_only=True):
     unentered: list[Unentered]
     roster: Roster | None
     withdrawn: list[Node]
+    aliases: bool  # whether the site hides the names of submissions
     grading: Grading | None
     private: tuple[str, ...]
     notices: list[str]
@@ -100,6 +101,7 @@ def read_league_config(source: Path | Mapping[str, Any], registry: Registry) -> 
         unentered=items.unentered,
         roster=roster,
         withdrawn=withdrawn,
+        aliases=keys["aliases"].boolean() if "aliases" in keys else True,
         grading=grading,
         private=tuple(map(str, filter(None, (path.parent, path, sheet, *items.folders)))),
         notices=items.notices,

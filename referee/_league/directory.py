@@ -37,7 +37,7 @@ def directory_of(league: League, config: LeagueConfig, intake: Intake) -> Direct
         name: [p for p in ever if isinstance(p, Person) and placement.member_of.get(p) == name]
         for name, ever in placement.ever.items()
     }
-    aliases = _aliases(league, config, people, placement)
+    aliases = _aliases(league, config, intake, people, placement)
     withdrawn, excused = _withdrawn(config, people, roster, aliases)
     present = {*placement.member_of, *excused}
     absent = [person for person in roster.people if person not in present]
@@ -74,21 +74,36 @@ def _withdrawn(
 
 
 def _aliases(
-    league: League, config: LeagueConfig, people: dict[str, list[Person]], placement: Placement
+    league: League,
+    config: LeagueConfig,
+    intake: Intake,
+    people: dict[str, list[Person]],
+    placement: Placement,
 ) -> dict[str, str]:
+    """Each member's public name: the roster's alias, else a name that is public, else a new one."""
     aliases: dict[str, str] = {}
     taken: set[str] = set()
     # The organiser's own bots keep their names, whatever alias a student has asked for.
     for member in sorted(
         league.members.values(), key=lambda m: (m.submitted, bool(people[m.name]))
     ):
-        listed = any(isinstance(who, Person) for who in placement.ever[member.name])
-        private = member.real_name or bool(config.roster and (member.submitted or listed))
+        is_public = not config.aliases or _named_by_organiser(member, config, intake, placement)
         chosen = [person.alias for person in people[member.name] if person.alias]
-        options = chain(chosen, [] if private else [member.name], _made_up(league.salt, member))
+        options = chain(chosen, [member.name] if is_public else [], _made_up(league.salt, member))
         aliases[member.name] = next(alias for alias in options if alias not in taken)
         taken.add(aliases[member.name])
     return aliases
+
+
+def _named_by_organiser(
+    member: Member, config: LeagueConfig, intake: Intake, placement: Placement
+) -> bool:
+    """Whether the config itself gives the member's name, and that name is no student's."""
+    on_roster = any(isinstance(who, Person) for who in placement.ever[member.name])
+    if member.real_name or (config.roster and (member.submitted or on_roster)):
+        return False
+    entry = intake.latest.get(member.name)
+    return not member.submitted or bool(entry and entry.named)
 
 
 def _made_up(salt: str, member: Member) -> Iterator[str]:

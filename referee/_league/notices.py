@@ -205,25 +205,23 @@ class Notices:
             yield f"{name}: version {version} no longer starts: {member.stalled.message}"
 
     def _on_the_site(self) -> Iterator[str]:
-        aliases, public = self._directory.aliases, []
+        aliases, unnamed = self._directory.aliases, []
         for member in self._active:
-            name, entry = member.name, self._intake.latest.get(member.name)
+            name = member.name
             wanted = [person.alias for person in self._directory.people[name] if person.alias]
             if wanted and aliases[name] not in wanted:
                 yield (
                     f'{name} is shown as {aliases[name]}: the alias "{wanted[0]}" is another '
                     "entrant's name; choose another in the roster"
                 )
-            if (
-                aliases[name] == name
-                and not wanted
-                and not (entry.named if entry else not member.submitted)
-            ):
-                public.append(name)
-        if public:
+            entry = self._intake.latest.get(name)
+            if aliases[name] == name and not wanted and entry and not entry.named:
+                unnamed.append(name)
+        # Beside submissions, a file that the config lists may be a student's late one.
+        if unnamed and self._config.aliases and any(member.submitted for member in self._active):
             yield (
-                f"The site shows these files' names: {excerpt('; '.join(public), 400)}. To hide "
-                'one, give it a "name" in the config, or put it in a "folder" and add a roster'
+                f"The site shows these files' names: {excerpt('; '.join(unnamed), 400)}. To hide "
+                'one, give it a "name" in the config, or put it in a "folder"'
             )
 
     def _tell(self, name: str, remark: str) -> None:

@@ -50,9 +50,17 @@ def test_feedback_holds_its_owners_faults_and_nothing_of_a_rivals(played):
     assert not re.search("student0[23]|9041[89]|(exception|note)-of-[23]", html)
 
 
+def test_a_plain_folders_file_names_stay_off_the_site(season):
+    season.hand_in(onestudent_20261234=1)
+    alias = next(row.alias for row in season.update().ratings if row.name != "odds")
+    site = season.files("site/**/*")
+    assert f"site/entrants/{alias}.html" in site
+    assert not re.search("onestudent|20261234", " ".join(site) + b" ".join(site.values()).decode())
+
+
 def test_a_page_under_a_name_goes_when_its_entrant_gets_an_alias(season, write):
     season.hand_in(student01=1)
-    season.update()
+    season.update(aliases=False)
     assert "site/entrants/student01.html" in season.files()
     write("league/site/CNAME", "example.com")
     write("roster.csv", "name,alias\nstudent01,Ace\n")
@@ -82,7 +90,7 @@ def test_feedback_opens_alone_on_a_phone_with_the_crash_first(played, page):
 
 def test_a_phone_goes_to_a_loss_whose_link_lasts_as_long_as_the_game(season, page):
     season.hand_in(a=5, b=1)
-    season.update(games=12)
+    season.update(games=12, aliases=False)
     visit(page, season, "site/index.html")
     page.get_by_role("link", name="a", exact=True).click()
     hardest = page.locator("#rivals tbody tr").first
@@ -117,7 +125,7 @@ def test_a_version_is_marked_with_the_change_that_it_brought_and_when(season, pa
 
 def test_the_site_and_feedback_mark_the_ties_that_a_report_does(season, cli):
     season.hand_in(a=1, b=1, c="def act(view): 1 / 0")
-    season.update(games=40)
+    season.update(games=40, aliases=False)
     cli("report", season.folder / "runs/0001")
 
     def tied(path):
@@ -157,7 +165,7 @@ def test_a_path_on_the_authors_computer_is_told_as_they_wrote_it(season):
 
 def test_advice_is_found_once_with_a_lost_game_and_the_grade_follows(season, page, monkeypatch):
     season.hand_in(a=7, b=9)
-    season.update(games=50, grades={"scale": {"b": 50, "odds": 80}})
+    season.update(games=50, aliases=False, grades={"scale": {"b": 50, "odds": 80}})
     written = season.files()
     visit(page, season, "feedback/a.html")
     advice = json.loads(season.text("advice.json"))["a@1"]["advice"]
@@ -230,7 +238,7 @@ def test_advice_quotes_nothing_that_a_rival_said(season):
 
 def test_the_labels_of_the_leaderboards_axis_never_overlap(season, page):
     season.hand_in(a=1, a_name_of_some_length=2)
-    season.update(games=40)
+    season.update(games=40, aliases=False)
     season.hand_in(a=3)
     season.update()
     page.goto((season.folder / "site/index.html").absolute().as_uri())

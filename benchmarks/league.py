@@ -71,7 +71,7 @@ class Season:
         config["bots"] = [{"folder": "submissions.zip"}, "odds"]
         (path := self.folder / "league.yaml").write_text(yaml.safe_dump(config), "utf-8")
         started = processor_time()
-        with patch("referee._league.update.study_versions"):
+        with patch("referee._league.outputs.study_versions"):
             outcome = update_league(path, out=self.folder / "league", workers=1)
         return outcome, processor_time() - started
 

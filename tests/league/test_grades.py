@@ -5,7 +5,8 @@ import pytest
 from referee import Rating, RefereeError
 from referee._league.config import Grading
 from referee._league.directory import Directory
-from referee._league.grades import Grade, graded, write_grades
+from referee._league.grades import write_grades
+from referee._league.grading import Grade, graded
 from referee._league.intake.roster import read_roster
 from referee._league.placement import Placement
 

@@ -9,7 +9,7 @@ from referee._config.terms import TERMS, for_submissions, limits_as_yaml, terms_
 from referee._league.advice import read_studies
 from referee._league.config import LeagueConfig
 from referee._league.directory import Directory
-from referee._league.grades import Grade
+from referee._league.grading import Grade
 from referee._league.members import file_stem
 from referee._league.pages.chart import entrant_chart, field_chart
 from referee._league.pages.feedback import feedback_of, hints

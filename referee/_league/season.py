@@ -1,0 +1,120 @@
+"""Opening a league's folder, which is the first step of every update."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from referee._arena import check_workers
+from referee._bots.registry import Registry
+from referee._errors import RefereeError, suggest
+from referee._jobs.tournament import Launch
+from referee._league.config import LeagueConfig
+from referee._league.directory import directory_of
+from referee._league.members import Intake
+from referee._league.models import Models
+from referee._league.play import RunPlayer
+from referee._league.state import STATE, League, Member, read_league, save_league
+from referee._match.seeds import derive
+from referee._runs.log import LOG
+from referee._runs.record import changed_settings
+from referee._runs.store import locked
+from referee._settings import Settings
+from referee._text import excerpt, printable
+
+
+class Season:
+    """A league's stored state and one reading of its config: what the steps of an update share.
+
+    The caller holds the folder's lock; `open_season` takes it. A caller that keeps the lock makes
+    a new `Season` each time it reads the config again. `entered` are the members who have gained
+    a version so far, and `notices` is what the steps have to tell the organiser.
+    """
+
+    def __init__(self, config: LeagueConfig, launch: Launch, registry: Registry) -> None:
+        self.folder, self.launch, self.registry = launch.folder, launch, registry
+        self.config = replace(config, private=(*config.private, os.path.abspath(self.folder)))
+        self.date = datetime.now(UTC).date().isoformat()
+        self.league = _opened(self.folder, self.config)
+        self.intake = Intake(self.league, self.config)
+        self.directory = directory_of(self.league, self.config, self.intake)
+        _check_anchor_and_scale(self.league, self.config, self.directory.withdrawn)
+        self.save()
+        self.models = Models(self.league, self.intake.latest, self.folder)
+        self.player = RunPlayer(self.league, self.config, launch, registry, self.models)
+        self.entered: list[Member] = []
+        self.notices: list[str] = []
+
+    def save(self) -> None:
+        """Write `league.json`, if it has changed."""
+        save_league(self.league, self.folder)
+
+
+@contextmanager
+def open_season(
+    config: LeagueConfig,
+    out: str | os.PathLike[str] | None,
+    workers: int | None,
+    cluster: str | None,
+    registry: Registry,
+) -> Iterator[Season]:
+    """Lock the league's folder and read it. Raises if the config cannot go on with it."""
+    check_workers(workers, cluster)
+    folder, settings = Path(out or Path("runs", config.name)), config.settings
+    if settings.seed is not None:
+        settings.terms.warn_if_guessable(settings.seed, [entry.entrant for entry in config.entries])
+    _refuse_other_folder(folder)
+    with locked(folder):
+        yield Season(config, Launch(folder=folder, workers=workers, cluster=cluster), registry)
+
+
+def _refuse_other_folder(folder: Path) -> None:
+    """A league replaces and deletes files, so it starts only where none of them is in the way."""
+    ours = ("run.json", "ratings.json", "ratings.csv", "history.csv", "site", "feedback", "runs")
+    if not (folder / STATE).exists() and (found := [n for n in ours if (folder / n).exists()]):
+        raise RefereeError(
+            f"{printable(str(folder))} holds {found[0]} but no {STATE}, so it is no league's "
+            "folder; choose another --out"
+        )
+
+
+def _opened(folder: Path, config: LeagueConfig) -> League:
+    if not (folder / STATE).exists():
+        seed = config.settings.seed
+        salt = secrets.token_hex(16) if seed is None else derive("aliases", seed).hex()
+        return League(salt=salt, terms=config.terms)
+    league = read_league(folder)
+    played = league.live_runs or any(log.stat().st_size for log in folder.glob(f"runs/*/{LOG}*"))
+    if not played and msgspec.json.encode(league.terms) != msgspec.json.encode(config.terms):
+        league.terms, league.pending = config.terms, None
+    # Read as settings, so that a key which a later release adds has its default.
+    was = msgspec.convert(league.terms | {"entrants": []}, Settings)
+    if changes := list(changed_settings(was, config.settings, config.terms)):
+        raise RefereeError(
+            f"{printable(str(folder))} cannot go on with this config: {'; '.join(changes)}\n"
+            "Games under different terms cannot be rated together. Undo that, or start a new "
+            "league with another --out."
+        )
+    return league
+
+
+def _check_anchor_and_scale(league: League, config: LeagueConfig, withdrawn: set[str]) -> None:
+    """Raise unless the anchor and the entrants of the grades' scale are all in the league."""
+    needed = {}
+    if config.grading:
+        steps = config.keys["grades"].mapping()["scale"].mapping()
+        needed = {name: ("the scale's", node) for name, node in steps.items()}
+    if (anchor := config.settings.anchor) is not None:
+        needed[anchor] = "the anchor", config.keys["anchor"]
+    for name, (what, node) in needed.items():
+        if name not in league.members:
+            raise node.error(
+                f'{what} "{excerpt(name)}" is no entrant{suggest(name, league.members)}'
+            )
+        if name in withdrawn:
+            raise node.error(f'{what} "{excerpt(name)}" is withdrawn; choose another')

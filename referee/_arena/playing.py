@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from time import monotonic
 
 from referee._match.block import Block, Played
@@ -42,9 +42,11 @@ class Playing:
                 self._next_look = monotonic() + _LOOK_EVERY
             yield played
 
-    def warn_of_faults(self) -> None:
-        """For a job that writes no pages of faults."""
+    def warn_of_faults(self, but: Collection[str] = ()) -> None:
+        """Warn of each bot that faulted, `but` those whose faults the job reports itself."""
         for name, times in self._faults.items():
+            if name in but:
+                continue
             said = f"{name} had {counted(times, 'fault')}; the first was {self._first_fault[name]}"
             warnings.warn(printable(said), stacklevel=1)
 

@@ -62,6 +62,8 @@ _RISK = click.FloatRange(*RANGES["alpha"])
 def command(new: str, old: str, field: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Play NEW against OLD until it is clear whether NEW is better. Exit status 0 if it is.
 
+    NEW also fails, as faulty, if it makes faults that OLD does not.
+
     Each is a bot, a command, or an entrant as a config would list it.
 
     \b

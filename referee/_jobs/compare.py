@@ -15,6 +15,7 @@ from referee._config.keywords import LimitsLike, TermsFile, as_terms, on_this_ma
 from referee._config.read import checked_seed
 from referee._config.rules import RulesLike
 from referee._errors import RefereeError
+from referee._jobs.fault_counts import MEND_THE_RIVAL
 from referee._jobs.result import Result
 from referee._jobs.sequential import Comparison, Question, Verdict
 from referee._llm.endpoint import Paused
@@ -25,7 +26,10 @@ from referee._text import counted, printable
 
 
 class Compared(Result, frozen=True, kw_only=True):
-    """`elo` is NEW's lead, with a 95% interval. `usage` is that of each language model."""
+    """`elo` is NEW's lead, with a 95% interval.
+
+    `faults` counts each bot's faults, and `usage` is that of each language model.
+    """
 
     verdict: Verdict
     elo: float
@@ -34,6 +38,7 @@ class Compared(Result, frozen=True, kw_only=True):
     games: int
     games_saved: int
     llr: float
+    faults: dict[str, int]
     seed: int
     usage: dict[str, Usage]
 
@@ -91,8 +96,8 @@ def compare(
             warnings.warn(f"Answers are kept in {answers}. {again}", stacklevel=2)
         kept = stack.enter_context(_new_log(Path(log))) if log else None
         playing = stack.enter_context(arena.playing())
-        stack.callback(playing.warn_of_faults)
         comparison = _decide(question, playing, kept)
+        playing.warn_of_faults(but=names[:1] if comparison.verdict == "faulty" else ())
     assert comparison.verdict
     elo, low, high = (round(figure, 2) for figure in comparison.elo())
     result = Compared(
@@ -103,6 +108,7 @@ def compare(
         games=comparison.games,
         games_saved=comparison.games_saved(),
         llr=comparison.llr,
+        faults={name: comparison.faults.kinds[name].total() for name in names},
         seed=seed,
         usage=usage_of(accounts),
     )
@@ -125,10 +131,12 @@ def _decide(question: Question, playing: Playing, log: BufferedIOBase | None) ->
             comparison.add(played)
             if log:
                 log.write(played.lines)
+            comparison.faults.require_working([question.old, *question.field], MEND_THE_RIVAL)
             playing.note = f"LLR {comparison.llr:+.2f}"
             if comparison.verdict:
                 break
     except Paused as pause:
+        playing.warn_of_faults()
         if comparison.games:  # they have been paid for
             pause.add_note(f"So far, {printable(question.new)} stands at {lead_text(comparison)}.")
         again = f"--seed {question.seed}" + (" and a new --log" if log else "")
@@ -158,6 +166,15 @@ def lead_text(comparison: Comparison) -> str:
 def _sentences(comparison: Comparison) -> list[str]:
     question, figures = comparison.question, lead_text(comparison)
     new, old, margin = question.new, question.old, f"{question.margin:g} Elo"
+    repeat = f"To repeat this: --seed {question.seed}"
+    if comparison.verdict == "faulty":
+        faults = comparison.faults
+        return [
+            f"{new} is faulty: in {counted(comparison.games, 'game')} it made "
+            f"{faults.text(new)}, and {old} made {faults.text(old)}.",
+            *faults.first_fault(new, old),
+            repeat,
+        ]
     same = f"they made the same moves in all {counted(comparison.games, 'game')}"
     if comparison.identical and comparison.verdict == "not_better":
         verdict = f"{new} is not better than {old}: {same}."
@@ -180,4 +197,4 @@ def _sentences(comparison: Comparison) -> list[str]:
     saved = comparison.games_saved()
     pairing = f"Pairing the dice saved about {counted(saved, 'game')}. "
     telling = saved and not comparison.identical
-    return [verdict, f"{pairing if telling else ''}To repeat this: --seed {question.seed}"]
+    return [verdict, f"{pairing if telling else ''}{repeat}"]

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 from referee._errors import RefereeError
 from referee._formats.round_robin import DEFAULT_TABLES, balanced_tables
 from referee._game.records import Game
+from referee._jobs.fault_counts import FaultCounts
 from referee._match.block import Block, Played
 from referee._match.seeds import key_and_seating
 from referee._ratings.sprt import Sample, bounds, elo_of, score_of
 from referee._ratings.table import SURE
 
-Verdict = Literal["better", "not_better", "no_worse", "worse", "undecided"]
+Verdict = Literal["better", "not_better", "no_worse", "worse", "undecided", "faulty"]
 
 GAMES_PER_MATCH = 10
 RANGES = {
@@ -26,6 +27,8 @@ RANGES = {
     "max_games": (1, 10**18),
 }
 _FEWEST_STEPS = 10  # before which the variance is too rough to decide on
+_PLAINLY_FAULTY = 10  # faults of a new kind, after which there is no need to play on
+_CLEARLY_MORE = 2.5  # standard errors, between the two sides' numbers of games with a fault
 _decode_lines = msgspec.json.Decoder(Game).decode_lines
 
 
@@ -91,6 +94,8 @@ class Comparison:
         self.identical = True  # every move so far
         self.llr = 0.0
         self.verdict: Verdict | None = None
+        self.faults = FaultCounts()
+        self._extra_faults = self._extra_faults_squared = 0  # NEW's less OLD's, step by step
         self._lead = Sample()
         self._scores = Sample(), Sample()  # of NEW and of OLD, in games on the same deal and seat
         self._gaps = Sample()  # between those two
@@ -99,6 +104,7 @@ class Comparison:
     def add(self, played: Played) -> None:
         """Take in the next of the question's blocks."""
         question, games = self.question, _decode_lines(played.lines)
+        self.faults.add(played)
         if question.field and not self._waiting:
             self._waiting = games
             return
@@ -115,6 +121,18 @@ class Comparison:
                 for a, b in pairs
             ]
         )
+        self._weigh_faults()
+
+    def _weigh_faults(self) -> None:
+        """Overrule the scores if NEW has begun to fault, which it may do only in lost games."""
+        new, old, faults = self.question.new, self.question.old, self.faults
+        extra = faults.faulty_games[new] - faults.faulty_games[old]
+        self._extra_faults_squared += (extra - self._extra_faults) ** 2
+        self._extra_faults = extra
+        more_often = extra > _CLEARLY_MORE * self._extra_faults_squared**0.5
+        of_new_kinds = faults.new_kinds(new, old).total()
+        if of_new_kinds >= _PLAINLY_FAULTY or (self.verdict and (of_new_kinds or more_often)):
+            self.verdict = "faulty"
 
     def add_scores(self, pairs: Sequence[tuple[float, float]]) -> None:
         """Take in one step: what NEW and OLD each scored from the same seat and dice."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from referee import RefereeError, compare
 from tests.machine import need
 from tests.playing import bot
 
@@ -94,3 +95,50 @@ def test_the_lead_is_that_of_the_games_even_when_one_seat_is_swept(write, cli):
     games = [json.loads(line) for line in gzip.decompress(Path("g.jsonl.gz").read_bytes()).split()]
     won = sum(game["ranks"][game["players"].index("odds")] == 1 for game in games)
     assert result["elo"] == pytest.approx(400 * log10(won / (len(games) - won)), abs=0.1)
+
+
+SOUND = "from referee_bots.odds import Odds\ndef act(view):\n    {}\n    return Odds().act(view)"
+FAR_BEHIND = "if view.counts[view.seat] == 1 and max(view.counts) >= 4: "
+QUICK = {"seed": 1, "workers": 1, "isolation": "none"}
+
+
+def test_a_bot_that_crashes_only_in_lost_games_fails_the_gate_and_is_shown_the_crash(write, cli):
+    write("old.py", SOUND.format("pass"))
+    write("new.py", SOUND.format(FAR_BEHIND + "1 / 0"))
+    gate = ["compare", "new.py", "old.py", "--no-worse", "--seed", 1, "--workers", 1]
+    result = json.loads(cli(*gate, "--json", status=1).stdout)
+    assert result["verdict"] == "faulty" and result["faults"]["new"] > result["faults"]["old"] == 0
+    said = str(compare("new.py", "old.py", no_worse=True, **QUICK))
+    assert said.startswith("new is faulty") and "ZeroDivisionError" in said and "1 / 0" in said
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "field", "verdict"),
+    [
+        (FAR_BEHIND + "return 'no move'", "pass", ["bluffer"], "faulty"),
+        (
+            "if view.game == view.round == 0 and view.dice[0] == 3: 1 / 0",
+            "return view.legal_actions[0]",
+            [],
+            "faulty",
+        ),
+        ("if view.game % 2 and view.round == 4: 1 / 0", FAR_BEHIND + "1 / 0", [], "faulty"),
+        (FAR_BEHIND + "1 / 0", FAR_BEHIND + "1 / 0", [], "no_worse"),
+        ("pass", FAR_BEHIND + "1 / 0", [], "no_worse"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.* had .* fault")
+def test_only_a_new_kind_of_fault_or_more_of_them_is_faulty(write, new, old, field, verdict):
+    write("new.py", SOUND.format(new))
+    write("old.py", SOUND.format(old))
+    assert compare("new.py", "old.py", field=field, no_worse=True, **QUICK).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "field"),
+    [("odds", "bad.py", []), ("odds", "reader", ["bluffer", "bad.py"]), ("bad.py", "bad.py", [])],
+)
+def test_a_rival_that_always_crashes_is_an_early_error_that_shows_it(write, new, old, field):
+    write("bad.py", SOUND.format("view.dcie"))
+    with pytest.raises(RefereeError, match=r"(?s)bad.* made a fault in all \d0 .*dcie"):
+        compare(new, old, field=field, **QUICK)

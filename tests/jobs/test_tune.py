@@ -115,3 +115,18 @@ def test_the_values_to_search_may_come_from_numpy(here):
     rules = {"dice": 1}
     tuned = tune("odds", {"threshold": np.arange(2)}, rules=rules, games=1000, seed=1, workers=1)
     assert [effect.value for effect in tuned.effects["threshold"]] == [0, 1]
+
+
+SMALL = {"rules": {"dice": 2}, "games": 1000, "seed": 1, "workers": 1, "isolation": "none"}
+
+
+@pytest.mark.parametrize(("bot", "field"), [("odds", "bad.py"), ("bad.py", "odds"), ("bad.py", [])])
+def test_a_rival_or_defaults_that_always_crash_are_an_error_that_shows_it(write, bot, field):
+    write("bad.py", "class Bot:\n def __init__(self, threshold=0): pass\n def act(s, v): v.dcie")
+    with pytest.raises(RefereeError, match=r"(?s)made a fault in all \d0 .*dcie"):
+        tune(bot, {"threshold": "0..1"}, field=field, **SMALL)
+
+
+def test_a_winner_at_the_edge_of_its_range_is_told_to_widen_it(here):
+    said = str(tune("odds", {"threshold": "0.5..1"}, field="bluffer", **SMALL))
+    assert "The best threshold is at the bottom edge of its range" in said

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ from referee._config.rules import RulesLike
 from referee._errors import RefereeError, missing_extra
 from referee._jobs.compare import lead_text, rivals
 from referee._jobs.result import Result
-from referee._jobs.tune.params import Options, Param, read_params, value_text
+from referee._jobs.tune.params import Options, Param, Range, read_params, value_text
 from referee._llm.options import refuse_models
 from referee._ratings.row import Row
 from referee._text import counted, printable, table
@@ -110,7 +110,7 @@ def tune(
         effects=effects,
         entrant=item,
         seed=tuning.seed,
-    )._told_as("\n\n".join(_paragraphs(tuned, item, tuning.seed)))
+    )._told_as("\n\n".join(_paragraphs(tuned, searched, item, tuning.seed)))
 
 
 def _as_typed(name: str, values: object) -> str:
@@ -148,7 +148,21 @@ def _as_in_a_config(given: object, entrant: Entrant) -> dict[str, Any]:
     return {"bot": text}
 
 
-def _paragraphs(tuned: "Tuned", entrant: dict[str, Any], seed: int) -> list[str]:
+def _at_an_edge(tuned: "Tuned", params: list[Param]) -> Iterator[str]:
+    """A line for each range whose best value is at one end, unless the option does nothing."""
+    for param in params:
+        matters = any(abs(elo) >= _NO_EFFECT for _, elo in tuned.effects[param.name])
+        end = param.end_at(tuned.options[param.name]) if isinstance(param, Range) else None
+        if matters and end:
+            yield (
+                f"The best {printable(param.name)} is at the {end} edge of its range. "
+                "If the bot allows it, widen the range there and tune again."
+            )
+
+
+def _paragraphs(
+    tuned: "Tuned", params: list[Param], entrant: dict[str, Any], seed: int
+) -> list[str]:
     rows = [
         [
             name if place == 0 else "",
@@ -161,7 +175,12 @@ def _paragraphs(tuned: "Tuned", entrant: dict[str, Any], seed: int) -> list[str]
         for place, (value, elo) in enumerate(changes)
     ]
     _, low, high = tuned.gain.elo()
-    if tuned.gain.identical:
+    faults, question = tuned.gain.faults, tuned.gain.question
+    if tuned.gain.verdict == "faulty":
+        advice = f"Do not use it yet: it made {faults.text(question.new)}, "
+        advice += f"and the defaults made {faults.text(question.old)}.\n"
+        advice += "\n".join(faults.first_fault(question.new, question.old))
+    elif tuned.gain.identical:
         advice = "It made the same moves as the defaults, so keep them."
     elif low > 0:
         advice = "It is better than the defaults."
@@ -177,7 +196,8 @@ def _paragraphs(tuned: "Tuned", entrant: dict[str, Any], seed: int) -> list[str]
         f"Tried {counted(tuned.candidates, 'candidate')} in {searched}.\n"
         "Rough estimates of what the winner would gain or lose by changing one option:\n"
         + table(["Option", "Value", "Elo"], rows, left=[0])
-        + (caution if flat else ""),
+        + (caution if flat else "")
+        + "".join(f"\n{line}" for line in _at_an_edge(tuned, params)),
         f"On fresh dice, the winner's lead over the defaults is {lead_text(tuned.gain)}.\n{advice}",
         f"For the bots of a config:\n  - {printable(item)}",
         f"To repeat this: --seed {seed}",

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from math import floor, log10
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -36,6 +36,13 @@ class Range(Struct, frozen=True):
             return round(value)
         digits = 2 - floor(log10(self.high - self.low))
         return min(max(round(value, digits), self.low), self.high)
+
+    def end_at(self, value: float) -> Literal["bottom", "top"] | None:
+        """The end of the range that the value is at, or within a twentieth of the range from."""
+        near = (self.high - self.low) / 20
+        if value <= self.low + near:
+            return "bottom"
+        return "top" if value >= self.high - near else None
 
     def spread(self, most: int) -> list[Any]:
         """Evenly spaced values from end to end."""

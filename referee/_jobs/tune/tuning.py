@@ -1,13 +1,14 @@
 """A whole tuning: the search against a field, then the winner against the defaults."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant
 from referee._errors import RefereeError
+from referee._jobs.fault_counts import MEND_THE_RIVAL, FaultCounts
 from referee._jobs.sequential import (
     GAMES_PER_MATCH,
     Comparison,
@@ -25,6 +26,10 @@ from referee._ratings.sprt import elo_of
 PlayBlocks = Callable[[Iterable[Block]], Iterator[Played]]
 
 _MEASURING = 5  # one game in so many is kept for measuring the winner
+_MEND_THE_DEFAULTS = (
+    "That is the bot with its default options. Mend it, or give it defaults that work, "
+    "as in '{bot: mybot.py, options: {depth: 2}}'."
+)
 
 
 class Tuned(Struct, frozen=True, kw_only=True):
@@ -60,11 +65,15 @@ class Tuning(Struct, frozen=True, kw_only=True):
     def run(self, play: PlayBlocks) -> Tuned:
         blocks = self.games // self._block_games
         measuring = blocks // _MEASURING // 2 * 2  # against a field, blocks come in pairs
+        question = self._against_the_defaults(measuring)
+        # The defaults' first block does not depend on the winner, so it shows a broken bot at once.
+        early = list(play(islice(question.blocks(), 1, 2))) if self.field else []
+        play = self._requiring_working_rivals(play, early)
         search = Search(
             self.params, lambda *what: self.results(play, *what), blocks - measuring, self.seed
         )
         winner, surface = search.run()
-        gain = self._measure(play, winner, measuring)
+        gain = self._measure(play, winner, question, early)
         return Tuned(
             options=self.bot.options | winner,
             gain=gain,
@@ -91,10 +100,24 @@ class Tuning(Struct, frozen=True, kw_only=True):
             results.append(Result(options, blocks, games, score / games))
         return results
 
-    def _measure(self, play: PlayBlocks, winner: Options, blocks: int) -> Comparison:
+    def _requiring_working_rivals(self, play: PlayBlocks, early: list[Played]) -> PlayBlocks:
+        """`play`, made to stop if the defaults or a bot of the field faults in every game."""
+        faults = FaultCounts()
+
+        def checked(played: Played) -> Played:
+            faults.add(played)
+            faults.require_working(self.field, MEND_THE_RIVAL)
+            faults.require_working([self.defaults], _MEND_THE_DEFAULTS)
+            return played
+
+        for played in early:
+            checked(played)
+        return lambda blocks: map(checked, play(blocks))
+
+    def _against_the_defaults(self, blocks: int) -> Question:
         """A set number of games on fresh dice, since stopping on a good run would flatter."""
         seed = int.from_bytes(derive("fresh dice", self.seed))
-        question = Question(
+        return Question(
             new=self.bot.name,
             old=self.defaults,
             field=self.field,
@@ -102,8 +125,14 @@ class Tuning(Struct, frozen=True, kw_only=True):
             seed=seed,
             max_games=blocks * self.seats * GAMES_PER_MATCH,
         )
-        comparison = Comparison(question)
-        for played in play(self._with(winner, b) for b in question.blocks()):
+
+    def _measure(
+        self, play: PlayBlocks, winner: Options, question: Question, early: list[Played]
+    ) -> Comparison:
+        """Play the question's blocks. If there is an `early` one, it is the second of them."""
+        comparison, numbers = Comparison(question), {played.number for played in early}
+        rest = play(self._with(winner, b) for b in question.blocks() if b.number not in numbers)
+        for played in chain(islice(rest, 1), early, rest):
             comparison.add(played)
         return comparison
 

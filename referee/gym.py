@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee._arena import Terms, open_arena
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._config.entrants import entrants_for
 from referee._config.rules import as_rules
 from referee._encoding import layout, reward
@@ -144,7 +144,7 @@ class _Table(Env[Observation, SupportsIndex]):
             else:
                 ask_optional(game, self._episode.deal, rival, rng)
         except IllegalMove as error:
-            self._charge(self._name_at[place], Fault("illegal", str(error)))
+            self._charge(self._name_at[place], Fault(Cause.ILLEGAL, str(error)))
         except Fault as fault:
             self._charge(self._name_at[place], fault)
 

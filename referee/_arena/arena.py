@@ -232,7 +232,7 @@ class Arena:
     def _try(self, entrant: Entrant) -> Entrant | Fault:
         """The entrant once it is built and has been seen to start. Its build lasts."""
         if entrant.problem:
-            return Fault("crash", entrant.problem.reason)
+            return Fault(entrant.problem.cause, entrant.problem.reason)
         factory = self._stack.enter_context(self.job.factory())
         try:
             with blaming_entrant():
@@ -299,7 +299,7 @@ def _with_pins(entrant: Entrant) -> Entrant:
         wanted = requirements_of(snapshot)
         return replace(entrant, snapshot=replace(snapshot, pins=resolve(wanted) if wanted else {}))
     except Fault as fault:
-        return entrant.failing(fault.message, excused=True)
+        return entrant.failing(fault.message, excused=True, cause=fault.cause)
 
 
 def _packages(pins: Mapping[str, str] | None) -> str:

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from referee._bots.fault import Cause
 from referee._bots.kinds import Bot
 from referee._bots.snapshot import Snapshot
 from referee._game.hashing import stable_hash
@@ -31,6 +32,7 @@ class Problem(Struct, frozen=True):
     reason: str
     excused: bool = False  # it is left out of a run without --skip-broken
     stray: bool = False  # a file in a `folder` that looks handed in, but is no bot
+    cause: Cause = Cause.NO_BOT
 
 
 class Entrant(Struct, frozen=True):
@@ -57,5 +59,7 @@ class Entrant(Struct, frozen=True):
         """Its isolation in a run whose own is `run`."""
         return self.isolation or run
 
-    def failing(self, reason: str, excused: bool = False, stray: bool = False) -> Self:
-        return replace(self, problem=Problem(reason, excused or stray, stray))
+    def failing(
+        self, reason: str, excused: bool = False, stray: bool = False, cause: Cause = Cause.NO_BOT
+    ) -> Self:
+        return replace(self, problem=Problem(reason, excused or stray, stray, cause))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.scratch import is_link
 from referee._errors import raise_if_machines
 from referee._text import excerpt, size_text
@@ -51,7 +51,7 @@ def list_files(roots: Iterable[Path], private: Collection[str]) -> Listing:
             counts = len(found.files), len(found.folders), len(found.links)
             if size > MAX_BYTES or max(counts) > MAX_FILES:
                 limit = f"{MAX_FILES:,} files and {size_text(MAX_BYTES)}"
-                raise Fault("crash", f"it is larger than the limit of {limit}")
+                raise Fault(Cause.NO_BOT, f"it is larger than the limit of {limit}")
     return found
 
 
@@ -77,7 +77,7 @@ def blaming_entrant() -> Iterator[None]:
         message = f"its files or command cannot be used ({said})"
         if isinstance(error, OSError) and error.filename:
             message = f"cannot use {excerpt(str(error.filename), 300)}: {error.strerror}"
-        raise Fault("crash", message) from None
+        raise Fault(Cause.NO_BOT, message) from None
 
 
 def with_imports(roots: Iterable[Path], folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from importlib.metadata import distributions
 from pathlib import Path
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.requirements import normalised
 from referee._bots.scratch import remove_tree
 from referee._errors import RefereeError, missing_extra
@@ -95,7 +95,7 @@ def _blame(said: str, target: Path) -> Exception:
     # finds "no versions" on a page that is no index, such as one to log in.
     is_absent = _NO_SOLUTION.match(control) and not re.search("://|no versions", control)
     if not control or (is_absent and not _NO_DOWNLOAD.match(said)):
-        return Fault("crash", f"its requirements cannot be met: {excerpt(said, 600)}")
+        return Fault(Cause.REQUIREMENTS, f"its requirements cannot be met: {excerpt(said, 600)}")
     cause = excerpt(said if is_absent else control, 600)
     return RefereeError(f"packages cannot be installed here, and no bot is blamed: {cause}")
 
@@ -128,7 +128,9 @@ def _run_uv(requirements: Sequence[str], target: Path, flags: list[str]) -> str:
             timeout=INSTALL_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise Fault("crash", f"its requirements took over {INSTALL_SECONDS} s to install") from None
+        raise Fault(
+            Cause.REQUIREMENTS, f"its requirements took over {INSTALL_SECONDS} s to install"
+        ) from None
     said = " ".join(word for word in done.stderr.split() if word.strip("×│├╰─▶"))
     return (said or f"uv exited with status {done.returncode}") if done.returncode else ""
 

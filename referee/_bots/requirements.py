@@ -5,7 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import FileBot
 from referee._bots.registry import DISTRIBUTION
 from referee._bots.snapshot import Snapshot
@@ -52,7 +52,9 @@ def _read(bot: Snapshot, name: str) -> str:
     with Path(bot.stored, name).open("rb") as file:
         data = file.read(_MAX_SIZE + 1)
     if len(data) > _MAX_SIZE and name.endswith(LIST):
-        raise Fault("crash", f"its {LIST} is larger than the limit of {size_text(_MAX_SIZE)}")
+        raise Fault(
+            Cause.REQUIREMENTS, f"its {LIST} is larger than the limit of {size_text(_MAX_SIZE)}"
+        )
     # PowerShell's "pip freeze > requirements.txt" writes UTF-16.
     return data.decode(json.detect_encoding(data), errors="replace")
 
@@ -71,7 +73,7 @@ def _script_block(bot: Snapshot, name: str) -> list[str]:
             raise ValueError("dependencies must be a list of strings")
     except (ValueError, RecursionError) as error:
         problem = f"the script block of {excerpt(name)} cannot be read: {excerpt(str(error))}"
-        raise Fault("crash", problem) from None
+        raise Fault(Cause.REQUIREMENTS, problem) from None
     return wanted
 
 
@@ -84,7 +86,7 @@ def _checked(lines: list[str], where: str) -> list[str]:
             continue  # every bot has the referee that runs it
         if not found or _ARCHIVE.search(found[1]):
             raise Fault(
-                "crash",
+                Cause.REQUIREMENTS,
                 f'{where} has "{excerpt(line)}"; a bot may ask only for names and versions, '
                 'as in "scipy>=1.11", and not for a URL, a path or an option. '
                 "If that line is referee itself, delete it",

@@ -32,7 +32,10 @@ def config_of_run(folder: Path) -> Config:
                 "give the run's config in place of its folder"
             )
     entrants = [load_entrant(copy_path(folder, bot.name)) for bot in record.bots]
-    entrants += [Entrant(absent.name).failing(absent.reason) for absent in record.left_out]
+    entrants += [
+        Entrant(absent.name).failing(absent.reason, cause=absent.cause)
+        for absent in record.left_out
+    ]
     private = {os.path.abspath(folder), *(e.bot.cwd for e in entrants if e.bot.cwd)}
     return Config(replace(record.settings, entrants=tuple(entrants)), folder.name, tuple(private))
 
@@ -110,5 +113,5 @@ def leave_out(
     left_out = []
     for name, fault in arena.failed.items():
         files = hashes_of(arena.entrants[name], arena.private) or before.get(name, {})
-        left_out.append(LeftOut(name, printable(fault.message), files))
+        left_out.append(LeftOut(name, printable(fault.message), files, fault.cause))
     return settings, left_out

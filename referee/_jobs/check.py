@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from referee._arena import Arena
 from referee._bots.entrant import Entrant, Limits
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import relative
 from referee._errors import suggest
 from referee._game.actions import LIAR, Action
@@ -44,20 +44,15 @@ _REMEDIES = {
     "crash": "run the bot on this position and mend the error",
 }
 _START_UP_REMEDIES = {
-    "has no option": "spell the option as the bot's parameter is spelt, or add that parameter",
-    "required positional argument": "give that parameter a default, or a value in the options",
-    "required keyword-only argument": "give that parameter a default, or a value in the options",
-    "hides the house bots": "take out the import of referee_bots",
-    "folder is not a package": "import each of the bot's files by its own name",
-    "FileNotFoundError": "keep it in the bot's folder, and find it from Path(__file__).parent",
-    "the terms promise only": "do without the module, or hand in a folder that holds it",
-    "No module named": "install the module, or enter a folder that holds both it and the bot",
-    'no module "': "install the module, or run referee from the folder that holds it",
-    "has no function act": "define act(view) at the top of the file, or a class with that method",
-    "has no act method": "name a function, or a class with act(self, view)",
-    "has no bot.py": "name the file that has act() bot.py",
-    "SyntaxError": "mend the line that the message names",
-    "limits.startup": "do less as the bot is imported, or raise limits.startup",
+    Cause.BAD_OPTIONS: "give each of the bot's parameters a default, or an option of its name",
+    Cause.PACKAGE_IMPORT: "import each of the bot's files by its own name",
+    Cause.MISSING_FILE: "keep it in the bot's folder, and find it from Path(__file__).parent",
+    Cause.MISSING_MODULE: "do without the module, install it, or keep it in the bot's folder",
+    Cause.NO_ACT: "define act(view) at the top of the file, or one class with that method",
+    Cause.NO_BOT: "give a Python file, or a folder with a bot.py or a bot.yaml",
+    Cause.SYNTAX: "mend the line that the message names",
+    Cause.SLOW_START: "do less as the bot is imported, or raise limits.startup",
+    Cause.BUILD: "run the build in the bot's folder, and mend what it reports",
 }
 
 
@@ -147,8 +142,8 @@ def run_checks(seating: Seating, rules: Rules, seats: int, limits: Limits) -> It
 
 
 def start_up_failure(fault: Fault) -> CheckResult:
-    found = (remedy for cause, remedy in _START_UP_REMEDIES.items() if cause in fault.message)
-    remedy = next(found, "a bot must load and be ready before it can play; mend this first")
+    usual = "a bot must load and be ready before it can play; mend this first"
+    remedy = _START_UP_REMEDIES.get(fault.cause, usual)
     return CheckResult("start-up", False, fault.message, fault.detail, remedy)
 
 

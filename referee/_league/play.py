@@ -143,7 +143,7 @@ class RunPlayer:
         else:
             for absent in record.left_out if record else ():
                 member = league.members[split_label(absent.name)[0]]
-                member.stalled = failure(None, absent.name, Fault("crash", absent.reason))
+                member.stalled = failure(None, absent.name, Fault(absent.cause, absent.reason))
             played = self.archive.summarise(plan.number, plan.games)
             if budgets:
                 self.paid_runs.append(folder)

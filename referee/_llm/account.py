@@ -11,7 +11,7 @@ from time import perf_counter
 from msgspec import Struct
 
 from referee._bots.entrant import Entrant
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._errors import RefereeError
 from referee._llm import transcripts
 from referee._llm.completion import Completion
@@ -179,9 +179,9 @@ def open_account(entrant: Entrant, run: Path | None) -> Account:
         account = Account(entrant, run)
         account.try_out()
     except Refused as error:
-        raise Fault("crash", str(error)) from None
+        raise Fault(Cause.ENDPOINT, str(error)) from None
     except Paused as error:  # an outage must not get an entrant left out as broken
         raise Paused(f"{printable(entrant.name)}: {error}") from None
     except RefereeError as error:
-        raise Fault("crash", str(error)) from None
+        raise Fault(Cause.ENDPOINT, str(error)) from None
     return account

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._game.records import FORMAT, FaultKind, Game
 from referee._game.rules import Rules
 from referee._game.state import GameState
@@ -57,14 +57,19 @@ class Block(Struct, frozen=True):
 
 
 class FaultReport(Struct, frozen=True):
-    """What the log leaves out about a fault. `game` counts from 1, in a block or in the log."""
+    """What the log leaves out about a `Fault`. `game` counts from 1, in a block or in the log."""
 
     game: int
     round: int
     entrant: str
-    kind: FaultKind
+    cause: Cause
     message: str
     detail: str
+    place: str = ""
+
+    @property
+    def kind(self) -> FaultKind:
+        return self.cause.kind
 
 
 class Played(Struct):
@@ -180,7 +185,9 @@ def fault_reports(
 ) -> list[FaultReport]:
     """The reports of the faults that `play_game` returned."""
     return [
-        FaultReport(game, round + 1, players[seat], f.kind, f.message, f.detail[-DETAIL_LENGTH:])
+        FaultReport(
+            game, round + 1, players[seat], f.cause, f.message, f.detail[-DETAIL_LENGTH:], f.place
+        )
         for round, seat, f in faults
     ]
 

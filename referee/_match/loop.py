@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._game.actions import IllegalMove
 from referee._game.records import Round
 from referee._game.rng import Rng
@@ -33,7 +33,7 @@ def play_game(state: GameState, deal: Deal, seats: Sequence[Seat]) -> list[tuple
                 else:
                     ask_optional(state, deal, seat, rngs[turn])
         except IllegalMove as error:
-            faults.append((round, state.seat, Fault("illegal", str(error))))
+            faults.append((round, state.seat, Fault(Cause.ILLEGAL, str(error))))
             state.fault("illegal", str(error))
         except Fault as fault:
             faults.append((round, state.seat, fault))

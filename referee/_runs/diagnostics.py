@@ -11,9 +11,10 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from referee._bots.fault import OVERLOADED
+from referee._bots.fault import Cause
 from referee._match.block import FaultReport, Played
 from referee._match.seeds import derive
+from referee._migrate.faults import current_fault
 from referee._runs.files import cannot_write, json_text, write_whole
 from referee._runs.log import Log
 from referee._seats.seat import Thinking
@@ -23,7 +24,6 @@ T = TypeVar("T")
 
 FAULTS_KEPT = 200  # of each kind for each entrant; the log has them all
 _DETAILS_KEPT = 20
-_FRAME = re.compile(r'^  File "(?:.*[/\\])?(.+)", line (\d+), in ', re.MULTILINE)
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # Windows takes no file by these names
 
 
@@ -33,7 +33,7 @@ class Diagnostics:
     def __init__(self, run: Path | None) -> None:
         self._folder = run.absolute() / "diagnostics" if run else None
         lines = self._read("faults.jsonl").splitlines()
-        self.faults = [fault for line in lines if (fault := _decoded(line, FaultReport))]
+        self.faults = [fault for line in lines if (fault := _stored_fault(line))]
         self.thinking = _decoded(self._read("timings.json"), dict[str, Thinking]) or {}
         self._kept = Counter((fault.entrant, fault.kind) for fault in self.faults)
         self._stderr: dict[str, str] = {}
@@ -80,10 +80,10 @@ class Diagnostics:
 
     def overloads(self) -> int:
         """How many timeouts may be the machine's doing."""
-        return sum(OVERLOADED in fault.message for fault in self.faults)
+        return sum(fault.cause is Cause.OVERLOADED for fault in self.faults)
 
     def hit_a_limit(self) -> bool:
-        return any("limits." in fault.message for fault in self.faults)
+        return any(fault.cause.is_limit for fault in self.faults)
 
     def _read(self, name: str) -> bytes:
         with suppress(OSError):
@@ -97,10 +97,8 @@ def diagnostics_of(log: Log) -> Diagnostics:
 
 
 def with_line(fault: FaultReport) -> str:
-    """A fault's message, with the last line of the bot's own file that its traceback names."""
-    frames = _FRAME.findall(fault.detail.rpartition("Traceback (most recent call last)")[2])
-    own = [f" ({file}, line {line})" for file, line in frames if file == frames[0][0]]
-    return fault.message + "".join(own[-1:])
+    """A fault's private text, with the line of the bot's own code that raised, if one did."""
+    return f"{fault.message} ({fault.place})" if fault.place else fault.message
 
 
 def file_name(entrant: str) -> str:
@@ -111,6 +109,12 @@ def file_name(entrant: str) -> str:
     readable = re.sub(r"\W+", "_", unaccented)[:40].strip("_") or "entrant"
     readable += "_" * bool(_DEVICES.fullmatch(readable.lower()))
     return f"{readable}.{derive(entrant).hex()[:8]}.txt"
+
+
+def _stored_fault(line: bytes) -> FaultReport | None:
+    with suppress(ValueError, LookupError, TypeError, AttributeError, msgspec.DecodeError):
+        return msgspec.convert(current_fault(msgspec.json.decode(line)), FaultReport)
+    return None
 
 
 def _decoded(data: bytes, kind: type[T]) -> T | None:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.fault import Cause
 from referee._bots.files import COPIES
 from referee._bots.registry import DISTRIBUTION
 from referee._errors import RefereeError, suggest
@@ -54,6 +55,7 @@ class LeftOut(Struct, frozen=True):
     name: str
     reason: str
     files: dict[str, str]
+    cause: Cause = Cause.CRASH
 
 
 class RunRecord(Struct, frozen=True, kw_only=True):

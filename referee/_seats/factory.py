@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import relative
 from referee._seats.guarded import STRIKES, GuardedSeat
-from referee._seats.hints import hint
+from referee._seats.hints import explain
 from referee._seats.inline.seat import InlineSeat
 from referee._seats.inline.sources import InlineSource, inline_source
 from referee._seats.launchers import Confinement, build_launcher, match_launcher
@@ -91,7 +91,7 @@ class SeatFactory:
             launcher = self._launchers.pop(name, None)
             self._keep(name, launcher or match_launcher(bot, start, self._confinement(entrant)))
             seat = ProcessSeat(self._launchers[name], start, strikes, bot.runs == "hosted")
-        seat.explain = partial(self._hint, entrant)
+        seat.explain = partial(self._explain, entrant)
         return seat
 
     def started_seat(self, entrant: Entrant, match: Match, place: int) -> Seat:
@@ -124,8 +124,10 @@ class SeatFactory:
             self.release(entrant.name)
         if ending:
             said = child.stderr.decode(errors="replace")
-            fault = Fault("crash", f"its build step, given {BUILD_SECONDS} s, {ending}", said)
-            fault.message += self._hint(entrant, fault)
+            fault = Fault(
+                Cause.BUILD, f"its build step, given {BUILD_SECONDS} s, {ending.words}", said
+            )
+            self._explain(replace(entrant, bot=built), fault)
             raise fault
         return replace(entrant, bot=built)
 
@@ -160,9 +162,9 @@ class SeatFactory:
             require_bubblewrap()
         return Confinement(sandboxed, self._hidden, self._secrets)
 
-    def _hint(self, entrant: Entrant, fault: Fault) -> str:
+    def _explain(self, entrant: Entrant, fault: Fault) -> None:
         sandboxed = entrant.level(self._isolation) == "sandbox"
-        return hint(entrant, sandboxed, self._hidden, fault)
+        explain(entrant, sandboxed, self._hidden, fault)
 
     def _copy(self, folder: str) -> str:
         def hidden_among(parent: str, names: list[str]) -> list[str]:
@@ -173,7 +175,9 @@ class SeatFactory:
         try:
             shutil.copytree(folder, copy, symlinks=True, ignore=hidden_among)
         except OSError as error:
-            raise Fault("crash", "its folder cannot be copied for building", str(error)) from None
+            raise Fault(
+                Cause.BUILD, "its folder cannot be copied for building", str(error)
+            ) from None
         for inner, _, _ in os.walk(copy):  # the original may be read-only
             os.chmod(inner, 0o755)
         return copy

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._game.actions import Action, Answer
 from referee._game.records import Game, Round
 from referee._game.view import View
@@ -23,7 +23,7 @@ class GuardedSeat(Seat):
     def __init__(self, strikes: int = STRIKES) -> None:
         self.thinking = Thinking()
         self.note = ""
-        self.explain: Callable[[Fault], str] = lambda fault: ""  # adds to its message
+        self.explain: Callable[[Fault], None] = lambda fault: None  # improves its texts
         self._strikes = strikes
         self._running = False
         self._pending: Fault | None = None  # to be charged at the next prompt
@@ -106,7 +106,7 @@ class GuardedSeat(Seat):
         """Have the bot running for a prompt, or raise the fault that the prompt is charged with."""
         self._revive()
         if self._given_up:
-            raise Fault(self._given_up.kind, self._given_up.message)
+            raise Fault(self._given_up.cause, self._given_up.message)
         if fault := self._pending:
             self._pending = None
             raise self._strike(fault)
@@ -126,14 +126,16 @@ class GuardedSeat(Seat):
     def _fail(self, fault: Fault) -> None:
         self._running = False
         self._stop(False, fault)
-        fault.message += self.explain(fault)
+        self.explain(fault)
 
     def _strike(self, fault: Fault) -> Fault:
         self._bad_prompts += 1
         self._bad_games += not self._game_is_bad
         self._game_is_bad = True
         if max(self._bad_prompts, self._bad_games) >= self._strikes:
+            # A bot that is not asked is not kept from the processor.
+            cause = Cause.SLOW_MOVE if fault.cause is Cause.OVERLOADED else fault.cause
             self._given_up = Fault(
-                fault.kind, "forfeited without being asked, after repeated faults in this match"
+                cause, "forfeited without being asked, after repeated faults in this match"
             )
         return fault

@@ -1,43 +1,52 @@
 """What to add to a fault's message when its likely cause is how the bot was run."""
 
 import os
-import re
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from referee._bots.entrant import Entrant
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import Bot
 from referee._text import excerpt
 
-_NOT_FOUND = re.compile("FileNotFound|No such file|not found|ENOENT|does not exist", re.IGNORECASE)
-_AS_PACKAGE = re.compile("relative import with no known parent|'bot' is not a package")
 _NO_PACKAGE = '; a bot\'s folder is not a package, so import its helper.py as "import helper"'
 
 
-def hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Fault) -> str:
+def explain(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Fault) -> None:
+    """Add a hint to a fault's message, and take this machine's folders out of its texts."""
     bot = entrant.bot
-    if fault.kind != "crash" or bot.in_hand:
-        return ""
-    sandboxed = sandboxed or bot.fence == "sandbox"
-    said = f"{fault.message}\n{fault.detail[-400:]}"
-    if _AS_PACKAGE.search(said):
+    if bot.in_hand:
+        return
+    if fault.kind == "crash":
+        fault.message += _hint(entrant, sandboxed or bot.fence == "sandbox", hidden, fault)
+    if bot.is_copied:
+        fault.shorten_paths(bot.search)
+    for folder in (bot.packages, str(Path(__file__).parents[2]), sys.prefix, sys.base_prefix):
+        if len(Path(folder).parts) > 2:
+            fault.shorten_paths(folder, "…/")
+
+
+def _hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Fault) -> str:
+    bot = entrant.bot
+    if fault.cause is Cause.PACKAGE_IMPORT:
         return _NO_PACKAGE
-    if missing := re.search(r"No module named '(\w+)", said):
-        return _missing_module(bot, missing[1], sandboxed, hidden)
-    if meant := _own_file_meant(bot, fault.message, hidden):
+    if fault.cause is Cause.MISSING_MODULE:
+        return _missing_module(bot, fault.subject, sandboxed, hidden)
+    is_missing = fault.cause is Cause.MISSING_FILE
+    if is_missing and (meant := _own_file_meant(bot, fault.subject, hidden)):
         return f'; the bot\'s folder has "{excerpt(meant)}", so open it by that path from there'
     if not sandboxed:
         return ""
     for path in _texts(entrant.options):
-        if _is_hidden(path, bot) and (_NOT_FOUND.search(said) or path in said):
+        if _is_hidden(path, bot):
             return f'; the sandbox hides "{excerpt(path)}", so move it into the bot\'s own folder'
-    if "Read-only file system" in said:
+    if fault.cause is Cause.READ_ONLY:
         return (
             "; in a sandbox that is read-only, so write a new file in the working directory or /tmp"
         )
-    if _NOT_FOUND.search(said):
+    if is_missing:
         return "; a sandbox hides everything but the bot's own files, /usr and the program it names"
     return ""
 
@@ -69,15 +78,14 @@ def _missing_module(bot: Bot, module: str, sandboxed: bool, hidden: Collection[s
     )
 
 
-def _own_file_meant(bot: Bot, message: str, hidden: Collection[str]) -> str:
+def _own_file_meant(bot: Bot, sought: str, hidden: Collection[str]) -> str:
     """The file in a bot's folder that it sought by another path, or in another case."""
-    sought = re.search(r"No such file.*['/\\]([^'/\\]+)'$", message)
     if not sought or bot.cwd not in bot.own:
         return ""
     others = {*map(Path, hidden)} - {Path(bot.cwd)}
     for path in [*Path(bot.cwd).glob("*"), *Path(bot.cwd).glob("*/*")]:
         is_own = not path.parent.is_symlink() and others.isdisjoint([path, path.parent])
-        if path.name.lower() == sought[1].lower() and is_own:
+        if path.name.lower() == Path(sought).name.lower() and is_own:
             return path.relative_to(bot.cwd).as_posix()
     return ""
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from types import CodeType, ModuleType
 from typing import Any
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import (
     FileBot,
     HouseBot,
@@ -48,7 +48,9 @@ def find_bot(module: ModuleType, bot: PythonSource | HouseBot) -> Any:
         return reduce(getattr, bot.attr.split("."), module)
     except AttributeError:
         public = [name for name in vars(module) if not name.startswith("_")]
-        raise Fault("crash", f'{where} has no "{bot.attr}"{suggest(bot.attr, public)}') from None
+        raise Fault(
+            Cause.NO_ACT, f'{where} has no "{bot.attr}"{suggest(bot.attr, public)}'
+        ) from None
 
 
 def site_folders() -> list[str]:
@@ -88,10 +90,12 @@ def _only_bot(module: ModuleType, where: str) -> Any:
     if len(classes) == 1:
         return classes[0]
     if not classes:
-        raise Fault("crash", f"{where} has no function act(view) and no class with act(self, view)")
+        raise Fault(
+            Cause.NO_ACT, f"{where} has no function act(view) and no class with act(self, view)"
+        )
     names = [c.__name__ for c in classes]
     raise Fault(
-        "crash",
+        Cause.NO_ACT,
         f"{where} has several classes with act ({', '.join(names)}); "
         f'keep one, add the line "act = {names[-1]}", or name it as {where}:{names[-1]}',
     )

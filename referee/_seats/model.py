@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._game.actions import Action, Answer, IllegalMove
 from referee._game.records import NOTE_LENGTH, Game, Round
 from referee._game.view import View
@@ -85,7 +85,7 @@ class ModelSeat(Seat):
                 return answer
         remedy = " (or raise the option max_tokens)" if reply.cut_off else ""
         raise Fault(
-            "illegal" if isinstance(problem, IllegalMove) else "malformed",
+            Cause.ILLEGAL if isinstance(problem, IllegalMove) else Cause.MALFORMED,
             f"no legal move in {counted(options.attempts, 'attempt')}; in the last, {problem}"
             + remedy,
             reply.text,

@@ -4,13 +4,13 @@ import operator
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import partial
-from types import FrameType
 from typing import Any
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._errors import suggest
 from referee._game.actions import LIAR, Answer, Bid, Call
 from referee._game.records import NOTE_LENGTH
+from referee._seats.crashes import shown_value
 from referee._seats.seat import MatchInfo, Start
 from referee._text import excerpt
 
@@ -21,9 +21,6 @@ _EXPECTED = {
     "calza_offer": "on_calza_offer must return True or False",
     "show": "on_show must return a face, as a whole number",
 }
-_UNPROMPTED = {"on_match_start": ""} | dict.fromkeys(
-    ("on_round_end", "on_game_end"), ", and charged at its next move"
-)
 
 
 class PythonBot:
@@ -33,7 +30,7 @@ class PythonBot:
         options = deepcopy(start.options) if start.options else {}
         if isinstance(loaded, type) or not hasattr(loaded, "act"):
             _check_options(loaded, options)
-        instance = loaded(**options) if isinstance(loaded, type) else loaded
+        instance = _instance(loaded, options) if isinstance(loaded, type) else loaded
         names: Any
         if hasattr(instance, "act"):
             act, names, find = instance.act, dir(instance), partial(getattr, instance)
@@ -44,7 +41,7 @@ class PythonBot:
             names = getattr(instance, "__globals__", {}) if named_act else {}
             find = partial(dict.get, names)
         if not callable(act):
-            raise Fault("crash", f"{_shown(loaded)} is no function and has no act method")
+            raise Fault(Cause.NO_ACT, f"{shown_value(loaded)} is no function and has no act method")
         # Misspelt ones too, which are never called, so that `check` can point them out.
         self.methods: dict[str, Callable[[Any], Any]] = {
             name.removeprefix("on_"): method
@@ -86,42 +83,18 @@ def checked_answer(prompt: str, returned: Any) -> tuple[Answer, str]:
     try:
         return _well_formed(prompt, answer), note
     except TypeError:
-        raise Fault("malformed", f"returned {_shown(returned)}; {_EXPECTED[prompt]}") from None
+        raise Fault(
+            Cause.MALFORMED, f"returned {shown_value(returned)}; {_EXPECTED[prompt]}"
+        ) from None
 
 
-def _is_ours(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__", "")).startswith("referee.")
-
-
-def describe_crash(error: BaseException) -> Fault:
-    """A bot's exception as its fault, with a traceback that starts and ends outside the referee."""
-    import traceback
-
-    if isinstance(error, Fault):
-        return error
-    frames = error.__traceback__
-    while frames and _is_ours(frames.tb_frame):
-        frames = frames.tb_next
-    stack = enumerate(traceback.walk_tb(frames), 1)
-    depth = max((n for n, (frame, _) in stack if not _is_ours(frame)), default=None)
-    detail = "".join(traceback.format_exception(type(error), error, frames, depth))
-    said = "".join(traceback.format_exception_only(error)).strip().splitlines()
-    message = excerpt(said[-1] if isinstance(error, SyntaxError) else said[0], 300)
-    if "null bytes" in message or (isinstance(error, SyntaxError) and "decode" in message):
-        message += "; save the file as UTF-8"
-    elif isinstance(error, SyntaxError):
-        message += f" (line {error.lineno})"
-    elif isinstance(error, SystemExit):
-        message = f"called sys.exit({_shown(error.code)})"
-    elif isinstance(error, MemoryError):
-        message += " (it went past limits.memory)"
-    elif "can't start new thread" in message:
-        message += " (each thread's stack counts towards limits.memory)"
-    elif isinstance(error, EOFError):
-        message += " (a bot has no keyboard: take out any input() call)"
-    if frames and (method := frames.tb_frame.f_code.co_name) in _UNPROMPTED:
-        message += f" (in {method}{_UNPROMPTED[method]})"
-    return Fault("crash", message, detail)
+def _instance(kind: type, options: Mapping[str, Any]) -> Any:
+    try:
+        return kind(**options)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # raised by the bot's own code
+            raise
+        raise Fault(Cause.BAD_OPTIONS, f"TypeError: {excerpt(str(error), 300)}") from None
 
 
 def _takes_one_argument(method: Callable[..., Any]) -> bool:
@@ -161,13 +134,6 @@ def _integer(value: Any) -> int:
     return value  # type: ignore[no-any-return]
 
 
-def _shown(value: Any) -> str:
-    try:
-        return excerpt(repr(value))
-    except Exception:  # a bot's own repr, or a number too long to print
-        return f"a {type(value).__name__}"
-
-
 def _offer(options: Mapping[str, Any], function: Callable[..., Any], view: object) -> Any:
     known = _known_options(function, options)
     return function(view, **{name: value for name, value in options.items() if name in known})
@@ -186,4 +152,4 @@ def _check_options(loaded: Any, options: Mapping[str, Any]) -> None:
     for option in options:
         if option not in (known := _known_options(loaded, options)):
             hint = suggest(option, known) if known else "; it takes none"
-            raise Fault("crash", f'the bot has no option "{excerpt(option)}"{hint}')
+            raise Fault(Cause.BAD_OPTIONS, f'the bot has no option "{excerpt(option)}"{hint}')

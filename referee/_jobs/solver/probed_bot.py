@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from referee._arena import Arena, cannot_start
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._errors import RefereeError
 from referee._game.actions import LIAR, Action, Bid, Call, IllegalMove
 from referee._game.rng import Rng
@@ -125,7 +125,7 @@ class ProbedBot:
         try:
             self.duel.position(seat, hand, 0, history, 0).act(action)
         except IllegalMove as error:
-            return self._charge(position, Fault("illegal", str(error)))
+            return self._charge(position, Fault(Cause.ILLEGAL, str(error)))
         raise AssertionError(f"the engine accepts {action}, which its ladder does not offer")
 
     def _charge(self, position: InfoSet, fault: Fault) -> int:

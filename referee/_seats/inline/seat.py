@@ -6,9 +6,10 @@ from referee._bots.fault import Fault
 from referee._game.actions import LIAR, Action, Answer, Bid
 from referee._game.records import Game, Round
 from referee._game.view import View
+from referee._seats.crashes import describe_crash
 from referee._seats.guarded import GuardedSeat
 from referee._seats.inline.sources import InlineSource
-from referee._seats.python_bot import checked_answer, describe_crash
+from referee._seats.python_bot import checked_answer
 from referee._seats.seat import Start
 
 _QUICK = 50e-6  # seconds a move

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import Bot, FileBot, HouseBot, ObjectBot, PythonSource
 from referee._seats.global_rngs import IMPORT_SEED
 from referee._seats.inline.state import EVERYTHING, IMPORTS, InlineState
@@ -47,7 +47,7 @@ class _House(InlineSource):
         try:
             return PythonBot(_load_once(self._bot), start)
         except (ValueError, TypeError) as error:  # about its options
-            raise Fault("crash", str(error)) from None
+            raise Fault(Cause.BAD_OPTIONS, str(error)) from None
 
 
 class _StartOver(BaseException):

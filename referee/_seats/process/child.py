@@ -3,8 +3,10 @@
 import signal
 from abc import ABC, abstractmethod
 from time import monotonic
+from typing import NamedTuple
 
 from referee._bots.entrant import Limits
+from referee._bots.fault import Cause
 from referee._errors import RefereeError
 from referee._text import excerpt, size_text
 
@@ -29,6 +31,16 @@ class Closed(Exception):
 
 class TooLong(Exception):
     """A line went past the limit."""
+
+
+class Ending(NamedTuple):
+    """How a bot's process ended, if not with status 0."""
+
+    cause: Cause
+    words: str
+
+
+STILL_RUNNING = Ending(Cause.CRASH, "was still running")
 
 
 def launch_failure(said: str) -> RefereeError:
@@ -98,14 +110,14 @@ class Child(ABC):
                 seconds -= elapsed
                 self.waited += elapsed
 
-    def stop(self, patience: float) -> str:
+    def stop(self, patience: float) -> Ending | None:
         """Close the bot's input, give it `patience` seconds to exit, then end it.
 
-        Returns how it ended, in words: empty if it exited with status 0.
+        Returns how it ended, or None if it exited with status 0.
         """
         self.close_input()
         ending = self._end(patience)
-        return "" if ending == "0" else _in_words(ending, self._limits)
+        return None if ending == "0" else _ending(ending, self._limits)
 
     def _keep_stderr(self, data: bytes) -> None:
         self.stderr = (self.stderr + data)[-self._limits.stderr :]
@@ -126,15 +138,18 @@ class Launcher(ABC):
         """End the bot, and whatever is kept running between its matches."""
 
 
-def _in_words(ending: str, limits: Limits) -> str:
-    words = {
-        "unfit": UNFIT,
-        "killed": "was still running",
-        "memory": f"used more than {size_text(limits.memory)} (limits.memory)",
-        "processes": f"started more than {MAX_PROCESSES} processes",
+def _ending(ending: str, limits: Limits) -> Ending:
+    memory = f"used more than {size_text(limits.memory)} (limits.memory)"
+    named = {
+        "unfit": Ending(Cause.NO_BOT, UNFIT),
+        "killed": STILL_RUNNING,
+        "memory": Ending(Cause.MEMORY, memory),
+        "processes": Ending(Cause.PROCESSES, f"started more than {MAX_PROCESSES} processes"),
     }
-    if ending in words:
-        return words[ending]
+    return named.get(ending) or Ending(Cause.CRASH, _exit_in_words(ending))
+
+
+def _exit_in_words(ending: str) -> str:
     # A sandbox reports a signal as a shell does.
     by_signal = {text: s for s in signal.Signals for text in (str(-s), str(128 + s))}
     if ending in by_signal:

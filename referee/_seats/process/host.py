@@ -21,11 +21,12 @@ from referee._game.records import BidMove
 from referee._game.rng import Rng
 from referee._game.view import View
 from referee._seats import global_rngs
+from referee._seats.crashes import describe_crash
 from referee._seats.loader import load
 from referee._seats.process import host_messages, protocol
 from referee._seats.process.host_messages import Prompt, RoundEnd
 from referee._seats.process.plan import LaunchPlan
-from referee._seats.python_bot import PythonBot, checked_answer, describe_crash
+from referee._seats.python_bot import PythonBot, checked_answer
 from referee._seats.seat import Start
 
 _THREAD_STACK = 4 * 2**20  # Linux's 8 MB would count towards limits.memory, used or not
@@ -161,5 +162,8 @@ def _flush() -> None:
 def _report(fault: Fault, write_to: int) -> None:
     _flush()
     os.write(2, fault.detail.encode(errors="replace"))
-    reply = {"type": "fault", "python_fault": [fault.kind, fault.message]}
+    reply = {
+        "type": "fault",
+        "python_fault": [fault.cause, fault.message, fault.subject, fault.place],
+    }
     os.write(write_to, msgspec.json.encode(reply) + b"\n")

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._game.actions import CALZA, LIAR, Answer, Bid, Call
 from referee._game.ladder import Rung, ladder
 from referee._game.records import (
@@ -91,7 +91,7 @@ class Reply(Struct, omit_defaults=True, gc=False):
     face: int | None = None
     note: str | None = None
     handles: list[str] | None = None
-    python_fault: tuple[Literal["crash", "malformed"], str] | None = None
+    python_fault: tuple[Cause, str, str, str] | None = None  # with its subject and place
 
 
 _encode = msgspec.json.Encoder().encode
@@ -184,11 +184,11 @@ def read_answer(prompt: str, id: int, line: bytes) -> tuple[Answer, str]:
     raise malformed(prompt, id, line, "has the wrong type")
 
 
-def malformed(prompt: str, id: int, line: bytes, why: str) -> Fault:
+def malformed(prompt: str, id: int, line: bytes, why: str, cause: Cause = Cause.MALFORMED) -> Fault:
     """The fault for a line that is no answer to `prompt`."""
     sent = excerpt(line[:400].decode(errors="replace"))
     expected = _EXPECTED[prompt].replace("ID", str(id))
-    return Fault("malformed", f"sent `{sent}`, which {why}; expected one line like {expected}")
+    return Fault(cause, f"sent `{sent}`, which {why}; expected one line like {expected}")
 
 
 def _read_reply(prompt: str, id: int, line: bytes) -> Reply:
@@ -202,7 +202,11 @@ def _read_reply(prompt: str, id: int, line: bytes) -> Reply:
             why = "is not plain UTF-8 (write it in that encoding, with no byte order mark)"
         raise malformed(prompt, id, line, why) from None
     if reply.python_fault:
-        raise Fault(reply.python_fault[0], excerpt(reply.python_fault[1], 500))
+        cause, *texts = reply.python_fault
+        message, subject, place = (excerpt(text, 500) for text in texts)
+        # Any bot can send this, and none may blame the machine's load.
+        cause = cause if cause.kind in ("crash", "malformed") else Cause.CRASH
+        raise Fault(cause, message, "", subject, place)
     return reply
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from time import monotonic
 
-from referee._bots.fault import OVERLOADED, Fault
+from referee._bots.fault import Cause, Fault
 from referee._game.actions import Answer
 from referee._game.records import Game, Round
 from referee._game.view import View
 from referee._seats.guarded import GuardedSeat
 from referee._seats.process import host_messages, protocol
-from referee._seats.process.child import Child, Closed, Late, Launcher, TooLong
+from referee._seats.process.child import STILL_RUNNING, Child, Closed, Late, Launcher, TooLong
 from referee._seats.process.cpu_meter import READ_EVERY, CpuMeter
 from referee._seats.seat import Start
 from referee._text import size_text
@@ -85,28 +85,27 @@ class ProcessSeat(GuardedSeat):
         unread = self._child.unread
         if isinstance(error, TooLong):
             why = f"is longer than {size_text(self._limits.line)} (limits.line)"
-            return protocol.malformed(prompt, self._id, unread, why)
+            return protocol.malformed(prompt, self._id, unread, why, Cause.LONG_LINE)
         if unread.strip():
             return protocol.malformed(prompt, self._id, unread, "does not end in a newline")
         if isinstance(error, Closed):
             self._gone = True
-            return Fault("crash", "closed its stdout")
+            return Fault(Cause.CRASH, "closed its stdout")
         if prompt == "start":
             late = f"was not ready within {seconds:.3g} s (limits.startup)"
         else:
             bank = " and what was left of limits.bank" if self._limits.bank else ""
             late = f"gave no answer within {seconds:.3g} s (limits.move{bank})"
-        return Fault("timeout", late + self._likely_cause(seconds))
-
-    def _likely_cause(self, seconds: float) -> str:
         had = self._meter.after_long_turn()
         # It is still a fault: a bot that could earn an excuse would load the machine when losing.
         if had < _STARVED * seconds and self._meter.wants_a_core():
-            return (
-                f"; it had only {had:.2f} s of processor time, so {OVERLOADED}: "
-                "use fewer --workers, or raise the limit"
+            return Fault(
+                Cause.OVERLOADED,
+                f"{late}; it had only {had:.2f} s of processor time, so the machine may be "
+                "overloaded: use fewer --workers, or raise the limit",
             )
-        return "" if self._hosted else _FLUSH
+        cause = Cause.SLOW_START if prompt == "start" else Cause.SLOW_MOVE
+        return Fault(cause, late if self._hosted else late + _FLUSH)
 
     def _stop(self, gently: bool, fault: Fault | None = None) -> None:
         if not self._spawned:
@@ -120,5 +119,6 @@ class ProcessSeat(GuardedSeat):
         self.stderr = (self.stderr + stderr)[-self._limits.stderr :]
         if fault:
             fault.detail = stderr
-            if self._gone and ending != "was still running":
-                fault.message = f"{ending or 'exited with status 0'} before it answered"
+            if self._gone and ending is not STILL_RUNNING:
+                fault.cause, words = ending or (Cause.CRASH, "exited with status 0")
+                fault.message = f"{words} before it answered"

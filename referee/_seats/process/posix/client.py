@@ -13,7 +13,7 @@ from threading import Lock
 from time import monotonic
 
 from referee._bots.entrant import Limits
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._seats.process.child import (
     CHUNK,
     LAUNCH_SECONDS,
@@ -152,7 +152,7 @@ class PosixLauncher(Launcher):
             if not alive:
                 self.end(0)
                 self.check_machine(cause := said.decode(errors="replace"))
-                raise Fault("crash", UNFIT, cause)
+                raise Fault(Cause.NO_BOT, UNFIT, cause)
         if self.reports["ready"] == "0":
             with _warning:
                 _warn_once_of_memory()

@@ -14,7 +14,7 @@ from typing import IO
 import psutil
 
 from referee._bots.entrant import Limits
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._seats.process import process_tree
 from referee._seats.process.child import (
     CHECK_EVERY,
@@ -84,7 +84,7 @@ class WindowsLauncher(Launcher):
             self.close()
             if self._plan.bot:
                 raise launch_failure(str(error)) from None
-            raise Fault("crash", f"cannot run {program}: {error.strerror}") from None
+            raise Fault(Cause.NO_BOT, f"cannot run {program}: {error.strerror}") from None
 
 
 class _WindowsChild(Child):

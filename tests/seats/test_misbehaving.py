@@ -122,7 +122,8 @@ def test_the_time_bank_covers_overruns_until_it_is_spent_and_refills_each_game(w
     first_move = "len(view.moves) < 2 and view.seat == 0"
     write("slow.py", bot(f"if {first_move} and view.round <= view.game: time.sleep(0.7)"))
     run = tournament("slow.py", "odds", limits={"move": "200ms", "bank": "750ms"})
-    assert [(f["game"], f["round"], f["kind"]) for f in fault_reports(run)] == [(2, 2, "timeout")]
+    reported = [(f["game"], f["round"], f["cause"]) for f in fault_reports(run)]
+    assert reported == [(2, 2, "slow_move")]
 
 
 def test_a_noisy_bot_has_no_fault_and_little_of_its_noise_is_kept(write):

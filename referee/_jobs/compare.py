@@ -3,10 +3,10 @@
 import gzip
 import os
 import warnings
-from collections.abc import Sequence
-from contextlib import ExitStack
-from io import BufferedIOBase
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
+from typing import IO
 
 from referee._arena import Playing, open_arena
 from referee._bots.entrant import Isolation
@@ -21,7 +21,9 @@ from referee._jobs.sequential import Comparison, Question, Verdict
 from referee._llm.endpoint import Paused
 from referee._llm.spending import announce_calls, usage_of, usage_text
 from referee._llm.transcripts import Usage, folder_for
-from referee._runs.files import cannot_write
+from referee._output import (
+    creating,
+)
 from referee._text import counted, printable
 
 
@@ -124,7 +126,9 @@ def rivals(field: Sequence[object], seats: int) -> Sequence[object]:
     return field
 
 
-def _decide(question: Question, playing: Playing, log: BufferedIOBase | None) -> Comparison:
+def _decide(
+    question: Question, playing: Playing, log: IO[bytes] | gzip.GzipFile | None
+) -> Comparison:
     comparison = Comparison(question)
     try:
         for played in playing.play(question.blocks()):
@@ -145,12 +149,22 @@ def _decide(question: Question, playing: Playing, log: BufferedIOBase | None) ->
     return comparison
 
 
-def _new_log(path: Path) -> BufferedIOBase:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return gzip.GzipFile(path, "xb") if path.suffix == ".gz" else path.open("xb")
-    except OSError as error:
-        raise cannot_write(path, error) from None
+@contextmanager
+def _new_log(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """The log appears at the end. A comparison that is stopped keeps the games that it played."""
+    stop = None
+    with (
+        creating(path) as file,
+        gzip.GzipFile("", "wb", fileobj=file) if path.suffix == ".gz" else nullcontext(file) as log,
+    ):
+        try:
+            yield log
+        except (RefereeError, KeyboardInterrupt) as error:
+            if not log.tell():
+                raise
+            stop = error
+    if stop:
+        raise stop
 
 
 def lead_text(comparison: Comparison) -> str:

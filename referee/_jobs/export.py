@@ -1,6 +1,5 @@
 """A log as flat tables. Yes and no are 1 and 0, and a cell that does not apply is None."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -12,11 +11,10 @@ from referee._game.rng import Rng
 from referee._game.scoreboard import opening_scoreboard
 from referee._game.story import is_true
 from referee._llm.transcripts import reasoning
+from referee._output import spreadsheet_text
 from referee._runs.log import Log
-from referee._runs.results import spreadsheet_text
 
 _UNUSED = Rng()
-_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
 
 
 class MoveRow(NamedTuple):
@@ -137,7 +135,4 @@ def _dice(cup: Cup) -> str:
     return str(list(cup))
 
 
-@lru_cache(maxsize=1024)
-def _text(text: str) -> str:
-    """A note such as -0.25 is no formula, and is more use as the number that it is."""
-    return text if _NUMBER.fullmatch(text) else spreadsheet_text(text)
+_text = lru_cache(maxsize=1024)(spreadsheet_text)

@@ -11,6 +11,10 @@ from referee._bots.registry import installed
 from referee._bots.terms import Terms
 from referee._config.terms import TERMS, terms_text
 from referee._errors import RefereeError
+from referee._output import (
+    create_files,
+    refuse_existing,
+)
 from referee._text import excerpt
 
 STARTERS = Path(__file__).with_name("starters")
@@ -24,8 +28,7 @@ def new_bot(name: str, lang: str, terms: Terms | None) -> tuple[list[Path], str]
             f'"{excerpt(name)}" cannot name a folder and a package; '
             "start with a letter, and use letters, digits, - and _"
         )
-    if Path(name).exists():
-        raise RefereeError(f"{name} exists already, and is never overwritten")
+    refuse_existing(Path(name))
     if any(offer.name == name for offer in installed().bots):
         raise RefereeError(f'a bot is registered as "{name}" already; choose another name')
     module = name.lower().replace("-", "_")
@@ -36,7 +39,7 @@ def new_bot(name: str, lang: str, terms: Terms | None) -> tuple[list[Path], str]
     if terms and (test := f"test_{module}.py") in files:
         files[test] = with_terms(files[test], entry, TERMS)
     files |= practice_files(name, entry, terms)
-    return write_files(Path(name), files), f"{name}/{entry}"
+    return create_files(Path(name), files), f"{name}/{entry}"
 
 
 def practice_files(
@@ -73,10 +76,3 @@ def from_templates(folder: Path, words: Mapping[str, str]) -> Iterator[tuple[str
 
 def filled(text: str, words: Mapping[str, str]) -> str:
     return re.sub(r"@(\w+)@", lambda found: words.get(found[1], found[0]), text)
-
-
-def write_files(folder: Path, files: Mapping[str, str | bytes]) -> list[Path]:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return [folder / name for name in sorted(files)]

@@ -1,6 +1,5 @@
 """A log as the steps of an environment, in a NumPy archive."""
 
-import os
 import shutil
 import zipfile
 from collections.abc import Sequence
@@ -21,8 +20,8 @@ from referee._game.actions import Call
 from referee._game.records import Game, Move
 from referee._game.replay import positions
 from referee._game.rng import Rng
+from referee._output import Output
 from referee._progress import report
-from referee._runs.files import cannot_write
 from referee._runs.log import Log
 from referee._text import excerpt
 
@@ -31,25 +30,17 @@ _UNUSED = Rng()
 
 def write_steps(log: Log, out: Path, entrant: str | None) -> int:
     """Write every step, or one entrant's, and say how many. Memory stays flat."""
-    draft = out.with_name(f".{out.name}.part")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as stack:
-            # An array's header holds its length, so its rows wait in a file until that is known.
-            spools = [
-                stack.enter_context(TemporaryFile(buffering=2**18, dir=out.parent))
-                for _ in range(6)
-            ]
-            steps = _Steps(spools, entrant)
-            for number, game in log.games():
-                steps.add(log, number, game)
-                report(number)
-            steps.require_some(log)
-            stack.callback(draft.unlink, missing_ok=True)
-            steps.write(draft)
-            os.replace(draft, out)
-    except OSError as error:
-        raise cannot_write(out, error) from None
+    with Output(out.parent).writing(out.name) as file, ExitStack() as stack:
+        # An array's header holds its length, so its rows wait in a file until that is known.
+        spools = [
+            stack.enter_context(TemporaryFile(buffering=2**18, dir=out.parent)) for _ in range(6)
+        ]
+        steps = _Steps(spools, entrant)
+        for number, game in log.games():
+            steps.add(log, number, game)
+            report(number)
+        steps.require_some(log)
+        steps.write(file)
     return steps.count
 
 
@@ -100,7 +91,7 @@ class _Steps:
             near = suggest(self._entrant, sorted(self._names))
             raise RefereeError(f'"{excerpt(self._entrant)}" played in none of these games{near}')
 
-    def write(self, path: Path) -> None:
+    def write(self, file: IO[bytes]) -> None:
         assert self._first
         at, names = self._first[1], np.array(list(self._names))
         arrays: dict[str, tuple[Any, ...]] = {
@@ -111,7 +102,7 @@ class _Steps:
             "game": (np.int64,),
             "reward": (np.float32,),
         }
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for (name, (kind, *width)), spool in zip(arrays.items(), self._spools, strict=True):
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     shape = self.count, *width

@@ -22,12 +22,16 @@ from referee._jobs.admission import as_begun, keep_copies, leave_out
 from referee._llm.account import Spent
 from referee._llm.spending import announce_calls
 from referee._match.block import Block, Job
+from referee._output import (
+    Output,
+    json_text,
+    write_state,
+)
 from referee._progress import report
 from referee._ratings.seatings import warn_if_few_seatings
 from referee._ratings.tally import Tally
 from referee._runs.diagnostics import Diagnostics
-from referee._runs.fault_pages import remove_fault_pages, write_fault_pages
-from referee._runs.files import json_text, write_whole
+from referee._runs.fault_pages import PAGES, remove_fault_pages, write_fault_pages
 from referee._runs.log import RECORD, Log
 from referee._runs.record import (
     check_resumable,
@@ -59,6 +63,8 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
     with ExitStack() as stack:
         store = stack.enter_context(Store(folder)) if resuming else None
         old = read_record(folder) if resuming else None
+        if resuming:
+            Output(folder).check(*RESULTS, f"{PAGES.as_posix()}/")
         private = (*config.private, os.path.abspath(folder))
         settings = config.settings
         if settings.seed is not None:
@@ -84,7 +90,7 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
             nonlocal record
             now = replace(settings, entrants=tuple(arena.ready))
             keep_copies(now, absolute)
-            write_whole(absolute / RECORD, json_text(record := make_record(now, left_out)))
+            write_state(absolute / RECORD, json_text(record := make_record(now, left_out)))
 
         write_record()
         expected = _announce(settings, arena.job, tally)
@@ -131,7 +137,7 @@ def _play(
     diagnostics.forget_after(tally.games)
     watched = registry.listens_to("referee_game_finished")
     for name in RESULTS:  # they would be out of date if this run were stopped
-        (folder / name).unlink(missing_ok=True)
+        Output(folder).remove(name)
     try:
         for phase in schedule.phases():
             for played in playing.play(_missing(phase, schedule)):

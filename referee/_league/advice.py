@@ -13,8 +13,11 @@ from msgspec.structs import replace
 from referee._game.records import Game
 from referee._jobs.advice.advise import MOST_GAMES, Advice, advise
 from referee._league.standings import RatedTables
-from referee._league.state import League, Member, run_folder, split_label, write_if_changed
+from referee._league.state import League, Member, run_folder, split_label
 from referee._league.tables import Bookmark, PlayedTables
+from referee._output import (
+    write_state,
+)
 from referee._pools.calls import map_in_processes
 from referee._progress import report
 from referee._runs.log import Log
@@ -63,7 +66,7 @@ def study_versions(
             studies[label] = study
             report(done := done + study.games, total, "studying them for advice")
     finally:
-        write_if_changed(folder / ADVICE, msgspec.json.encode(studies, order="sorted").decode())
+        write_state(folder / ADVICE, msgspec.json.encode(studies, order="sorted"))
 
 
 def read_studies(folder: Path) -> dict[str, Study]:

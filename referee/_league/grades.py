@@ -1,7 +1,5 @@
 """`grades.csv`: a score for each person, in the form that their gradebook imports."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,8 +9,8 @@ from referee._league.directory import Directory
 from referee._league.grading import Grade
 from referee._league.intake.roster import WHO, Roster
 from referee._league.intake.sender import Author, squashed
-from referee._league.state import League, write_if_changed
-from referee._runs.results import spreadsheet_text
+from referee._league.state import League
+from referee._output import Output
 
 GRADES = "grades.csv"
 # Canvas takes any other column for an assignment, and refuses a file without these in their order.
@@ -36,9 +34,7 @@ def write_grades(
         rows = _roster_rows(roster, grading.column, directory, scores)
     else:
         rows = _author_rows(league, grading, directory, scores)
-    csv.writer(text := io.StringIO()).writerows(rows)
-    marked = not roster or roster.marked
-    write_if_changed(folder / GRADES, text.getvalue(), "utf-8-sig" if marked else "utf-8")
+    Output(folder).write_sheet(GRADES, rows, marked=not roster or roster.marked)
 
 
 def _roster_rows(
@@ -66,12 +62,12 @@ def _roster_rows(
 def _author_rows(
     league: League, grading: Grading, directory: Directory, scores: Mapping[str, str]
 ) -> Iterator[list[str]]:
-    yield ["name", "id", spreadsheet_text(grading.column)]
+    yield ["name", "id", grading.column]
     for who, name in sorted(directory.placement.member_of.items(), key=lambda pair: pair[1]):
         assert isinstance(who, Author)
         member = league.members[name]
         if name not in grading.scale and (member.submitted or any(v.code for v in member.versions)):
-            yield [*map(spreadsheet_text, (who.name or name, who.id)), scores.get(name, "")]
+            yield [who.name or name, who.id, scores.get(name, "")]
     for name, people in directory.placement.ever.items():
         if not people and not league.members[name].retired:  # a team, of whom nothing is known
-            yield [spreadsheet_text(name), "", scores.get(name, "")]
+            yield [name, "", scores.get(name, "")]

@@ -13,9 +13,11 @@ from referee._league.season import Season
 from referee._league.sheets import as_results, standings_json, write_sheets
 from referee._league.similarity.copies import write_copies
 from referee._league.standings import RatedTables, movement
-from referee._league.state import write_if_changed
 from referee._league.summary import summary
 from referee._llm.transcripts import read_usage
+from referee._output import (
+    Output,
+)
 from referee._text import printable
 
 
@@ -55,5 +57,5 @@ def write_notices(season: Season, standings: RatedTables) -> list[str]:
     found = Notices(season.league, season.config, season.intake, season.directory, season.folder)
     notices = [*found, *faulty(standings.tally), *season.notices]
     notices = [printable(notice) for notice in dict.fromkeys(notices)]
-    write_if_changed(season.folder / NOTICES, "".join(f"{notice}\n" for notice in notices))
+    Output(season.folder).write(NOTICES, "".join(f"{notice}\n" for notice in notices))
     return notices

@@ -21,6 +21,9 @@ from referee._league.models import Models
 from referee._league.play import RunPlayer
 from referee._league.state import STATE, League, Member, read_league, save_league
 from referee._match.seeds import derive
+from referee._output import (
+    Output,
+)
 from referee._runs.log import LOG
 from referee._runs.record import changed_settings
 from referee._runs.store import locked
@@ -40,6 +43,7 @@ class Season:
         self.folder, self.launch, self.registry = launch.folder, launch, registry
         self.config = replace(config, private=(*config.private, os.path.abspath(self.folder)))
         self.date = datetime.now(UTC).date().isoformat()
+        _check_output(self.folder, self.config)
         self.league = _opened(self.folder, self.config)
         self.intake = Intake(self.league, self.config)
         self.directory = directory_of(self.league, self.config, self.intake)
@@ -75,12 +79,26 @@ def open_season(
 
 def _refuse_other_folder(folder: Path) -> None:
     """A league replaces and deletes files, so it starts only where none of them is in the way."""
-    ours = ("run.json", "ratings.json", "ratings.csv", "history.csv", "site", "feedback", "runs")
+    ours = ("run.json", "ratings.json", "advice.json", "site", "feedback", "runs")
     if not (folder / STATE).exists() and (found := [n for n in ours if (folder / n).exists()]):
         raise RefereeError(
             f"{printable(str(folder))} holds {found[0]} but no {STATE}, so it is no league's "
             "folder; choose another --out"
         )
+
+
+def _check_output(folder: Path, config: LeagueConfig) -> None:
+    """Refuse, before any game is played, an update that would write over someone's file."""
+    files = ["ratings.json", "ratings.csv", "history.csv", "intake.csv", "notices.txt"]
+    files += ["copies.txt", *["grades.csv"] * bool(config.grading)]
+    inputs = {os.path.realpath(path) for path in config.private}
+    for name in files:
+        if os.path.realpath(folder / name) in inputs:
+            raise RefereeError(
+                f"the config reads {printable(str(folder / name))}, which the league would "
+                "overwrite; rename that file, or choose another --out"
+            )
+    Output(folder).check(*files, "site/", "feedback/")
 
 
 def _opened(folder: Path, config: LeagueConfig) -> League:

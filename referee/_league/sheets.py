@@ -1,7 +1,5 @@
 """The organiser's files: `ratings.json`, `ratings.csv` and `history.csv`."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,10 +12,10 @@ from referee._league.directory import Directory
 from referee._league.intake.roster import Person
 from referee._league.job import Standing
 from referee._league.standings import RatedTables
-from referee._league.state import League, Member, write_if_changed
+from referee._league.state import League, Member
+from referee._output import Output, json_text
 from referee._runs.diagnostics import Diagnostics
-from referee._runs.files import json_text
-from referee._runs.results import SCORE_COLUMNS, Results, ranked, ratings_json, spreadsheet_text
+from referee._runs.results import SCORE_COLUMNS, Results, ranked, ratings_json
 from referee._settings import Settings
 
 _RUN_COLUMNS = ("rank", "name", "elo", "low", "high", "games", "wins", "faults", "group", "status")
@@ -75,7 +73,7 @@ def standings_json(league: League, directory: Directory, results: Results) -> di
 
 
 def write_sheets(league: League, directory: Directory, results: Results, folder: Path) -> None:
-    write_if_changed(folder / "ratings.json", json_text(standings_json(league, directory, results)))
+    Output(folder).write("ratings.json", json_text(standings_json(league, directory, results)))
     scores = SCORE_COLUMNS if results.scoring else ()
     ratings = _rating_rows(league, directory, results)
     columns = (*_RATINGS, *(SCORE_COLUMNS if scores or _field_scores(results) else ()))
@@ -151,10 +149,5 @@ def _ids(people: Iterable[object]) -> str:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    text = io.StringIO()
-    sheet = csv.writer(text)
-    sheet.writerow(columns)
-    for row in rows:
-        cells = map(row.get, columns)
-        sheet.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells)
-    write_if_changed(path, text.getvalue(), "utf-8-sig")  # Excel reads UTF-8 only after this mark
+    """Write a sheet of the league's folder. A row's missing columns are left empty."""
+    Output(path.parent).write_sheet(path.name, [columns, *(map(row.get, columns) for row in rows)])

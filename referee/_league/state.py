@@ -1,6 +1,5 @@
 """`league.json`: all that a league remembers. It is replaced whole, so a kill loses no step."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from referee._formats.format import Table
 from referee._league.intake.matcher import Account
 from referee._league.intake.sender import Sender
 from referee._league.upgrade import from_format_1
-from referee._runs.files import write_whole
+from referee._output import write_state
 from referee._text import excerpt, printable
 
 STATE = "league.json"
@@ -167,12 +166,4 @@ def read_league(folder: Path) -> League:
 
 
 def save_league(league: League, folder: Path) -> None:
-    write_if_changed(folder / STATE, msgspec.json.encode(league).decode() + "\n")
-
-
-def write_if_changed(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """As `write_whole`, but a file that is right already keeps its time stamp."""
-    with suppress(OSError):
-        if path.read_bytes() == text.encode(encoding, errors="backslashreplace"):
-            return
-    write_whole(path, text, encoding)
+    write_state(folder / STATE, msgspec.json.encode(league) + b"\n")

@@ -11,8 +11,11 @@ from msgspec.structs import replace
 
 from referee._formats.format import Table
 from referee._game.records import Game, faults_of
-from referee._league.state import run_folder, write_if_changed
+from referee._league.state import run_folder
 from referee._match.block import FaultReport
+from referee._output import (
+    write_state,
+)
 from referee._ratings.style import Styles
 from referee._ratings.tally import Tally
 from referee._runs.diagnostics import Diagnostics
@@ -73,7 +76,7 @@ class PlayedTables:
         """Read a finished run, of `games` games a table, and write its `tables.json`."""
         folder = run_folder(self._folder, run)
         self._runs[run] = _summary(folder, run, games)
-        write_if_changed(folder / "tables.json", msgspec.json.encode(self._runs[run]).decode())
+        write_state(folder / "tables.json", msgspec.json.encode(self._runs[run]))
         return self._runs[run]
 
     def _run(self, run: int) -> list[PlayedTable]:

@@ -15,7 +15,7 @@ from referee._bots.fault import Cause
 from referee._match.block import FaultReport, Played
 from referee._match.seeds import derive
 from referee._migrate.faults import current_fault
-from referee._runs.files import cannot_write, json_text, write_whole
+from referee._output import cannot_write, json_text, write_state
 from referee._runs.log import Log
 from referee._seats.seat import Thinking
 from referee._text import printable_lines
@@ -47,7 +47,7 @@ class Diagnostics:
         self.faults = [fault for fault in self.faults if fault.game <= games]
         self._kept = Counter((fault.entrant, fault.kind) for fault in self.faults)
         lines = msgspec.json.Encoder().encode_lines(self.faults)
-        write_whole(self.path("faults.jsonl"), lines.decode())
+        write_state(self.path("faults.jsonl"), lines)
 
     def add(self, played: Played, games_before: int, stderr_limit: int) -> None:
         """Take in a block. Its faults are written at once, ahead of the block itself."""
@@ -70,9 +70,9 @@ class Diagnostics:
                 raise cannot_write(self.path("faults.jsonl"), error) from None
 
     def save(self) -> None:
-        write_whole(self.path("timings.json"), json_text(self.thinking))
+        write_state(self.path("timings.json"), json_text(self.thinking))
         for name, said in self._stderr.items():
-            write_whole(self.path("stderr", file_name(name)), printable_lines(said) + "\n")
+            write_state(self.path("stderr", file_name(name)), printable_lines(said) + "\n")
 
     def messages(self, game: int) -> Mapping[int, FaultReport]:
         """What is known of a game's faults, by round from 1."""

@@ -8,9 +8,11 @@ from textwrap import indent
 from referee._bots.fault import Fault
 from referee._game.rules import Rules
 from referee._match.block import FaultReport
+from referee._output import (
+    Output,
+)
 from referee._ratings.table import Rating
 from referee._runs.diagnostics import FAULTS_KEPT, file_name
-from referee._runs.files import write_whole
 from referee._runs.results import Results
 from referee._runs.shell import command_line
 from referee._text import counted, printable, printable_lines
@@ -24,19 +26,25 @@ def by_kind(faults: Counter[str]) -> str:
 
 
 def write_fault_pages(results: Results, folder: Path, left_out: Mapping[str, Fault]) -> None:
+    output = Output(folder)
     for rating in results.ratings:
         own = [fault for fault in results.diagnostics.faults if fault.entrant == rating.name]
         page = _page(rating, results, own, folder)
-        write_whole(folder / PAGES / file_name(rating.name), page)
+        output.write(_page_name(rating.name), page)
     for name, fault in left_out.items():
         page = f"{printable(name)} was left out, because it could not start:\n\n"
         page += indent(printable_lines(f"{fault.message}\n\n{fault.detail}"), "    ") + "\n"
-        write_whole(folder / PAGES / file_name(name), page)
+        output.write(_page_name(name), page)
 
 
 def remove_fault_pages(folder: Path, names: Iterable[str]) -> None:
+    output = Output(folder)
     for name in names:
-        (folder / PAGES / file_name(name)).unlink(missing_ok=True)
+        output.remove(_page_name(name))
+
+
+def _page_name(entrant: str) -> str:
+    return (PAGES / file_name(entrant)).as_posix()
 
 
 def fault_cost(rules: Rules) -> str:

@@ -1,7 +1,5 @@
 """A run's results, which follow from its log, and the files that hold them."""
 
-import csv
-import io
 import os
 import warnings
 from collections.abc import Collection, Sequence
@@ -16,10 +14,10 @@ from referee._formats import FORMATS
 from referee._formats.format import Standings
 from referee._game.rules import Rules
 from referee._llm.transcripts import Usage, read_usage
+from referee._output import Output, json_text, sheet_text
 from referee._ratings.table import Rating, rating_table, standing
 from referee._ratings.tally import Tally
 from referee._runs.diagnostics import Diagnostics, file_name
-from referee._runs.files import json_text, write_whole
 from referee._runs.log import Log
 from referee._runs.merged import MergedLogs
 from referee._runs.record import RunRecord, read_record
@@ -159,24 +157,21 @@ def ratings_csv(results: Results) -> str:
         figures = {"elo": round(r.elo), "low": round(r.low), "high": round(r.high)}
         rows[r.name] = asdict(r) | figures | {"rank": rank, "status": "played"}
     for absent in results.record.left_out if results.record else ():
-        status = spreadsheet_text(f"left out: {absent.reason}")
+        status = f"left out: {absent.reason}"
         rows[absent.name] = {"games": 0, "wins": 0, "faults": 0, "status": status}
     places = results.standings.places if results.standings else {}
     if places:
         columns.append("place")
-    text = io.StringIO()
-    sheet = csv.DictWriter(text, columns, extrasaction="ignore")
-    sheet.writeheader()
     for name, row in rows.items():
-        who = {"name": spreadsheet_text(name), "page": file_name(name), "place": places.get(name)}
-        sheet.writerow(row | who)
-    return text.getvalue()
+        row |= {"name": name, "page": file_name(name), "place": places.get(name)}
+    return sheet_text([columns, *(map(row.get, columns) for row in rows.values())])
 
 
 def write_ratings(results: Results, folder: Path) -> None:
-    write_whole(folder / "ratings.json", json_text(ratings_json(results)))
-    # Excel reads UTF-8 only after a byte-order mark.
-    write_whole(folder / "ratings.csv", ratings_csv(results), "utf-8-sig")
+    """Write a run's `ratings.json` and `ratings.csv`."""
+    output = Output(folder)
+    output.write("ratings.json", json_text(ratings_json(results)))
+    output.write("ratings.csv", "\ufeff" + ratings_csv(results))  # marked as UTF-8, for Excel
 
 
 def ranked(ratings: Sequence[Rating]) -> list[tuple[int, Rating]]:
@@ -186,9 +181,3 @@ def ranked(ratings: Sequence[Rating]) -> list[tuple[int, Rating]]:
         (1 + sum(group == r.group and figure > own for group, figure in figures), r)
         for r, (_, own) in zip(ratings, figures, strict=True)
     ]
-
-
-def spreadsheet_text(text: str) -> str:
-    """Text that no spreadsheet takes for a formula, even one that splits cells at semicolons."""
-    parts = printable(text).split(";")
-    return ";".join("'" + p if p.lstrip(' "').startswith(tuple("=+-@")) else p for p in parts)

@@ -1,5 +1,6 @@
 """The one writer of a run's log. It commits whole blocks, in order, and only ever appends."""
 
+import errno
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -10,12 +11,16 @@ from typing import Self
 
 from referee._errors import RefereeError
 from referee._game.records import Game
+from referee._output import (
+    Output,
+    cannot_write,
+)
 from referee._ratings.tally import Tally
-from referee._runs.files import cannot_write
 from referee._runs.log import LOG, MAX_LINE, RECORD, Log
 from referee._text import printable
 
 RESULTS = ("ratings.json", "ratings.csv", "report.html")
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 
 def default_folder(name: str, resume: bool) -> Path:
@@ -30,32 +35,43 @@ def default_folder(name: str, resume: bool) -> Path:
 def refuse_if_used(folder: Path) -> None:
     """An existing run is never overwritten."""
     log = folder / LOG
-    if any(os.path.exists(folder / name) for name in (RECORD, *RESULTS)) or (
-        os.path.isfile(log) and log.stat().st_size
-    ):
+    if os.path.exists(folder / RECORD) or (os.path.isfile(log) and log.stat().st_size):
         raise RefereeError(
             f"{printable(str(folder))} already holds a run; "
             "carry it on with --resume, or choose another --out"
         )
+    for name in (*RESULTS, "diagnostics", "league.json"):
+        if os.path.lexists(folder / name):
+            raise RefereeError(
+                f"{printable(str(folder))} already holds {name}, which is no part of a run "
+                "there; move it, or choose another --out"
+            )
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep any other referee out of it."""
-    from filelock import FileLock, Timeout  # slow to import, and only a writer needs it
+    """Make the folder, keep any other referee out of it, and begin its ledger of output."""
+    from filelock import FileLock, SoftFileLock, Timeout  # slow to import; only a writer needs it
 
-    lock = FileLock(folder.absolute() / ".lock", blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise RefereeError(f"another referee is writing to {printable(str(folder))}") from None
-    except OSError as error:
-        raise cannot_write(folder, error) from None
-    try:
+    remedy = ""
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(FileLock(folder.absolute() / ".lock", blocking=False))
+            except (OSError, NotImplementedError) as error:
+                if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+                    raise
+                # Some shares have no locks. There, a file's being present is the lock.
+                remedy = "; if none is, delete .in-use from that folder"
+                stack.enter_context(SoftFileLock(folder.absolute() / ".in-use", blocking=False))
+        except Timeout:
+            where = printable(str(folder))
+            raise RefereeError(f"another referee is writing to {where}{remedy}") from None
+        except OSError as error:
+            raise cannot_write(folder, error) from None
+        Output(folder).begin()
         yield
-    finally:
-        lock.release()
 
 
 class Store:

@@ -20,7 +20,10 @@ from referee._jobs.kit.writing import RIVALS
 from referee._jobs.rehearsal import IMITATED, is_imitated, rehearsal
 from referee._match.block import Block
 from referee._match.seeds import key_and_seating
-from referee._runs.files import json_text, write_whole
+from referee._output import (
+    json_text,
+    write_state,
+)
 from referee._text import counted
 
 _NAME = "your bot"
@@ -94,4 +97,4 @@ def _write(path: Path, checks: list[CheckResult]) -> None:
         for check in checks
     ]
     score = int(all(check.passed for check in checks))
-    write_whole(path, json_text({"score": score, "output": _NOTICE, "tests": tests}))
+    write_state(path, json_text({"score": score, "output": _NOTICE, "tests": tests}))

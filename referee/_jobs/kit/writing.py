@@ -10,13 +10,15 @@ from referee._bots.registry import installed
 from referee._bots.terms import Terms
 from referee._config.read import read_values
 from referee._config.terms import TERMS, limits_as_yaml, read_terms, terms_text
-from referee._errors import RefereeError
 from referee._game.rules import Rules
 from referee._game.words import rules_text
 from referee._jobs.kit.wheel import own_wheel, zipped
-from referee._jobs.new import STARTERS, from_templates, practice_files, with_terms, write_files
+from referee._jobs.new import STARTERS, from_templates, practice_files, with_terms
+from referee._output import (
+    create_files,
+    refuse_existing,
+)
 from referee._settings import Settings
-from referee._text import printable
 from referee._yaml import Node, read_file
 
 RIVALS = "rivals.json"
@@ -26,8 +28,8 @@ _TEMPLATES = Path(__file__).parent
 def write_kit(config: Path, out: Path) -> tuple[Path, Path]:
     """Returns the students' folder and the autograder."""
     student, autograder = out / "student", out / "autograder.zip"
-    for path in filter(Path.exists, (student, autograder)):
-        raise RefereeError(f"{printable(str(path))} exists already, and is never overwritten")
+    refuse_existing(student)
+    refuse_existing(autograder)
     root = read_file(config, "the config")
     settings = Settings(entrants=(), **read_values(root, installed(), config.absolute().parent))
     terms, (wheel, packed) = read_terms(config, installed()), own_wheel()
@@ -46,12 +48,12 @@ def write_kit(config: Path, out: Path) -> tuple[Path, Path]:
         **dict(from_templates(_TEMPLATES / "student", words)),
         wheel: packed,
     }
-    write_files(student, files)
     rivals = [*_house_bots(root.mapping()["bots"])] or [{"bot": "odds"}]
     texts = dict(from_templates(_TEMPLATES / "gradescope", words))
     texts |= {TERMS: terms_text(terms), RIVALS: json.dumps(rivals)}
     contents = {name: text.encode() for name, text in texts.items()} | {wheel: packed}
-    write_files(out, {autograder.name: zipped(contents)})
+    files = {f"{student.name}/{name}": content for name, content in files.items()}
+    create_files(out, files | {autograder.name: zipped(contents)})
     return student, autograder
 
 

@@ -16,8 +16,11 @@ from referee._league.pages.feedback import feedback_of, hints
 from referee._league.pages.profile import Profile, Profiles, style_of
 from referee._league.pages.replays import Replays
 from referee._league.standings import RatedTables
-from referee._league.state import League, Member, write_if_changed
+from referee._league.state import League, Member
 from referee._league.tables import PlayedTables
+from referee._output import (
+    Output,
+)
 from referee._runs.fault_pages import by_kind, fault_cost
 from referee._web.headline import by_rating
 from referee._web.pages import render
@@ -58,13 +61,13 @@ class Pages:
         self._hints, self._studies = hints(self._terms), read_studies(folder)
 
     def write(self) -> None:
-        site = self._folder / "site"
+        output = Output(self._folder)
         entrants = {stem: self.rated[alias] for alias, stem in self.stems.items()}
-        _replace_pages(site / "entrants", entrants, self.entrant)
-        write_if_changed(site / "index.html", self.index())
-        write_if_changed(site / TERMS, self.terms_text)
-        write_if_changed(site / ".nojekyll", "")  # or GitHub hides names that start with _
-        _replace_pages(self._folder / "feedback", {m.stem: m for m in self.members}, self.feedback)
+        _replace_pages(output, "site/entrants", entrants, self.entrant)
+        output.write("site/index.html", self.index())
+        output.write(f"site/{TERMS}", self.terms_text)
+        output.write("site/.nojekyll", "")  # or GitHub hides names that start with _
+        _replace_pages(output, "feedback", {m.stem: m for m in self.members}, self.feedback)
 
     def index(self) -> str:
         ratings = self._field.ratings
@@ -151,10 +154,11 @@ def _stems(aliases: Iterable[str]) -> Mapping[str, str]:
     return stems
 
 
-def _replace_pages(folder: Path, pages: Mapping[str, T], draw: Callable[[T], str]) -> None:
-    """Make these the folder's only pages: an old one may show a name that is no longer public."""
-    for path in folder.glob("*.html"):
-        if path.stem not in pages:
-            path.unlink()
-    for stem, subject in pages.items():
-        write_if_changed(folder / f"{stem}.html", draw(subject))
+def _replace_pages(
+    output: Output, folder: str, pages: Mapping[str, T], draw: Callable[[T], str]
+) -> None:
+    """Make these our only pages there: an old one may show a name that is no longer public."""
+    files = {f"{folder}/{stem}.html": subject for stem, subject in pages.items()}
+    output.prune(folder, keep=files)
+    for name, subject in files.items():
+        output.write(name, draw(subject))

@@ -7,7 +7,10 @@ from referee._bots.registry import Registry
 from referee._league.config import LeagueConfig
 from referee._league.similarity.baselines import baselines
 from referee._league.similarity.evidence import Evidence, Findings
-from referee._league.state import League, write_if_changed
+from referee._league.state import League
+from referee._output import (
+    Output,
+)
 from referee._text import printable
 
 COPIES = "copies.txt"
@@ -37,7 +40,7 @@ def write_copies(
     if findings.set_apart:
         lines.append("Set apart, because they only equal a bot that everyone has:")
         lines += [f"  {printable(line)}" for _, line in sorted(findings.set_apart.items())] + [""]
-    write_if_changed(folder / COPIES, "\n".join(lines))
+    Output(folder).write(COPIES, "\n".join(lines))
     return len(groups)
 
 

@@ -10,7 +10,7 @@ from referee._errors import RefereeError
 from referee._formats.format import Table
 from referee._league.intake.matcher import Account
 from referee._league.intake.sender import Sender
-from referee._league.upgrade import from_format_1
+from referee._migrate.league import FORMAT, migrate_league
 from referee._output import write_state
 from referee._text import excerpt, printable
 
@@ -108,7 +108,7 @@ class League(Struct, kw_only=True):
     `history` is worked out from `updates`, and again whenever `history_basis` changes.
     """
 
-    format: int = 2
+    format: int = FORMAT
     salt: str
     terms: dict[str, Any]
     members: dict[str, Member] = {}
@@ -148,9 +148,7 @@ def read_league(folder: Path) -> League:
     path = folder / STATE
     try:
         saved = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
-        if (format := saved.get("format", 1)) not in (1, 2):
-            raise ValueError(f"format {format} is unknown")
-        league = msgspec.convert(from_format_1(saved, folder) if format == 1 else saved, League)
+        league = msgspec.convert(migrate_league(saved, folder), League)
     except (
         OSError,
         ValueError,

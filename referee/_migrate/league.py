@@ -1,0 +1,92 @@
+"""`league.json`, from formats 1 and 2."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+FORMAT = 3
+
+Json = dict[str, Any]
+
+# Format 1 took the files of these websites for plain submissions, and named members after them.
+_WEBSITE_FILE = re.compile(r"\d+-\d+ - .+- .*\b20\d\d\b|.+_\d{4}(-\d\d){5}|.+_assignsubmission_")
+
+
+def migrate_league(saved: Json, folder: Path) -> Json:
+    """The league in the current format. `folder` is the one that holds it.
+
+    Raises `ValueError` for a format that no release so far has written.
+    """
+    format = saved.get("format", 1)
+    if format not in range(1, FORMAT + 1):
+        raise ValueError(f"format {format} is unknown; a later release may have written it")
+    if format < 2:
+        _from_format_1(saved, folder)
+    if format < 3:
+        _from_format_2(saved, folder)
+    return saved | {"format": FORMAT}
+
+
+def _from_format_2(league: Json, folder: Path) -> None:
+    """Each change in format 3 has its lines here."""
+
+
+def _from_format_1(league: Json, folder: Path) -> None:
+    """Format 1 knew a member by untyped `keys` and `authors`, and kept no accounts."""
+    shown: dict[str, list[str]] = {}
+    with suppress(OSError, ValueError, LookupError):
+        rows = json.loads((folder / "ratings.json").read_bytes())["ratings"]
+        shown = {row["name"]: [row["id"]] for row in rows if row["id"]}
+    accounts: dict[str, Json] = {}
+    for name, member in league["members"].items():
+        authors, submitted = member.pop("authors"), member.get("submitted", False)
+        senders = [s for key in member.pop("keys") for s in _senders(key, authors, submitted)]
+        senders = [sender for n, sender in enumerate(senders) if sender not in senders[:n]]
+        member["senders"] = senders or [_sender(name, "any", name)]
+        if submitted and _WEBSITE_FILE.match(name):
+            member["real_name"] = True
+        for sender in member["senders"]:
+            for author in sender["authors"]:
+                # Moodle's number may have been a group's, unless the name bore it out.
+                sure = author["ids"] and author["ids"][0][0] != "moodle"
+                alike = not author["name"] or sum(a["name"] == author["name"] for a in authors) > 1
+                ids = shown.get(name, []) if len(sender["authors"]) == 1 and (sure or alike) else []
+                account = {"author": author, "row": [_id("any", id) for id in ids]}
+                accounts.setdefault(json.dumps(author), account)
+    league["accounts"] = list(accounts.values())
+
+
+def _senders(key: str, authors: list[Json], submitted: bool) -> Iterator[Json]:
+    kind, _, who = key.removeprefix("submitted ").partition(":")
+    if kind == "gradescope":
+        tokens = {(a.get("ids") or [a["name"]])[-1]: a for a in authors}
+        team = [author for token, author in tokens.items() if f"+{token}+" in f"+{who}+"]
+        yield {"authors": [*map(_gradescope_author, team)]}
+    for author in authors:
+        name, ids = author["name"], author.get("ids", [])
+        first = next(iter(ids), "")
+        if kind == "name" and ids == [name] and name.casefold() == who:
+            yield _sender(name, "any" if submitted else "config", name)
+        elif kind == "canvas" and ids == [who]:
+            yield _sender(name, "canvas", who, id=who)
+        elif kind == "moodle" and first.startswith("Participant ") and len(ids) == 1:
+            yield _sender("" if name == "Participant" else name, "moodle", first.split()[-1])
+        elif kind == "roster" and who in (name, *ids) and ids != [name]:
+            yield _sender(name, "row", first) | {"team": ""}
+
+
+def _sender(name: str, kind: str, value: str, id: str = "") -> Json:
+    return {"authors": [{"name": name, "ids": [_id(kind, value)], "id": id}], "team": name}
+
+
+def _gradescope_author(author: Json) -> Json:
+    ids = author.get("ids", [])
+    typed = [_id("email" if "@" in id else "student", id) for id in reversed(ids)]
+    return {"name": author["name"], "ids": typed, "id": next(iter(ids), "")}
+
+
+def _id(kind: str, text: str) -> list[str]:
+    return [kind, (text.lstrip("0") or "0") if text.isdigit() else text.casefold()]

@@ -1,4 +1,3 @@
-import hashlib
 import json
 import shutil
 
@@ -26,13 +25,3 @@ def test_a_league_of_format_1_keeps_every_member_version_and_id(here):
     assert not any(
         "Student" in page.read_text("utf-8") for page in here.glob("league/site/**/*.html")
     )
-
-
-def test_a_seeded_league_of_canvas_uploads_plays_the_games_that_the_second_release_did(write, here):
-    for name in ("zed_1_5001_bot.py", "abe_2_5003_bot.py", "mia_3_5002_bot.py"):
-        source = f"def act(view):\n    return view.legal_actions[0]  # {name}\n"
-        write(f"in/{name}", "").write_bytes(source.encode())
-    terms = "games: 2, seed: 7, isolation: none, rules: {dice: 1}"
-    update_league(write("league.yaml", f"{{bots: [{{folder: in}}, odds], {terms}}}"), out="season")
-    log = (here / "season/runs/0001/games.jsonl").read_bytes()
-    assert hashlib.sha256(log).hexdigest().startswith("97acaef297b89e71")

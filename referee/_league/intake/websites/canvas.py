@@ -51,10 +51,7 @@ def read(paths: list[Path], sure: bool) -> Export:
     by_files: defaultdict[object, list[list[_File]]] = defaultdict(list)
     for id, files in by_user.items():
         by_files[_shared(files) or id].append(files)
-    # In the files' own order, which a seeded league's dice follow from.
-    places = {path: place for place, path in enumerate(paths)}
-    uploads = map(_upload, by_files.values())
-    return Export(uploads=sorted(uploads, key=lambda upload: min(places[p] for p in upload.paths)))
+    return Export(uploads=[*map(_upload, by_files.values())])
 
 
 def _parsed(paths: list[Path]) -> Iterable[_File]:

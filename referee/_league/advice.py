@@ -79,7 +79,7 @@ def read_studies(folder: Path) -> dict[str, Study]:
 def _is_due(member: Member, standings: RatedTables, study: Study | None) -> bool:
     games = standings.tally.games_by_seat.get(member.name, Counter()).total()
     faults = standings.tally.faults.get(member.name, Counter()).total()
-    has_author = member.submitted or member.versions[-1].code
+    has_author = member.submitted or member.current.code
     if not has_author or games < max(_FEWEST_GAMES, faults * _GAMES_A_FAULT):
         return False
     return not study or not (study.advice or min(games, MOST_GAMES) < _GROWTH * study.games)

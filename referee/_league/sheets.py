@@ -57,7 +57,7 @@ def standings_json(league: League, directory: Directory, results: Results) -> di
     """What `ratings.json` holds."""
     rows = []
     for rating in results.ratings:
-        version = league.members[rating.name].versions[-1]
+        version = league.members[rating.name].current
         standing = Standing(
             **asdict(rating),
             version=version.number,
@@ -89,7 +89,7 @@ def _rating_rows(
     scores = _field_scores(results)
     for rank, r in ranked(results.ratings):
         member = league.members[r.name]
-        version, status = member.versions[-1], "played"
+        version, status = member.current, "played"
         if member.stalled:
             status += f"; it no longer starts, so it may lack games: {member.stalled.message}"
         if member.refused:

@@ -57,13 +57,19 @@ class Member(Struct, kw_only=True, omit_defaults=True):
     challenger: bool = False
     retired: bool = False  # its authors have all moved to other entrants
     versions: list[Version] = []
+    pinned: int = 0  # the number of the version that plays in place of the last
     refused: Failure | None = None
     stalled: Failure | None = None
 
     @property
+    def current(self) -> Version:
+        """The version that plays and is graded."""
+        return self.versions[self.pinned - 1]
+
+    @property
     def label(self) -> str:
         """What the current version is called in a run."""
-        return f"{self.name}@{self.versions[-1].number}"
+        return f"{self.name}@{self.current.number}"
 
 
 class PendingRun(Struct, frozen=True):

@@ -69,7 +69,7 @@ def feedback_of(
 ) -> Feedback:
     reports = [pair for t in tables for pair in t.reports if pair[1].entrant == member.label]
     faults, marks, example = [], [*losses], ""
-    snapshot = load_entrant(folder / member.versions[-1].bot).snapshot if reports else None
+    snapshot = load_entrant(folder / member.current.bot).snapshot if reports else None
     source = snapshot.text() if snapshot else ""
     for mark, report in _worth_telling(reports, kinds):
         message = without_folders(report.message, source)

@@ -1,6 +1,6 @@
-"""Taking in what has changed: each upload that is new and starts becomes a version."""
+"""Taking in what has changed: each upload that is new and can play becomes a version."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from referee._league.similarity.code import shape_hash, source_hashes, sources_o
 from referee._league.similarity.moves import moves_hash
 from referee._league.similarity.statements import house_bot_in
 from referee._league.state import Failure, League, Member, Version, split_label
+from referee._league.trial import trial
 from referee._llm.options import playing_options
 from referee._match.seeds import derive
 from referee._text import printable, printable_lines
@@ -35,72 +36,124 @@ def take_in(
     folder: Path,
     date: str,
     models: Models,
+    on_refusal: Callable[[list[Member]], object] = lambda members: None,
 ) -> list[Member]:
-    """Give each member whose upload has changed a version or a refusal. Returns the former."""
+    """Give each member whose upload has changed a version or a refusal. Returns the former.
+
+    `on_refusal` is called as soon as members are refused, so that a slow bot delays no such news.
+    """
+
+    def refuse(faults: Mapping[str, Fault]) -> None:
+        members = [league.members[name] for name in faults]
+        known = {member.name: member.refused for member in members}
+        for member in members:
+            name, snapshot = member.name, arena.entrants[member.name].snapshot
+            member.refused = failure(member.refused, digests[name], faults[name], date, snapshot)
+        if news := [member for member in members if member.refused != known[member.name]]:
+            on_refusal(news)
+
     given = [replace(upload.entrant, name=name) for name, upload in uploads.items()]
-    with frozen(given, config.settings.terms, config.private) as entrants:
-        return _take_in(league, uploads, [*map(_sealed, entrants)], config, folder, date, models)
+    with frozen(given, config.settings.terms, config.private) as taken:
+        entrants = [*map(_sealed, taken)]
+        digests = {e.name: upload_digest(e, config.settings.install_requirements) for e in entrants}
+        changed = [
+            entrant
+            for entrant in entrants
+            if is_new(
+                league.members[entrant.name],
+                uploads[entrant.name],
+                entrant,
+                digests[entrant.name],
+                folder,
+            )
+        ]
+        with start(changed, config) as arena:
+            models.count_calls(arena, labelled=False)
+            refuse(arena.failed)
+            accepted = []
+            for member in (league.members[entrant.name] for entrant in arena.ready):
+                if fault := refusal(arena, member, config, folder):
+                    refuse({member.name: fault})
+                else:
+                    accepted.append(member)
+            for member in accepted:
+                upload, digest = uploads[member.name], digests[member.name]
+                add_version(member, store_version(arena, member, upload, digest, folder, date))
+    return accepted
 
 
-def _take_in(
-    league: League,
-    uploads: Mapping[str, Entry],
-    entrants: list[Entrant],
-    config: LeagueConfig,
-    folder: Path,
-    date: str,
-    models: Models,
-) -> list[Member]:
-    digests = {e.name: _digest(e, config.settings.install_requirements) for e in entrants}
-    changed, entered = [], []
-    for entrant in entrants:
-        member, upload = league.members[entrant.name], uploads[entrant.name]
-        member.challenger = upload.challenger
-        last = member.versions[-1] if member.versions else None
-        if (
-            not last
-            or (
-                last.digest != digests[entrant.name]
-                and not (upload.website and _only_renamed(entrant, last, folder))
-            )
-            or _loads_edits(entrant, folder / last.bot)
-        ):
-            changed.append(entrant)
-        else:
-            member.refused = None
-            # Canvas takes the mark off after an extension.
-            if upload.serial and last.serial in (0, upload.serial) and not upload.late:
-                member.versions[-1] = replace(last, late=False)
-    with start(changed, config) as arena:
-        models.count_calls(arena, labelled=False)
-        moves = {e.name: "" if e.is_model else moves_hash(arena, e.name) for e in arena.ready}
-        arena.note_loads()
-        for entrant in arena.entrants.values():
-            member, digest = league.members[entrant.name], digests[entrant.name]
-            if fault := arena.failed.get(entrant.name):
-                member.refused = failure(member.refused, digest, fault, date, entrant.snapshot)
-                continue
-            number, upload = len(member.versions) + 1, uploads[entrant.name]
-            path = f"bots/{member.stem}.v{number}.json"
-            sources = sources_of(save_entrant(entrant, folder / path))
-            version = Version(
-                number=number,
-                digest=digest,
-                date=date,
-                bot=path,
-                commit=upload.commit,
-                late=upload.late,
-                serial=upload.serial,
-                chosen_from=upload.chosen_from,
-                code=source_hashes(sources),
-                shape=shape_hash(sources),
-                house=house_bot_in(sources),
-                moves=moves[entrant.name],
-            )
-            member.versions.append(version)
-            member.refused = member.stalled = None
-            entered.append(member)
-    return entered
+def is_new(member: Member, upload: Entry, entrant: Entrant, digest: str, folder: Path) -> bool:
+    """Whether the frozen upload differs from the member's last version.
+
+    Either way, the member gets what the upload says apart from its code.
+    """
+    member.challenger = upload.challenger
+    last = member.versions[-1] if member.versions else None
+    if (
+        not last
+        or (last.digest != digest and not (upload.website and _only_renamed(entrant, last, folder)))
+        or _loads_edits(entrant, folder / last.bot)
+    ):
+        return True
+    member.refused = None
+    # Canvas takes the mark off after an extension.
+    if upload.serial and last.serial in (0, upload.serial) and not upload.late:
+        member.versions[-1] = replace(last, late=False)
+    return False
+
+
+def refusal(arena: Arena, member: Member, config: LeagueConfig, folder: Path) -> Fault | None:
+    """Why the member's upload, which is in the arena, must not become a version.
+
+    Either it cannot start, or it faults in every trial game and the version that plays does not.
+    """
+    if fault := arena.failed.get(member.name):
+        return fault
+    if not member.versions:
+        return None
+    try:
+        fault = trial(arena, member.name)
+    finally:
+        arena.release(member.name)
+    if not fault:
+        return None
+    fault.message = f"it faults in every trial game: {fault.message}"
+    playing = load_entrant(folder / member.current.bot)
+    if playing.is_model:  # starting it would be a call
+        return fault
+    with start([playing], config) as earlier:
+        return None if trial(earlier, playing.name) else fault
+
+
+def store_version(
+    arena: Arena, member: Member, upload: Entry, digest: str, folder: Path, date: str
+) -> Version:
+    """Copy the member's upload from the arena into the league's folder, as its next version."""
+    name, number = member.name, len(member.versions) + 1
+    moves = "" if arena.entrants[name].is_model else moves_hash(arena, name)
+    arena.note_loads()
+    path = f"bots/{member.stem}.v{number}.json"
+    sources = sources_of(save_entrant(arena.entrants[name], folder / path))
+    return Version(
+        number=number,
+        digest=digest,
+        date=date,
+        bot=path,
+        commit=upload.commit,
+        late=upload.late,
+        serial=upload.serial,
+        chosen_from=upload.chosen_from,
+        code=source_hashes(sources),
+        shape=shape_hash(sources),
+        house=house_bot_in(sources),
+        moves=moves,
+    )
+
+
+def add_version(member: Member, version: Version) -> None:
+    """Make this the member's latest version, which ends any refusal."""
+    member.versions.append(version)
+    member.refused = member.stalled = None
 
 
 def start(entrants: list[Entrant], config: LeagueConfig) -> AbstractContextManager[Arena]:
@@ -126,7 +179,8 @@ def failure(
         return old
     message, detail = printable(fault.message), printable_lines(fault.detail[-4000:])
     source = bot.text() if bot else ""
-    return Failure(digest, without_folders(message, source), without_folders(detail, source), date)
+    message, detail = without_folders(message, source), without_folders(detail, source)
+    return Failure(digest, message, detail, date)
 
 
 def _loads_edits(entrant: Entrant, stored: Path) -> bool:
@@ -156,7 +210,7 @@ def _sealed(entrant: Entrant) -> Entrant:
     return replace(entrant, snapshot=snapshot and replace(snapshot, write_back=False))
 
 
-def _digest(entrant: Entrant, install_requirements: bool) -> str:
+def upload_digest(entrant: Entrant, install_requirements: bool) -> str:
     """A hash of all that can change how an entrant plays. A seeded league deals by it."""
     snapshot = entrant.snapshot
     code: object = snapshot and snapshot.id

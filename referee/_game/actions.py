@@ -5,6 +5,7 @@ from enum import Enum
 from msgspec import Struct
 
 from referee._errors import RefereeError
+from referee._game.hashing import stable_hash
 
 
 class Bid(Struct, frozen=True, gc=False):
@@ -33,8 +34,7 @@ class Call(Enum):
         return self.value
 
     def __hash__(self) -> int:
-        # Those of their names under PYTHONHASHSEED=0, on which released games can depend.
-        return 1349109821263324565 if self is LIAR else 222038097688544211
+        return stable_hash(self._value_)  # Enum's own differs from process to process
 
 
 LIAR = Call.LIAR

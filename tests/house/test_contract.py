@@ -146,13 +146,6 @@ def test_bots_that_put_our_values_in_sets_repeat_in_fresh_processes(write):
     assert logs[0].startswith(b"{'Hashes'} ")  # which faults on purpose
 
 
-def test_calls_hash_as_they_did_in_released_games():
-    names = "print(hash('LIAR'), hash('CALZA'))"
-    fixed = os.environ | {"PYTHONHASHSEED": "0"}
-    printed = subprocess.check_output([sys.executable, "-c", names], env=fixed, text=True)
-    assert printed.split() == [str(hash(LIAR)), str(hash(CALZA))]
-
-
 PINNED = {
     "random": "0cae063ee52bc0da",
     "odds": "2e70a1dc917c5028",

@@ -1,6 +1,8 @@
 """Table talk: moves that carry their notes, as the seats hear them under `talk`.
 
-The log has plain moves under all rules, and keeps the notes beside them in `Round.notes`.
+The log has plain moves under all rules, and keeps the notes beside them in `Round.notes`. So a
+plain move cannot have a `note` field: it is logged as an array, and msgspec writes every field of
+an array, even one that has its default.
 """
 
 from collections.abc import Iterable

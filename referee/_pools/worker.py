@@ -1,7 +1,8 @@
 """A process that plays blocks, and the handle on one. They exchange pickles over pipes.
 
-Not `multiprocessing`: that runs the user's main script again, leaves workers behind when the
-referee is killed, and cannot be used inside a Dask worker.
+`multiprocessing` would run the user's main script again, and cannot be used inside a Dask worker.
+Both it and `loky` (tried at 3.7) leave their workers running when the referee is killed, busy or
+idle. Ours exit as soon as their input closes, and end their bots first.
 """
 
 import gc

@@ -48,13 +48,14 @@ class Page:
         order = np.argsort(cells, kind="stable")
         self._actions = np.concatenate([choices[pure], mixes[is_action]])[order] - CALL
         self._weights = np.concatenate([np.ones(len(pure), np.uint8), mixes[~is_action]])[order]
-        places, self._entry_cups = np.divmod(cells[order], self._cups)
-        ends = places.searchsorted(np.arange(len(page.memories) + 1)).tolist()
-        self._stretches = {said: slice(*ends[i : i + 2]) for i, said in enumerate(page.memories)}
+        places, entry_cups = np.divmod(cells[order], self._cups)
+        self._entry_cups = entry_cups.astype(np.uint8)  # five dice make 252 cups
+        self._starts = places.searchsorted(np.arange(len(page.memories) + 1)).astype(np.int32)
+        self._places = {said: place for place, said in enumerate(page.memories)}
 
     def strategy(self, ladder: Ladder, memory: bytes) -> Strategy:
         """The strategy after the bids in `memory`, as `memory_of` writes them."""
-        while len(memory) > 1 and memory not in self._stretches:
+        while len(memory) > 1 and memory not in self._places:
             memory = memory[1:]
         return _unpacked(self, ladder, memory)
 
@@ -68,8 +69,9 @@ class Page:
         weights[0] = 1  # the book has nothing to say after the top bid
         # The longest memory that lists a cup decides for it.
         for forgotten in reversed(range(len(memory))):
-            if stretch := self._stretches.get(memory[forgotten:]):
-                cups = self._entry_cups[stretch]
+            if (place := self._places.get(memory[forgotten:])) is not None:
+                stretch = slice(*self._starts[place : place + 2].tolist())
+                cups = self._entry_cups[stretch].astype(np.intp)
                 weights[:, cups] = 0
                 weights[self._actions[stretch], cups] = self._weights[stretch]
         if memory[-1] == OPENING and ladder.rules.open_on_ones is False and not ladder.palifico:

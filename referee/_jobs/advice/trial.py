@@ -61,11 +61,10 @@ class Trial:
         for state, move in positions(game):
             if state.prompt == ACT and move is not None and move.type != "fault":
                 self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP / 10
-                view = state.view(move.seat, rng)
                 played = move.bid or Call(move.type)
-                self._imitation.learn(players[move.seat], view, state.rung, played)
+                self._imitation.learn(players[move.seat], state, played)
                 if move.seat == seat:
-                    turns.append(Turn(view, played, state.copy()))
+                    turns.append(Turn(state.view(seat, rng), played, state.copy()))
             elif state.prompt is None:
                 if turns and state.rounds[-1].count is not None:
                     loss = _net_loss(turns[0].state.scoreboard, state.rounds[-1], seat)
@@ -109,20 +108,17 @@ class Trial:
         state.act(action)
         while state.prompt:
             if state.prompt == ACT:
-                view = self._view(state, rng)
-                action = self._imitation.act(round.players[state.seat], view, state.rung)
-                state.act(rule(view, action) if state.seat == seat else action)
+                self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP
+                action = self._imitation.act(round.players[state.seat], state, rng)
+                state.act(rule(state.view(seat, rng), action) if state.seat == seat else action)
             elif state.prompt == SHOW:
-                view = self._view(state, rng)
+                self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP
+                view = state.view(state.seat, rng)
                 state.show(default_show(view), _roll(len(view.dice) - 1, view.rules.sides, rng))
             else:
                 self.steps += 0.05
                 state.answer_offer(False)
         return _net_loss(turn.state.scoreboard, state.rounds[-1], seat)
-
-    def _view(self, state: GameState, rng: Random) -> View:
-        self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP
-        return state.view(state.seat, rng)
 
 
 def _net_loss(before: Scoreboard, round: Round, seat: int) -> float:

@@ -29,19 +29,22 @@ from referee._text import excerpt
 from referee._yaml import Node, read_file, read_value
 
 _TERMS = ("rules", "seats", "games_per_match", "format", "duplicate", "isolation", "limits")
+GRADING_GAMES = 1000
 
 
 class Grading(Struct, frozen=True):
-    """The `grades` key: the score's heading, and what each of some entrants' ratings is worth."""
+    """The `grades` key: the score's heading, each scale bot's worth, and the games for a grade."""
 
     column: str
     scale: dict[str, float]
+    games: int = GRADING_GAMES
 
 
 class LeagueConfig(Struct, frozen=True, kw_only=True):
     """`settings` has no entrants. `private` are the paths that no sandbox may show."""
 
     name: str
+    path: Path  # of the file; a mapping counts as league.yaml in the working directory
     settings: Settings
     keys: dict[str, Node]
     entries: list[Entry]
@@ -94,6 +97,7 @@ def read_league_config(source: Path | Mapping[str, Any], registry: Registry) -> 
     )
     return LeagueConfig(
         name=path.stem,
+        path=path,
         settings=settings,
         keys=keys,
         entries=entries,
@@ -205,8 +209,8 @@ def _challengers(
 
 
 def _grading(node: Node, roster: Roster | None) -> Grading:
-    example = "as in {column: Dice, scale: {random: 50, odds: 80, reader: 100}}"
-    keys = node.mapping(("column", "scale"))
+    example = "as in {column: Dice, scale: {random: 0, starter: 50, champion: 100}}"
+    keys = node.mapping(("column", "scale", "games"))
     steps = keys["scale"].mapping() if "scale" in keys else {}
     if len(steps) < 2:
         raise node.error(f'"grades" needs a "scale" of two entrants or more, {example}')
@@ -216,7 +220,8 @@ def _grading(node: Node, roster: Roster | None) -> Grading:
     column = keys["column"].text().strip() if "column" in keys else "Score"
     if not column or squashed(column) in (WHO if roster else ("name", "id")):
         raise keys["column"].error(f'"{excerpt(column)}" cannot head the scores, {example}')
-    return Grading(column, {name: step.value() for name, step in steps.items()})
+    games = keys["games"].whole(1, 10**6) if "games" in keys else GRADING_GAMES
+    return Grading(column, {name: step.value() for name, step in steps.items()}, games)
 
 
 def _has_key(node: Node, key: str) -> bool:

@@ -55,14 +55,18 @@ def play(
     """Play one game in this process, seating the bots in the order given.
 
     A bot is a function, a class, an object with `act`, or anything that a config's `bots` can
-    list. A fault is penalised as usual, and its message is raised as a warning.
+    list. A submission plays in a sandbox. A fault is penalised as usual, and its message is raised as a warning.
     """
     if isinstance(bots, str) or len(bots) not in SEATS:
         raise RefereeError(f"a game needs a list of {SEATS[0]} to {SEATS[-1]} bots")
     chosen = as_rules(rules)
     key = derive("play", secrets.randbits(128) if seed is None else checked_seed(seed))
     deal, state = Deal(key, chosen, len(bots)), GameState(chosen, len(bots))
-    entrants, terms = entrants_for(bots), Terms(chosen, len(bots), "none")
+    terms = Terms(chosen, len(bots))
+    entrants = [
+        e if e.bot.submitted or e.isolation else replace(e, isolation="none")
+        for e in entrants_for(bots)
+    ]
     names = [entrant.name for entrant in entrants]
     with ExitStack() as stack:
         arena = stack.enter_context(open_arena(entrants, terms, one_game=True))

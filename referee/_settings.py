@@ -19,7 +19,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     swiss_rounds: int | None = None
     tables: int | None = None
     duplicate: bool = True
-    isolation: Isolation = "process"
+    isolation: Isolation | None = None  # unless the user gave one
     limits: Limits = Limits()
     scoring: tuple[float, ...] = ()  # points by place
     anchor: str | None = None

@@ -29,6 +29,7 @@ from referee._runs.entrant_files import written_folder
 from referee._seats.cores import usable_cores
 from referee._seats.factory import is_inline_guest
 from referee._seats.guarded import STRIKES
+from referee._seats.sandbox.support import require_bubblewrap
 from referee._seats.seat import Match, Seat
 from referee._text import counted, printable
 
@@ -262,12 +263,26 @@ def check_workers(workers: int | None, cluster: str | None) -> None:
         import_module("referee._arena.cluster")
 
 
+def require_sandbox(entrants: Iterable[Entrant], terms: Terms) -> None:
+    """Raise, with the remedies, if an entrant needs a sandbox that this machine cannot make."""
+    if not (sandboxed := terms.sandboxed(entrants)):
+        return
+    try:
+        require_bubblewrap()
+    except RefereeError as error:
+        if terms.isolation or sandboxed[0].isolation:
+            raise
+        name = printable(sandboxed[0].name)
+        raise RefereeError(f"{name} is a submission, so it plays in a sandbox. {error}") from None
+
+
 def _refuse_unplayable(
-    entrants: Iterable[Entrant], terms: Terms, workers: int | None, cluster: str | None
+    entrants: Sequence[Entrant], terms: Terms, workers: int | None, cluster: str | None
 ) -> None:
     check_workers(workers, cluster)
     where = "on a cluster" if cluster else "in several workers" if (workers or 1) > 1 else ""
     where = "in a sandbox" if terms.isolation == "sandbox" else where
+    require_sandbox(entrants, terms)
     for entrant in entrants:
         if cluster:
             refuse_models([entrant], "waits on the network; play it without a cluster")

@@ -55,9 +55,16 @@ class Entrant(Struct, frozen=True):
     def is_model(self) -> bool:
         return self.bot.runs == "endpoint"
 
-    def level(self, run: Isolation) -> Isolation:
-        """Its isolation in a run whose own is `run`."""
-        return self.isolation or run
+    def level(self, run: Isolation | None) -> Isolation:
+        """The entrant's isolation, or else the run's. If neither is given, its trust decides."""
+        return self.isolation or run or ("sandbox" if self.bot.submitted else "process")
+
+    def as_submission(self) -> Self:
+        """The same entrant, no longer trusted."""
+        snapshot = self.snapshot and replace(
+            self.snapshot, start=replace(self.snapshot.start, submitted=True)
+        )
+        return replace(self, bot=replace(self.bot, submitted=True), snapshot=snapshot)
 
     def failing(
         self, reason: str, excused: bool = False, stray: bool = False, cause: Cause = Cause.NO_BOT

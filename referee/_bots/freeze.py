@@ -20,7 +20,7 @@ from referee._bots.snapshot import Snapshot
 def freeze(
     entrant: Entrant,
     field: Iterable[Entrant],
-    isolation: Isolation,
+    isolation: Isolation | None,
     private: Collection[str],
     only: Collection[str] | None = None,
 ) -> Entrant:

@@ -26,11 +26,16 @@ class Bot(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=kind_name, 
 
     cwd: str = ""  # the working directory that it plays in
     own: tuple[str, ...] = ()  # the files and folders that are this bot, and that its sandbox holds
-    submitted: bool = False  # from a `folder`: not written by whoever wrote the config
+    submitted: bool = False  # handed in by someone else, so it is not trusted
     build: tuple[str, ...] = ()  # a command that is run once beforehand, on a copy of `cwd`
     packages: str = ""  # a folder of installed packages, which it imports ahead of referee's
     load_log: str = ""  # a file for noting the code that it loads from elsewhere
     fence: Literal["", "packages", "sandbox"] = ""  # what a check hides from it
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether referee's own code plays it, as for a house bot or a model."""
+        return self.runs in ("inside", "endpoint") and not self.in_hand
 
     @property
     def reference(self) -> str:

@@ -7,33 +7,50 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._errors import RefereeError
 from referee._game.rules import Rules
+
+_LEAST_SAFE_SEED = 2**64
 
 
 class Terms(Struct, frozen=True):
-    """All that a bot's author must know of a contest. An entrant's own limits and isolation win."""
+    """All that a bot's author must know of a contest. An entrant's own limits and isolation win.
+
+    `isolation` is None unless the user gave one. See `Entrant.level`.
+    """
 
     rules: Rules = Rules()
     seats: int = 2
-    isolation: Isolation = "process"
+    isolation: Isolation | None = None
     limits: Limits = Limits()
     install_requirements: bool = False
 
-    def sandboxes(self, entrants: Iterable[Entrant]) -> bool:
-        """Whether there is a bot that is not trusted."""
-        return "sandbox" in (self.isolation, *(entrant.isolation for entrant in entrants))
+    def sandboxed(self, entrants: Iterable[Entrant]) -> list[Entrant]:
+        """Those of these entrants that play in a sandbox."""
+        outside = (entrant for entrant in entrants if not entrant.bot.is_ours)
+        return [entrant for entrant in outside if entrant.level(self.isolation) == "sandbox"]
 
     def seed(self, given: int | None, entrants: Iterable[Entrant]) -> int:
         """The seed given, or a new one that is short to type unless a bot must not guess it."""
         if given is None:
-            return secrets.randbits(128 if self.sandboxes(entrants) else 32)
-        self.warn_if_guessable(given, entrants)
+            return secrets.randbits(128 if self.sandboxed(entrants) else 32)
+        self.refuse_guessable(given, entrants)
         return given
 
+    def refuse_guessable(self, seed: int, entrants: Iterable[Entrant], remedy: str = "") -> None:
+        """Raise if a sandboxed submission could work out this seed, and so its rivals' dice."""
+        if seed < _LEAST_SAFE_SEED and any(e.bot.submitted for e in self.sandboxed(entrants)):
+            usual = f"Remove the seed, or use a long one, such as {secrets.randbits(128)}"
+            raise RefereeError(f"{_guessable(seed, 'a submission')}. {remedy or usual}")
+
     def warn_if_guessable(self, seed: int, entrants: Iterable[Entrant]) -> None:
-        if self.sandboxes(entrants) and seed < 2**64:
+        """For the user's own bots in a sandbox, which may be a rehearsal and need a short seed."""
+        if seed < _LEAST_SAFE_SEED and self.sandboxed(entrants):
             warnings.warn(
-                f"a bot can guess the seed {seed} from its own dice, and then knows its "
-                "rivals'; for a run that counts, leave the seed out",
+                f"{_guessable(seed, 'a bot')}; for a run that counts, leave the seed out",
                 stacklevel=1,
             )
+
+
+def _guessable(seed: int, who: str) -> str:
+    return f"{who} can guess the seed {seed} from its own dice, and then knows its rivals' dice"

@@ -18,7 +18,7 @@ from referee._pools.local import has_inline_guests
 _AS_IN_A_BOTS_PROCESS = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
-def fix_hash_seed(isolation: Isolation, entrants: Iterable[Entrant]) -> None:
+def fix_hash_seed(isolation: Isolation | None, entrants: Iterable[Entrant]) -> None:
     """Where users' bots will run inline, give them the hash seed and encoding of a process.
 
     Both are fixed as Python starts, so the command may start over. It must have done nothing yet.

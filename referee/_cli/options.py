@@ -47,9 +47,7 @@ limits_option = click.option("--limits", metavar="LIMITS", help="As in a config:
 isolation_option = click.option(
     "--isolation",
     type=click.Choice(get_args(Isolation)),
-    default="process",
-    show_default=True,
-    help="How bots are run. Use sandbox for code that you do not trust.",
+    help="How bots are run. Default: sandbox for a submission, and process for any other bot.",
 )
 install_option = click.option(
     "--install-requirements", is_flag=True, help="Install the packages that each bot declares."

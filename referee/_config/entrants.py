@@ -202,7 +202,9 @@ def _named(reference: str, base: Path, registry: Registry) -> Entrant:
     path = located(reference, base)
     if path.suffix == ".json" and os.path.isfile(path):
         # A stored file never loosens the limits or the isolation that it is entered under.
-        return replace(load_entrant(path), limits=None, isolation=None)
+        stored = replace(load_entrant(path), limits=None, isolation=None)
+        in_league = (Path(os.path.realpath(path)).parent.with_name("league.json")).is_file()
+        return stored.as_submission() if in_league and not stored.bot.is_ours else stored
     return _tidied(named_entrant(reference, base, registry))
 
 

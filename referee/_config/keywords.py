@@ -39,7 +39,7 @@ def as_terms(
     return Terms(
         base.rules if rules is None else as_rules(rules),
         base.seats if seats is None else read_value(seats, "seats").whole(SEATS[0], SEATS[-1]),
-        read_isolation(read_value(isolation or base.isolation, "isolation")),
+        read_isolation(read_value(isolation, "isolation")) if isolation else base.isolation,
         limits,
         install_requirements or base.install_requirements,
     )
@@ -57,4 +57,4 @@ def on_this_machine(terms: Terms, asked: Isolation | None, entrants: Iterable[En
         '"referee check --terms" tries what a sandbox would refuse',
         stacklevel=1,
     )
-    return replace(terms, isolation="process")
+    return replace(terms, isolation=None)

@@ -16,6 +16,7 @@ from referee._config.limits import read_isolation, read_limits
 from referee._config.rules import describe_rules, read_rules
 from referee._errors import RefereeError
 from referee._game.rules import SEATS
+from referee._migrate.league import migrate_league
 from referee._text import excerpt, printable, size_text
 from referee._yaml import Node, read_file, read_text
 
@@ -35,7 +36,13 @@ def read_terms(path: Path, registry: Registry, links: int = 0) -> Terms:
     keys = root.mapping()
     root.mapping(None if "bots" in keys else TERM_KEYS)  # a config's other keys are not needed
     terms = terms_in(keys, path.absolute().parent, registry, links)
-    return for_submissions(terms, keys["bots"]) if "bots" in keys else terms
+    if "bots" in keys:
+        return for_submissions(terms, keys["bots"]) if _folders(keys["bots"]) else terms
+    league = path.absolute().parent.parent
+    if terms.isolation == "process" and path.name == TERMS and (league / "league.json").is_file():
+        # Only the organiser's own word, which the league records, can vouch for a submission.
+        return replace(terms, isolation=_recorded(league).isolation)
+    return terms
 
 
 def terms_in(keys: dict[str, Node], base: Path, registry: Registry, links: int = 0) -> Terms:
@@ -58,10 +65,19 @@ def terms_in(keys: dict[str, Node], base: Path, registry: Registry, links: int =
 
 
 def for_submissions(terms: Terms, bots: Node) -> Terms:
-    """The terms with any limits and isolation that the last `folder` of `bots` has of its own."""
+    """The terms that a submission gets: the last `folder` of `bots` may have some of its own."""
+    folders = _folders(bots)
+    return _with_own(handed_in(terms), folders[-1] if folders else {})
+
+
+def _folders(bots: Node) -> list[dict[str, Node]]:
     items = [item.mapping() for item in bots.items() if item.is_mapping and not is_reference(item)]
-    folders = [keys for keys in items if "folder" in keys]
-    return _with_own(terms, folders[-1]) if folders else terms
+    return [keys for keys in items if "folder" in keys]
+
+
+def handed_in(terms: Terms) -> Terms:
+    """The terms as they hold for a submission, which gets a sandbox unless they say otherwise."""
+    return replace(terms, isolation=terms.isolation or "sandbox")
 
 
 def is_reference(item: Node) -> bool:
@@ -80,7 +96,7 @@ def terms_as_yaml(terms: Terms) -> dict[str, str]:
     return {
         "rules": describe_rules(terms.rules, installed()),
         "seats": str(terms.seats),
-        "isolation": terms.isolation,
+        "isolation": terms.isolation or "process",
         "limits": f"{{{limits}}}",
         "install_requirements": str(terms.install_requirements).lower(),
     }
@@ -106,11 +122,16 @@ def _with_own(terms: Terms, keys: dict[str, Node]) -> Terms:
 
 
 def _recorded(folder: Path) -> Terms:
-    for name, key in (("league.json", "terms"), ("run.json", "config")):
-        if (path := folder / name).is_file():
-            try:
-                return msgspec.convert(msgspec.json.decode(path.read_bytes())[key], Terms)
-            except (OSError, LookupError, TypeError, msgspec.DecodeError) as error:
-                problem = f"cannot read the terms: {excerpt(str(error), 200)}"
-                raise RefereeError(f"{printable(str(path))}: {problem}") from None
-    raise RefereeError(f"{printable(str(folder))} is no league or run, and holds no {TERMS}")
+    path = next((p for p in (folder / "league.json", folder / "run.json") if p.is_file()), None)
+    if path is None:
+        raise RefereeError(f"{printable(str(folder))} is no league or run, and holds no {TERMS}")
+    try:
+        saved = msgspec.json.decode(path.read_bytes())
+        if path.name == "league.json":
+            return msgspec.convert(migrate_league(saved, folder)["terms"], Terms)
+        terms = msgspec.convert(saved["config"], Terms)
+    except (OSError, ValueError, LookupError, TypeError, msgspec.DecodeError) as error:
+        problem = f"cannot read the terms: {excerpt(str(error), 200)}"
+        raise RefereeError(f"{printable(str(path))}: {problem}") from None
+    # A run records "process" for the default too, and that must not vouch for a submission.
+    return replace(terms, isolation=None) if terms.isolation == "process" else terms

@@ -27,6 +27,7 @@ class Appeal(Struct, frozen=True):
     seat: str
     by_name: bool
     terms: Terms
+    isolation: Isolation | None  # as the user gave it, in place of the run's
     matches: Iterator[tuple[list[tuple[int, Game]], set[int]]]  # each with the games that count
 
     def differences(self, entrant: Entrant, limit: int | None) -> tuple[int, int, list[Decision]]:
@@ -43,7 +44,11 @@ class Appeal(Struct, frozen=True):
 
     def _decisions(self, entrant: Entrant) -> Iterator[Decision]:
         private = [str(self.log.folder.absolute())] if self.log.folder else []
-        with open_arena([entrant], self.terms, private) as arena:
+        # The run may have trusted its own submissions, but not this one.
+        terms = (
+            replace(self.terms, isolation=self.isolation) if entrant.bot.submitted else self.terms
+        )
+        with open_arena([entrant], terms, private) as arena:
             arena.require_all()
             for match, wanted in self.matches:
                 for number, game in match:
@@ -83,7 +88,7 @@ def appeal_for(
         (match, {n for n, game in match if only in (None, n) and search.finds(game)})
         for match in chain([first], matches)
     )
-    return Appeal(log, seat, seat in names, terms, wanted)
+    return Appeal(log, seat, seat in names, terms, isolation, wanted)
 
 
 def _terms_of(log: Log, name: str) -> Terms:

@@ -34,6 +34,7 @@ from referee._runs.diagnostics import Diagnostics
 from referee._runs.fault_pages import PAGES, remove_fault_pages, write_fault_pages
 from referee._runs.log import RECORD, Log
 from referee._runs.record import (
+    adds_games,
     check_resumable,
     make_record,
     read_record,
@@ -67,10 +68,8 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
             Output(folder).check(*RESULTS, f"{PAGES.as_posix()}/")
         private = (*config.private, os.path.abspath(folder))
         settings = config.settings
-        if settings.seed is not None:
-            settings.terms.warn_if_guessable(settings.seed, settings.entrants)
-        elif not old:
-            settings = replace(settings, seed=secrets.randbits(128))
+        if not old:
+            settings = replace(settings, seed=_first_seed(settings))
         settings = as_begun(settings, old, private, folder) if old else settings
         where = folder, launch.workers, launch.cluster
         arena = stack.enter_context(open_arena(settings.entrants, settings.terms, private, *where))
@@ -80,6 +79,9 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
         record = make_record(settings, left_out)
         if old:
             check_resumable(old, record, folder)
+            if adds_games(old, record):
+                remedy = "This run can be finished, but not added to; start another, with no seed"
+                settings.terms.refuse_guessable(old.seed, settings.entrants, remedy)
             remove_fault_pages(folder, (absent.name for absent in old.left_out))  # it may be gone
         if store is None:
             store = stack.enter_context(Store(folder))
@@ -102,6 +104,14 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
         write_ratings(results, folder)
         write_fault_pages(results, folder, arena.failed)
         return results
+
+
+def _first_seed(settings: Settings) -> int:
+    if settings.seed is None:
+        return secrets.randbits(128)
+    settings.terms.refuse_guessable(settings.seed, settings.entrants)
+    settings.terms.warn_if_guessable(settings.seed, settings.entrants)
+    return settings.seed
 
 
 def _announce(settings: Settings, job: Job, tally: Tally) -> int:

@@ -106,6 +106,8 @@ class RunPlayer:
         """A seed that no other run has had, so that nothing published shows a deal to come."""
         if (seed := self._config.settings.seed) is None:
             return secrets.token_hex(16)
+        playing = self._entrants(member.label for member in self._league.playing)
+        self._config.settings.terms.refuse_guessable(seed, playing)
         code = [member.versions[-1].digest for member in self._league.playing]
         return derive("league", seed, self._league.last_run, code).hex()
 

@@ -70,8 +70,8 @@ def open_season(
     """Lock the league's folder and read it. Raises if the config cannot go on with it."""
     check_workers(workers, cluster)
     folder, settings = Path(out or Path("runs", config.name)), config.settings
-    if settings.seed is not None:
-        settings.terms.warn_if_guessable(settings.seed, [entry.entrant for entry in config.entries])
+    if settings.seed is not None and not (folder / STATE).exists():
+        settings.terms.refuse_guessable(settings.seed, [entry.entrant for entry in config.entries])
     _refuse_other_folder(folder)
     with locked(folder):
         yield Season(config, Launch(folder=folder, workers=workers, cluster=cluster), registry)
@@ -118,6 +118,7 @@ def _opened(folder: Path, config: LeagueConfig) -> League:
             "Games under different terms cannot be rated together. Undo that, or start a new "
             "league with another --out."
         )
+    league.terms["isolation"] = config.settings.isolation
     return league
 
 

@@ -33,7 +33,7 @@ class Job(Struct, frozen=True):
     """All that a worker must know to play any block of a run."""
 
     rules: Rules
-    isolation: Isolation
+    isolation: Isolation | None
     limits: Limits
     entrants: dict[str, Entrant]
     hidden: tuple[str, ...]  # paths that no sandbox shows, except to the bot that owns them

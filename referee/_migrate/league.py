@@ -32,6 +32,8 @@ def migrate_league(saved: Json, folder: Path) -> Json:
 
 def _from_format_2(league: Json, folder: Path) -> None:
     """Each change in format 3 has its lines here."""
+    if league["terms"].get("isolation") == "process":  # the default then, which trusted everyone
+        league["terms"]["isolation"] = None
 
 
 def _from_format_1(league: Json, folder: Path) -> None:

@@ -65,6 +65,6 @@ def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | N
     return ThreadPool(job, at_once, cores)
 
 
-def has_inline_guests(isolation: Isolation, entrants: Iterable[Entrant]) -> bool:
+def has_inline_guests(isolation: Isolation | None, entrants: Iterable[Entrant]) -> bool:
     """Whether a bot that is not ours will run inside the referee's process."""
     return any(is_inline_guest(entrant, isolation) for entrant in entrants)

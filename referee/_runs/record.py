@@ -49,6 +49,7 @@ class RecordedBot(Struct, frozen=True, omit_defaults=True):
     limits: Limits | None = None
     isolation: Isolation | None = None
     packages: dict[str, str] = {}
+    submitted: bool = False
 
 
 class LeftOut(Struct, frozen=True):
@@ -70,7 +71,12 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     def settings(self) -> Settings:
         """The settings, with entrants that are names alone."""
         entrants = [{"name": bot.name} for bot in self.bots]
-        return msgspec.convert(self.config | {"seed": self.seed, "entrants": entrants}, Settings)
+        given: dict[str, Any] = {"seed": self.seed, "entrants": entrants}
+        # The record has "process" for the default too. It was asked for if a submission got it.
+        trusting = any(bot.submitted and not bot.isolation for bot in self.bots)
+        if self.config.get("isolation") == "process" and not trusting:
+            given["isolation"] = None
+        return msgspec.convert(self.config | given, Settings)
 
     def own_terms(self) -> dict[str, str]:
         """How each entrant's limits and isolation differ from the run's, for those whose do."""
@@ -81,7 +87,9 @@ class RunRecord(Struct, frozen=True, kw_only=True):
                 for key, value in (asdict(bot.limits) if bot.limits else {}).items()
                 if value != usual[key]
             ]
-            if terms := terms + ([f"isolation {bot.isolation}"] if bot.isolation else []):
+            if bot.isolation and not (bot.submitted and bot.isolation == "sandbox"):
+                terms.append(f"isolation {bot.isolation}")
+            if terms:
                 found[bot.name] = ", ".join(terms)
         return found
 
@@ -89,6 +97,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
 def make_record(settings: Settings, left_out: list[LeftOut]) -> RunRecord:
     config = msgspec.to_builtins(replace(settings, entrants=()))
     del config["entrants"]
+    config["isolation"] = settings.isolation or "process"
     for key in ("listed_tables", "scoring"):
         if not config[key]:
             del config[key]
@@ -130,11 +139,20 @@ def check_resumable(old: RunRecord, new: RunRecord, folder: Path) -> None:
         raise RefereeError(message)
 
 
+def adds_games(old: RunRecord, new: RunRecord) -> bool:
+    """Whether `new`, which carries `old` on, has games that `old` would never have played."""
+    was, now = (FORMATS[r.settings.format](r.settings, Tally()) for r in (old, new))
+    return now.expected_games() > was.expected_games()
+
+
 def changed_settings(was: Settings, now: Settings, keys: Iterable[str]) -> Iterator[str]:
     """What each of these settings was, if it is something else now."""
     for key in keys:
         before, after = getattr(was, key), getattr(now, key)
-        if isinstance(before, Struct):
+        if key == "isolation":
+            if _changes_limits(before, after):
+                yield f"isolation was {before or 'not none'}"
+        elif isinstance(before, Struct):
             changed = ((k, v) for k, v in asdict(before).items() if getattr(after, k) != v)
             yield from (f"{key}.{k} was {_shown(v)}" for k, v in changed)
         elif before != after:
@@ -180,9 +198,14 @@ def _change(old: RecordedBot, new: RecordedBot | None, newcomers: list[RecordedB
         return f"had the options {excerpt(_shown(old.options))}"
     if edited := [path for path, digest in old.files.items() if new.files.get(path) != digest]:
         return f"has been edited ({excerpt(', '.join(edited), 300)})"
-    if (old.limits, old.isolation) != (new.limits, new.isolation):
+    if old.limits != new.limits or _changes_limits(old.isolation, new.isolation):
         return "had other limits or another isolation"
     return "had other packages" if old.packages != new.packages else ""
+
+
+def _changes_limits(before: Isolation | None, after: Isolation | None) -> bool:
+    """Games under `process` and `sandbox` can be rated together. Under `none`, no limit holds."""
+    return (before == "none") != (after == "none")
 
 
 def _shown(value: object) -> str:
@@ -191,12 +214,14 @@ def _shown(value: object) -> str:
 
 def _recorded(entrant: Entrant, settings: Settings) -> RecordedBot:
     assert entrant.snapshot
+    level = entrant.level(settings.isolation)
     return RecordedBot(
         entrant.name,
         printable(entrant.snapshot.source),
         playing_options(entrant),
         entrant.snapshot.hashes,
         None if entrant.limits == settings.limits else entrant.limits,
-        None if entrant.isolation == settings.isolation else entrant.isolation,
+        None if level == (settings.isolation or "process") else level,
         entrant.snapshot.pins or {},
+        entrant.bot.submitted,
     )

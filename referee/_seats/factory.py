@@ -32,7 +32,7 @@ _BUILD_MEMORY = 2 * 2**30
 _LAUNCHERS_KEPT = 64
 
 
-def is_inline_guest(entrant: Entrant, isolation: Isolation) -> bool:
+def is_inline_guest(entrant: Entrant, isolation: Isolation | None) -> bool:
     """Whether this is a user's file or module that will run inside the referee's process.
 
     One with packages of its own never does, since one process cannot hold two versions of them.
@@ -51,14 +51,12 @@ class SeatFactory:
 
     def __init__(
         self,
-        isolation: Isolation,
+        isolation: Isolation | None,
         limits: Limits,
         hidden: Iterable[str] = (),
         secrets: Iterable[str] = (),
         accounts: "Mapping[str, Account] | None" = None,
     ) -> None:
-        if isolation == "sandbox":
-            require_bubblewrap()
         self._isolation = isolation
         self._limits = limits
         self._hidden, self._secrets = frozenset(hidden), frozenset(secrets)

@@ -9,7 +9,7 @@ from referee._bots.locate import named_entrant
 from referee._bots.registry import installed
 from referee._bots.terms import Terms
 from referee._config.read import read_values
-from referee._config.terms import TERMS, limits_as_yaml, read_terms, terms_text
+from referee._config.terms import TERMS, handed_in, limits_as_yaml, read_terms, terms_text
 from referee._game.rules import Rules
 from referee._game.words import rules_text
 from referee._jobs.kit.wheel import own_wheel, zipped
@@ -32,7 +32,7 @@ def write_kit(config: Path, out: Path) -> tuple[Path, Path]:
     refuse_existing(autograder)
     root = read_file(config, "the config")
     settings = Settings(entrants=(), **read_values(root, installed(), config.absolute().parent))
-    terms, (wheel, packed) = read_terms(config, installed()), own_wheel()
+    terms, (wheel, packed) = handed_in(read_terms(config, installed())), own_wheel()
     words = {
         "wheel": wheel + "[packages]" * terms.install_requirements,
         "rules": "\n".join(map(_bullet, rules_text(terms.rules))),

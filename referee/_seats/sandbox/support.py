@@ -18,7 +18,7 @@ CONFINE = (
     *("--die-with-parent", "--new-session", "--clearenv", "--hostname", "sandbox"),
     *("--proc", "/proc", "--dev", "/dev"),
 )
-_OTHERWISE = 'Or, if you trust every bot, use "isolation: process"'
+_OTHERWISE = 'Or, if you trust every bot, write "isolation: process" or give --isolation process'
 _CONTAINER = "--security-opt seccomp=unconfined --security-opt apparmor=unconfined"
 _CONTAINER_PROC = "--security-opt systempaths=unconfined"
 
@@ -28,12 +28,12 @@ def require_bubblewrap() -> str:
     """The path of a bubblewrap that works here. Never falls back to running unconfined."""
     if sys.platform != "linux":
         raise RefereeError(
-            '"isolation: sandbox" needs Linux. Run referee under WSL 2 on Windows, or in a Linux '
+            "The sandbox needs Linux. Run referee under WSL 2 on Windows, or in a Linux "
             f"container or virtual machine. {_OTHERWISE}"
         )
     if (bwrap := shutil.which("bwrap")) is None:
         raise RefereeError(
-            '"isolation: sandbox" needs bubblewrap 0.8 or later, and bwrap was not found. '
+            "The sandbox needs bubblewrap 0.8 or later, and bwrap was not found. "
             f"Install it (sudo apt install bubblewrap). {_OTHERWISE}"
         )
     trial = subprocess.run(

@@ -55,7 +55,8 @@ def play(
     """Play one game in this process, seating the bots in the order given.
 
     A bot is a function, a class, an object with `act`, or anything that a config's `bots` can
-    list. A submission plays in a sandbox. A fault is penalised as usual, and its message is raised as a warning.
+    list. A submission plays in a sandbox. A fault is penalised as usual, and its message is
+    raised as a warning.
     """
     if isinstance(bots, str) or len(bots) not in SEATS:
         raise RefereeError(f"a game needs a list of {SEATS[0]} to {SEATS[-1]} bots")

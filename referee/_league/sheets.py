@@ -74,9 +74,9 @@ def standings_json(league: League, directory: Directory, results: Results) -> di
 
 def write_sheets(league: League, directory: Directory, results: Results, folder: Path) -> None:
     Output(folder).write("ratings.json", json_text(standings_json(league, directory, results)))
-    scores = SCORE_COLUMNS if results.scoring else ()
+    scores = SCORE_COLUMNS if results.scoring or _field_scores(results) else ()
     ratings = _rating_rows(league, directory, results)
-    columns = (*_RATINGS, *(SCORE_COLUMNS if scores or _field_scores(results) else ()))
+    columns = (*_RATINGS, *scores)
     write_csv(folder / "ratings.csv", columns, ratings)
     write_csv(folder / "history.csv", (*_HISTORY, *scores[:1]), _history_rows(league, directory))
 

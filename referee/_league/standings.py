@@ -7,7 +7,7 @@ from msgspec import Struct
 from referee._league.state import League, Place, Ranking, Update, split_label
 from referee._league.tables import PlayedTable, PlayedTables, tally_of
 from referee._match.seeds import derive
-from referee._ratings.table import Rating, rating_table
+from referee._ratings.table import Rating, Score, rating_table
 from referee._ratings.tally import Tally
 from referee._runs.results import ranked
 from referee._settings import Settings
@@ -29,16 +29,19 @@ def record_standings(
     now = Update(date, [member.label for member in league.playing], list(league.live_runs))
     last = league.updates[-1] if league.updates else Update("", [], [])
     is_new = (now.labels, now.runs) != (last.labels, last.runs)
-    scoring = [repr(settings.scoring)] if settings.scoring else []
-    basis = derive(sorted(withdrawn), settings.anchor, *scoring).hex()
+    # What the history's scores rest on: the points, and which entrants are a gauntlet's field.
+    field = sorted(name for name, member in league.members.items() if not member.challenger)
+    scored = [repr(settings.scoring), "intervals"] if settings.scoring else []
+    scored += field if settings.format == "gauntlet" else []
+    basis = derive(sorted(withdrawn), settings.anchor, *scored).hex()
     if basis != league.history_basis:
         league.history, league.history_basis = [], basis
         for update in league.updates:
-            _extend(league.history, update, _standings(update, archive, withdrawn, settings))
+            _extend(league, update, _standings(update, archive, withdrawn, settings))
     standings = _standings(now, archive, withdrawn, settings)
     if is_new:
         league.updates.append(now)
-        _extend(league.history, now, standings)
+        _extend(league, now, standings)
     return standings
 
 
@@ -61,13 +64,31 @@ def _standings(
     return RatedTables(tables, tally, rating_table(tally, anchor, settings.scoring), anchor)
 
 
-def _extend(history: list[Ranking], update: Update, standings: RatedTables) -> None:
+def shares_against_field(league: League, standings: RatedTables) -> dict[str, Score]:
+    """How often each challenger finished above its rivals. Empty unless it is a gauntlet."""
+    if league.terms["format"] != "gauntlet":
+        return {}
+    from referee._ratings.scores import score_against  # it loads NumPy
+
+    names = {rating.name for rating in standings.ratings}
+    challengers = [name for name in sorted(names) if league.members[name].challenger]
+    shares = {name: score_against(standings.tally, name, names) for name in challengers}
+    return {name: share for name, share in shares.items() if share}
+
+
+def _extend(league: League, update: Update, standings: RatedTables) -> None:
     """Add the update, unless all that it changed concerns entrants who have withdrawn."""
     tables = derive([(table.labels, table.games) for table in standings.tables]).hex()
-    if standings.ratings and not (history and history[-1].tables == tables):
-        versions = dict(map(split_label, update.labels))
-        places = {
-            r.name: Place(rank, versions[r.name], r.elo, r.low, r.high, r.games, r.score)
-            for rank, r in ranked(standings.ratings)
-        }
-        history.append(Ranking(update.date, tables, places))
+    if not standings.ratings or (league.history and league.history[-1].tables == tables):
+        return
+    versions, shares = (
+        dict(map(split_label, update.labels)),
+        shares_against_field(league, standings),
+    )
+    places = {}
+    for rank, r in ranked(standings.ratings):
+        score = r.score, r.score_low, r.score_high
+        if r.score is None and (share := shares.get(r.name)):
+            score = share.score, share.low, share.high
+        places[r.name] = Place(rank, versions[r.name], r.elo, r.low, r.high, r.games, *score)
+    league.history.append(Ranking(update.date, tables, places))

@@ -91,6 +91,8 @@ class Update(Struct, frozen=True):
 
 
 class Place(Struct, frozen=True, array_like=True):
+    """`score` is mean points under `scoring`, or else a challenger's share against the field."""
+
     rank: int
     version: int
     elo: float
@@ -98,6 +100,8 @@ class Place(Struct, frozen=True, array_like=True):
     high: float
     games: int
     score: float | None = None
+    score_low: float | None = None
+    score_high: float | None = None
 
 
 class Ranking(Struct, frozen=True):

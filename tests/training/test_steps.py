@@ -55,7 +55,7 @@ def test_one_entrants_steps_leave_out_its_faults(here, write, cli):
     with np.load("new/z.npz") as steps:
         assert list(steps["entrant"]) == ["Zoë"] * (len(own) - own.count("fault"))
         assert "fault" in own and f"Wrote {len(steps['action'])} steps" in said.stdout
-    assert [path.name for path in (here / "new").iterdir()] == ["z.npz"]
+    assert sorted(path.name for path in (here / "new").iterdir()) == [".referee-written", "z.npz"]
 
 
 def test_what_cannot_be_exported_is_refused_and_the_old_file_stays(here):
@@ -63,7 +63,9 @@ def test_what_cannot_be_exported_is_refused_and_the_old_file_stays(here):
         log(tournament("odds", "bluffer", rules={"dice": dice}, isolation="none"))
         for dice in (5, 3)
     )
-    (here / "steps.npz").write_text("old")
+    (here / "good.jsonl").write_bytes(five)
+    steps_of("good.jsonl", here)
+    old = (here / "steps.npz").read_bytes()
     for lines, entrant, complaint in [
         (five + three, None, "bad.jsonl:5: .* other sizes than those of line 1"),
         (five, "ods", 'did you mean "odds"'),
@@ -73,7 +75,7 @@ def test_what_cannot_be_exported_is_refused_and_the_old_file_stays(here):
         (here / "bad.jsonl").write_bytes(lines)
         with pytest.raises(RefereeError, match=complaint):
             steps_of("bad.jsonl", here, entrant)
-    assert (here / "steps.npz").read_text() == "old"
+    assert (here / "steps.npz").read_bytes() == old
 
 
 @pytest.mark.parametrize("flags", ["--table steps --out games.jsonl", "--out steps.npz"])

@@ -1,4 +1,4 @@
-"""Users' text, made safe for the place where it is shown."""
+"""Users' text: read from its bytes, and made safe for the place where it is shown."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -8,6 +8,20 @@ _SPELLING = frozenset("\u200b\u200c\u200d\u200e\u200f\u061c").union(
     map(chr, range(0xE0020, 0xE0080))
 )
 _WIDE_SPACE = "\u3000"
+# What editors, Excel and PowerShell save. Other one-byte code pages are left out: in a short file
+# they cannot be told from cp1252, and would be chosen in its place.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "gb18030", "cp932", "cp949"),
+)
+
+
+def decoded(data: bytes) -> str:
+    """The text of a file that a person saved, without any byte-order mark. It never raises."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return data.decode(found["encoding"] or "utf-8", errors="replace")
 
 
 def printable(text: str) -> str:
@@ -38,14 +52,10 @@ def isolated(name: str) -> str:
 
 def aligned(names: Sequence[str]) -> list[str]:
     """Printable names, padded to take up the same room in a terminal."""
-    widths = [sum(map(_columns, name)) for name in names]
+    from wcwidth import wcswidth
+
+    widths = [wcswidth(name) for name in names]
     return [isolated(n) + " " * (max(widths) - w) for n, w in zip(names, widths, strict=True)]
-
-
-def _columns(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def printable_lines(text: str) -> str:
@@ -78,7 +88,7 @@ def size_text(size: int) -> str:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int]) -> str:
     """A table with the `left` columns set left. Cells stay text: a bot named 007 is not 7."""
-    from tabulate import tabulate
+    from tabulate import tabulate  # it measures wide characters with wcwidth
 
     cells = [[f"{x:g}" if isinstance(x, float) else printable(str(x)) for x in r] for r in rows]
     return tabulate(

@@ -3,7 +3,6 @@
 YAML's own typing would turn `name: no` into False, `seed: 010` into 8 and `1e-3` into a string.
 """
 
-import codecs
 import math
 import re
 import unicodedata
@@ -17,7 +16,7 @@ from msgspec.structs import asdict
 
 from referee._errors import RefereeError, suggest
 from referee._game.rules import Rules
-from referee._text import excerpt, printable, size_text
+from referee._text import decoded, excerpt, printable, size_text
 
 MAX_SIZE = 256 * 2**10
 _MAX_VALUES = 100_000  # with aliases expanded
@@ -66,7 +65,7 @@ class Node:
 
     def mapping(self, known: Collection[str] | None = None) -> dict[str, "Node"]:
         """The values by key. With `known`, any other key is an error."""
-        if not self.is_mapping:
+        if not isinstance(self._node, yaml.MappingNode):
             raise self._expected('"key: value" pairs, with a space after each colon')
         merged: dict[str, Node] = {}
         found: dict[str, Node] = {}
@@ -82,6 +81,12 @@ class Node:
             elif known is not None and name not in known:
                 hint = "; put a space after the colon" if ":" in name else suggest(name, known)
                 raise key.error(f'unknown key "{value.key}"{hint}')
+            elif self._node.flow_style and value._plain and not value_node.value:
+                # YAML reads {depth:3} and {depth=3} as one key, and gives it the value null.
+                raise key.error(
+                    f'"{value.key}" in {self.key} has no value; '
+                    'write "key: value", with a space after the colon'
+                )
             else:
                 found[name] = value
         return merged | found
@@ -188,7 +193,11 @@ def read_file(path: Path, what: str) -> Node:
             data = file.read(MAX_SIZE + 1)
     except OSError as error:
         raise RefereeError(f"{source}: cannot read {what}: {error.strerror}") from None
-    return _compose(data, source, what, lines=True)
+    if len(data) > MAX_SIZE:
+        raise _too_large(source, what)
+    # Loading the detector would add a tenth to the time of a short command.
+    plain = data.isascii() and b"\0" not in data
+    return _compose(data.decode() if plain else decoded(data), source, what, lines=True)
 
 
 def read_text(text: str, source: str) -> Node:
@@ -219,16 +228,21 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_data(dict(data) if isinstance(data, Mapping) else data)
 
 
-def _compose(data: bytes | str, source: str, what: str, lines: bool) -> Node:
-    if len(data) > MAX_SIZE:
-        raise RefereeError(f"{source}: {what} is larger than the limit of {size_text(MAX_SIZE)}")
+def _too_large(source: str, what: str) -> RefereeError:
+    return RefereeError(f"{source}: {what} is larger than the limit of {size_text(MAX_SIZE)}")
+
+
+def _compose(text: str, source: str, what: str, lines: bool) -> Node:
+    if len(text) > MAX_SIZE:
+        raise _too_large(source, what)
     try:
-        root = yaml.compose(data, Loader=yaml.BaseLoader)
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        line, problem = _explained(error, _decoded(data), lines)
+        line, problem = _explained(error, text, lines)
         raise RefereeError(f"{source}{f':{line}' if lines and line else ''}: {problem}") from None
     except yaml.reader.ReaderError as error:
-        line, problem = _unreadable(error, data, what)
+        line = text.count("\n", 0, error.position) + 1
+        problem = f"{what} has the control character U+{error.character:04X}; delete it"
         raise RefereeError(f"{source}{f':{line}' if lines else ''}: {problem}") from None
     except RecursionError:
         raise RefereeError(f"{source}: {what} is nested too deeply") from None
@@ -254,23 +268,6 @@ def _explained(error: yaml.MarkedYAMLError, text: str, lines: bool) -> tuple[int
     if error.context and error.context_mark and lines:
         problem += f" ({error.context} from line {error.context_mark.line + 1})"
     return line, f"not valid YAML: {problem}"
-
-
-def _unreadable(error: yaml.reader.ReaderError, data: bytes | str, what: str) -> tuple[int, str]:
-    """The line of what is no text, and what it is. Its position is in bytes only if undecoded."""
-    undecoded = error.encoding != "unicode"
-    before = _decoded(data[: error.position]) if undecoded else _decoded(data)[: error.position]
-    if undecoded or (error.character == 0 and error.position < 2):  # as UTF-16 without a mark
-        return before.count("\n") + 1, f"{what} is not UTF-8 text; save it as UTF-8"
-    problem = f"{what} has the control character U+{error.character:04X}; delete it"
-    return before.count("\n") + 1, problem
-
-
-def _decoded(data: bytes | str) -> str:
-    if isinstance(data, str):
-        return data
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8", errors="replace")
 
 
 def _odd_space(character: str) -> str:

@@ -14,9 +14,9 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from referee._bots.fault import Cause, Fault
-from referee._bots.requirements import normalised
 from referee._bots.scratch import remove_tree
 from referee._errors import RefereeError, missing_extra
+from referee._output import write_state
 from referee._text import excerpt, printable
 
 INSTALL_SECONDS = 1800
@@ -28,6 +28,7 @@ _FROM_PIP = {
     "PIP_FIND_LINKS": ("UV_FIND_LINKS", ","),
     "PIP_CERT": ("SSL_CERT_FILE", " "),
 }
+_TRUE = ("y", "yes", "t", "true", "on", "1")  # as pip reads a switch
 _CONTROL = "packaging"  # small, and chosen by no bot
 _NO_SOLUTION = re.compile(r"\W*(error: )?No solution found")
 _NO_DOWNLOAD = re.compile(r"\W*(error: )?Failed to (fetch|download)")
@@ -42,8 +43,8 @@ def resolve(requirements: Sequence[str]) -> dict[str, str]:
         if _folder(pins).is_dir():
             return pins
     pins = _install(requirements)
-    with suppress(OSError):  # it only saves time
-        note.write_text(json.dumps(pins), encoding="ascii")
+    with suppress(RefereeError):  # it only saves time
+        write_state(note, json.dumps(pins))
     return pins
 
 
@@ -57,13 +58,15 @@ def environment(pins: Mapping[str, str]) -> str:
 
 
 def _install(requirements: Sequence[str], pins: Mapping[str, str] | None = None) -> dict[str, str]:
+    from packaging.utils import canonicalize_name
+
     try:
         _cache().mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=_cache(), prefix="."))
     except OSError as error:
         raise RefereeError(
             f"cannot keep packages in {printable(str(_cache()))}: {error.strerror}; "
-            "set XDG_CACHE_HOME to a folder that you can write to"
+            "make that folder writable or, except on Windows, set XDG_CACHE_HOME to another"
         ) from None
     try:
         target = draft / "packages"
@@ -73,7 +76,9 @@ def _install(requirements: Sequence[str], pins: Mapping[str, str] | None = None)
         if said := _run_uv(requirements, target, ["--no-deps"] if pins else []):
             remove_tree(target)
             raise _blame(said, target)
-        found = {normalised(d.name): d.version for d in distributions(path=[str(target)])}
+        found: dict[str, str] = {
+            canonicalize_name(d.name): d.version for d in distributions(path=[str(target)])
+        }
         folder = _folder(pins or found)
         try:
             target.rename(folder)
@@ -107,9 +112,7 @@ def _run_uv(requirements: Sequence[str], target: Path, flags: list[str]) -> str:
     except ImportError:
         raise missing_extra("install_requirements", "packages") from None
     env = _uv_environment()
-    if any(
-        env.get(f"{tool}_NO_INDEX", "").lower() in ("1", "true", "yes") for tool in ("UV", "PIP")
-    ):
+    if any(env.get(f"{tool}_NO_INDEX", "").lower() in _TRUE for tool in ("UV", "PIP")):
         flags = [*flags, "--no-index"]
     command = [
         *(find_uv_bin(), "pip", "install", "--quiet", "--color=never", "--python", sys.executable),
@@ -162,5 +165,6 @@ def _key(requirements: Sequence[str], by_source: bool = True) -> str:
 
 
 def _cache() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-    return Path(home, "referee", "packages").expanduser().resolve()
+    from platformdirs import user_cache_path
+
+    return (user_cache_path("referee", appauthor=False) / "packages").resolve()

@@ -1,6 +1,5 @@
 """The packages that a bot asks for. Only names and versions are taken from it."""
 
-import json
 import re
 import tomllib
 from pathlib import Path
@@ -9,17 +8,13 @@ from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import FileBot
 from referee._bots.registry import DISTRIBUTION
 from referee._bots.snapshot import Snapshot
-from referee._text import excerpt, size_text
+from referee._text import decoded, excerpt, size_text
 
 LIST = "requirements.txt"
 _MAX_SIZE = 2**20
 _MAX_LINE = 1000
-_VERSION = r"(?:===?|[<>~!]=|[<>])\s*[\w.*+!-]+"
-_REQUIREMENT = re.compile(
-    rf"([a-z0-9][\w.-]*)\s*(?:\[[\w\s,.-]*\]\s*)?(?:\(?{_VERSION}(?:\s*,\s*{_VERSION})*\)?\s*)?"
-    r"""(?:;(?!.*\s-)[\w \t.'"<>=!~()*+-]+)?""",
-    re.IGNORECASE | re.ASCII,
-)
+# uv reads more into a line than PEP 508 does: options after a space, and ${VARIABLES}.
+_UNSAFE = re.compile(r"\s-|[$\\#]|[^ -~]")
 # Where a line that is no name and version says which package it is: NAME @ URL, or #egg=NAME.
 _NAMED = re.compile(r"([\w.-]+)\s*(?:\[[\w\s,.-]*\]\s*)?@|.*[#&]egg=([\w.-]+)")
 # pip freeze gives an editable install that has no URL by its path, under a comment with its name.
@@ -44,10 +39,6 @@ def requirements_of(bot: Snapshot) -> list[str]:
     return []
 
 
-def normalised(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
 def _read(bot: Snapshot, name: str) -> str:
     with Path(bot.stored, name).open("rb") as file:
         data = file.read(_MAX_SIZE + 1)
@@ -55,8 +46,7 @@ def _read(bot: Snapshot, name: str) -> str:
         raise Fault(
             Cause.REQUIREMENTS, f"its {LIST} is larger than the limit of {size_text(_MAX_SIZE)}"
         )
-    # PowerShell's "pip freeze > requirements.txt" writes UTF-16.
-    return data.decode(json.detect_encoding(data), errors="replace")
+    return decoded(data)
 
 
 def _script_block(bot: Snapshot, name: str) -> list[str]:
@@ -78,18 +68,36 @@ def _script_block(bot: Snapshot, name: str) -> list[str]:
 
 
 def _checked(lines: list[str], where: str) -> list[str]:
+    from packaging.utils import canonicalize_name
+
     wanted = set()
     for line in filter(None, (" ".join(line.split()) for line in lines)):
-        found = _REQUIREMENT.fullmatch(line) if len(line) < _MAX_LINE else None
-        named = found or _NAMED.match(line[:_MAX_LINE])
-        if named and normalised(named[named.lastindex or 1]) == DISTRIBUTION:
+        name = _plain_name(line)
+        named = _NAMED.match(line[:_MAX_LINE])
+        if (
+            canonicalize_name(name or (named[named.lastindex or 1] if named else ""))
+            == DISTRIBUTION
+        ):
             continue  # every bot has the referee that runs it
-        if not found or _ARCHIVE.search(found[1]):
+        if not name:
             raise Fault(
                 Cause.REQUIREMENTS,
                 f'{where} has "{excerpt(line)}"; a bot may ask only for names and versions, '
                 'as in "scipy>=1.11", and not for a URL, a path or an option. '
                 "If that line is referee itself, delete it",
             )
-        wanted.add(normalised(found[1]) + line[found.end(1) :])
+        wanted.add(canonicalize_name(name) + line.removeprefix(name))
     return sorted(wanted)
+
+
+def _plain_name(line: str) -> str:
+    """The package that a line asks an index for. Empty if the line does anything else."""
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    if len(line) >= _MAX_LINE or _UNSAFE.search(line):
+        return ""
+    try:
+        requirement = Requirement(line)
+    except (InvalidRequirement, RecursionError):
+        return ""
+    return "" if requirement.url or _ARCHIVE.search(requirement.name) else requirement.name

@@ -26,7 +26,7 @@ def wheel(here, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("UV_NO_CONFIG", "1")
     monkeypatch.setenv("UV_FIND_LINKS", "wheels")
-    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_NO_INDEX", "On")
     monkeypatch.setenv("XDG_CACHE_HOME", str(here / "cache"))
     monkeypatch.setenv("UV_CACHE_DIR", str(here / "cache/uv"))
 
@@ -135,6 +135,7 @@ def test_a_requirement_that_cannot_be_met_leaves_out_that_entrant_alone(wheel, w
     with tarfile.open("wheels/source-1.0.tar.gz", "w:gz") as file:
         file.add("source-1.0")
     refused = ["-e .", "./x", "cup @ file:///x", "--find-links x", "-r x", "x-1-py3-none-any.whl"]
+    refused += ["cup; os_name >> 1", "cup; os_name == '${HOME}'", "cup==1 --no-binary :all:"]
     for number, line in enumerate(["cup==9", "source", *refused]):
         write(f"class/{number}/bot.py", bot())
         write(f"class/{number}/requirements.txt", line)
@@ -206,11 +207,11 @@ def test_no_bot_can_put_the_blame_on_an_index_that_works(index, wheel, write):
     for name in ("sly", "packaging", "barred"):
         shutil.copytree("wheels", f"index/{name}")
     index["barred"] = 403
-    for number, line in enumerate([f"absent{excuse}", "sly", "barred", "cup; os_name >> 1"]):
+    for number, line in enumerate([f"absent{excuse}", "sly", "barred"]):
         write(f"class/{number}/bot.py", bot())
         write(f"class/{number}/requirements.txt", line)
     run = tournament({"folder": "class"}, "odds", "random", games=2, install_requirements=True)
-    assert ["cannot be met" in absent["reason"] for absent in record(run)["left_out"]] == [True] * 4
+    assert ["cannot be met" in absent["reason"] for absent in record(run)["left_out"]] == [True] * 3
 
 
 def test_switching_installs_on_makes_a_new_version_of_a_bot_that_lists_packages(wheel, write, cli):

@@ -1,10 +1,12 @@
 """Characters that a word processor or a web page leaves in a config."""
 
 import pytest
+from wcwidth import wcswidth
 
 from referee import RefereeError
 from referee._bots.registry import installed
 from referee._config.read import read_config
+from referee._text import aligned, table
 
 CONFIG = f"# {'é' * 40}\nseed: 1\nlimits:\n  move: 1s\nbots: [odds, random]\n"
 
@@ -34,6 +36,19 @@ def test_a_control_character_is_named_with_its_line(here, encoding):
         read(here, CONFIG.replace("1s", "1s\x1b"), encoding)
 
 
-def test_another_encoding_is_told_to_be_saved_as_utf_8(here):
-    with pytest.raises(RefereeError, match=r"t\.yaml:1: .*save it as UTF-8"):
-        read(here, CONFIG, "cp1252")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+def test_a_config_reads_the_same_in_each_encoding_that_editors_save(here, encoding):
+    config = read(here, "bots: [{name: José Núñez, bot: odds}, random]  # café", encoding)
+    assert config.settings.names == ["José Núñez", "random"]
+
+
+@pytest.mark.parametrize("options", ["{depth:3}", "{depth=3}", "{a: 1, fast}", "{a: {b:2}}"])
+def test_an_option_without_its_value_is_refused_with_its_line(here, options):
+    with pytest.raises(RefereeError, match=r"t\.yaml:3: .* has no value; .*space after the colon"):
+        read(here, f"bots:\n- random\n- {{bot: odds, options: {options}}}")
+
+
+def test_wide_names_stay_in_line_in_a_table():
+    lines = table(["name", "elo"], [["张伟", 1], ["Zoë", 22], ["e\u0301", 3]], [0]).splitlines()
+    assert len({wcswidth(line) for line in lines}) == 1
+    assert aligned(["张伟", "abc"]) == ["张伟", "abc "]

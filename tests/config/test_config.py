@@ -126,7 +126,7 @@ def test_an_error_gives_the_file_the_line_and_the_cause(read, line, said):
         ("bots: &a [*a]", "aliases"),
         ("bots: [" * 5000, "nested too deeply"),
         ("#" * 300_000, "larger than the limit"),
-        (b"bots: [Zo\xeb]", "UTF-8"),
+        (b"PK\3\4\0\0\xeb", "control character"),
         (
             "a0: &a0 [x, x]\n"
             + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(28)),

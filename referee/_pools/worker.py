@@ -87,20 +87,28 @@ class Worker:
                 raise RefereeError("the run has been stopped")
             if self._process:
                 return self._process, b""
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | REPEATABLE_ENV,
-                # Ctrl-C is for the referee, which then stops us. Each system ignores one of these.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
+            self._process = start_worker(f"from {__name__} import main; main()")
             return self._process, pickle.dumps(self._job)
 
 
-def main() -> None:
-    """Play the batches that arrive on stdin, until it closes."""
+def start_worker(code: str) -> "subprocess.Popen[bytes]":
+    """A Python process that runs this code, which is to call `listen`."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", code],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | REPEATABLE_ENV,
+        # Ctrl-C is for the referee, which then stops us. Each system ignores one of these.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def listen() -> tuple[SimpleQueue[Any], IO[bytes]]:
+    """In a worker: the pickles that arrive, and the stream for answers.
+
+    When stdin closes, `KeyboardInterrupt` is raised in the main thread.
+    """
     requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # an inline bot must not touch the pipes
     os.dup2(2, 1)
@@ -108,8 +116,14 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="referee")  # the referee has given them already
     gc.set_threshold(50_000)  # as the command does
     inbox: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_receive, args=(requests, inbox), daemon=True).start()
+    return inbox, answers
+
+
+def main() -> None:
+    """Play the batches that arrive on stdin, until it closes."""
     with suppress(KeyboardInterrupt, BrokenPipeError):
-        threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+        inbox, answers = listen()
         counter = _GameCounter(answers)
         with closing(BlockPlayer(inbox.get(), counter.add)) as player:
             while True:
@@ -141,7 +155,7 @@ class _GameCounter:
             self._answers.flush()
 
 
-def _listen(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
+def _receive(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
     """The end of input means that the referee is done or dead, even in the middle of a block."""
     with suppress(EOFError, pickle.UnpicklingError):
         while True:

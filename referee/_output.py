@@ -4,6 +4,7 @@
 |------------------------------------------------------|----------------------------|
 | a result, which a person might edit or might own     | `Output(folder).write`     |
 | a file that referee reads back, as `league.json`     | `write_state`              |
+| such a file, if a user is told that it is safe       | `write_durably`            |
 | files that are handed over for good, as a kit        | `create_files`             |
 """
 
@@ -222,6 +223,24 @@ def write_state(path: Path, content: str | bytes, *, private: bool = False) -> N
         file.write(data)
         file.close()
         os.replace(draft, target)
+
+
+def write_durably(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    """As `write_state`, but the file outlasts a power cut once this has returned."""
+    made = [folder for folder in path.absolute().parents if not folder.exists()]
+    with _drafted(path, path, 0o600 if private else None) as (file, draft, target):
+        file.write(_encoded(content))
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        os.replace(draft, target)
+    for folder in (target.parent, *(new.parent for new in made)):
+        with suppress(OSError):  # Windows, and some shares, cannot open or sync a folder
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def create_files(folder: Path, files: Mapping[str, str | bytes]) -> list[Path]:

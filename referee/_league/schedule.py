@@ -26,12 +26,24 @@ def next_run(
     newcomers: Collection[str],
     stalled: Collection[str],
 ) -> tuple[list[Table], int]:
-    """The tables to play next, and how many games at each. No tables once nothing is missing.
+    """The tables that lack the most games, and how many. No tables once nothing is missing."""
+    short = missing_games(settings, played, newcomers, stalled)
+    largest = max(short.values(), default=0)
+    return [table for table, lacking in short.items() if lacking == largest], largest
+
+
+def missing_games(
+    settings: Settings,
+    played: Sequence[PlayedTable],
+    newcomers: Collection[str],
+    stalled: Collection[str],
+) -> dict[Table, int]:
+    """How many games each table lacks, of the tables that can be chosen so far.
 
     The entrants of `settings` are the current versions. The `stalled` cannot be seated.
     """
     if len(settings.entrants) < settings.seats:
-        return [], 0
+        return {}
     # The seed only orders a sample of tables, which in a gauntlet must be the same every week.
     plan = FORMATS[settings.format](replace(settings, seed=0), Tally())
     games: Counter[Table] = Counter()
@@ -46,13 +58,11 @@ def next_run(
     else:
         fixtures = (fixture for phase in plan.phases() for fixture in phase)
         wanted = [tuple(sorted(f.table)) for f in takewhile(lambda f: f.index == 0, fixtures)]
-    short = {
+    return {
         table: plan.games_per_table - games[table]
         for table in (*wanted, *games)
         if games[table] < plan.games_per_table and not any(label in stalled for label in table)
     }
-    largest = max(short.values(), default=0)
-    return [table for table, lacking in short.items() if lacking == largest], largest
 
 
 class _Draw:

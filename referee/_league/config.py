@@ -3,6 +3,8 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +56,7 @@ class LeagueConfig(Struct, frozen=True, kw_only=True):
     withdrawn: list[Node]
     aliases: bool  # whether the site hides the names of submissions
     grading: Grading | None
+    closes: datetime | None  # when `serve` stops taking uploads
     private: tuple[str, ...]
     notices: list[str]
 
@@ -107,6 +110,7 @@ def read_league_config(source: Path | Mapping[str, Any], registry: Registry) -> 
         withdrawn=withdrawn,
         aliases=keys["aliases"].boolean() if "aliases" in keys else True,
         grading=grading,
+        closes=_closing_time(keys["closes"]) if "closes" in keys else None,
         private=tuple(map(str, filter(None, (path.parent, path, sheet, *items.folders)))),
         notices=items.notices,
     )
@@ -222,6 +226,19 @@ def _grading(node: Node, roster: Roster | None) -> Grading:
         raise keys["column"].error(f'"{excerpt(column)}" cannot head the scores, {example}')
     games = keys["games"].whole(1, 10**6) if "games" in keys else GRADING_GAMES
     return Grading(column, {name: step.value() for name, step in steps.items()}, games)
+
+
+def _closing_time(node: Node) -> datetime:
+    """It needs its offset from UTC, since a server's clock is often not the room's."""
+    text, example = node.text().strip(), "2027-03-01T17:00+01:00"
+    with suppress(ValueError, OverflowError, OSError):
+        if (time := datetime.fromisoformat(text)).tzinfo:
+            return time
+        example = time.astimezone().isoformat(timespec="minutes")
+    raise node.error(
+        f'"closes" needs a date, a time and its offset from UTC, as in {example}, '
+        f'not "{excerpt(text)}"'
+    )
 
 
 def _has_key(node: Node, key: str) -> bool:

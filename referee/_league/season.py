@@ -20,6 +20,7 @@ from referee._league.members import Intake
 from referee._league.models import Models
 from referee._league.play import RunPlayer
 from referee._league.state import STATE, League, Member, read_league, save_league
+from referee._league.uploads import with_uploads
 from referee._match.seeds import derive
 from referee._output import (
     Output,
@@ -36,23 +37,32 @@ class Season:
 
     The caller holds the folder's lock; `open_season` takes it. A caller that keeps the lock makes
     a new `Season` each time it reads the config again. `entered` are the members who have gained
-    a version so far, and `notices` is what the steps have to tell the organiser.
+    a version so far, and `notices` is what the steps have to tell the organiser. A caller that
+    checks the uploads made by link itself, one at a time, passes `unpack=False`.
     """
 
-    def __init__(self, config: LeagueConfig, launch: Launch, registry: Registry) -> None:
+    def __init__(
+        self, config: LeagueConfig, launch: Launch, registry: Registry, unpack: bool = True
+    ) -> None:
         self.folder, self.launch, self.registry = launch.folder, launch, registry
         self.config = replace(config, private=(*config.private, os.path.abspath(self.folder)))
         self.date = datetime.now(UTC).date().isoformat()
         _check_output(self.folder, self.config)
         self.league = _opened(self.folder, self.config)
-        self.intake = Intake(self.league, self.config)
-        self.directory = directory_of(self.league, self.config, self.intake)
+        self._as_read = self.config
+        self.read_uploads(unpack)
         _check_anchor_and_scale(self.league, self.config, self.directory.withdrawn)
         self.save()
         self.models = Models(self.league, self.intake.latest, self.folder)
         self.player = RunPlayer(self.league, self.config, launch, registry, self.models)
         self.entered: list[Member] = []
         self.notices: list[str] = []
+
+    def read_uploads(self, unpack: bool) -> None:
+        """Work out whose each entry is, with the uploads that teams have made by link so far."""
+        self.config = with_uploads(self._as_read, self.folder, self.league.members, unpack)
+        self.intake = Intake(self.league, self.config)
+        self.directory = directory_of(self.league, self.config, self.intake)
 
     def save(self) -> None:
         """Write `league.json`, if it has changed."""
@@ -66,6 +76,7 @@ def open_season(
     workers: int | None,
     cluster: str | None,
     registry: Registry,
+    unpack: bool = True,
 ) -> Iterator[Season]:
     """Lock the league's folder and read it. Raises if the config cannot go on with it."""
     check_workers(workers, cluster)
@@ -74,7 +85,8 @@ def open_season(
         settings.terms.refuse_guessable(settings.seed, [entry.entrant for entry in config.entries])
     _refuse_other_folder(folder)
     with locked(folder):
-        yield Season(config, Launch(folder=folder, workers=workers, cluster=cluster), registry)
+        launch = Launch(folder=folder, workers=workers, cluster=cluster)
+        yield Season(config, launch, registry, unpack)
 
 
 def _refuse_other_folder(folder: Path) -> None:

@@ -1,0 +1,152 @@
+"""Processes that do the server's slow work, one call at a time, and end when the server does."""
+
+import os
+import pickle
+import subprocess
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from time import monotonic
+from typing import Any, Generic, TypeVar
+
+from referee._bots.scratch import clear_scratch
+from referee._errors import RefereeError
+from referee._pools.worker import listen, start_worker
+from referee._text import excerpt
+
+T = TypeVar("T")
+
+_CALLS_EACH = 100  # before a process is replaced, so that nothing piles up in it
+_TO_EXIT = 4.0  # seconds
+
+
+class Call(Generic[T]):
+    """A function that is running in a worker. `done` is set once it has ended, however it did."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self.process, self.started = process, monotonic()
+        self.done = threading.Event()
+        self.outcome: T | RefereeError = RefereeError("a worker died")
+        self.stopped = False
+
+    @property
+    def age(self) -> float:
+        return monotonic() - self.started
+
+    def result(self) -> T:
+        """What the function returned. Raises `RefereeError` if it failed or was stopped."""
+        if isinstance(self.outcome, RefereeError):
+            raise self.outcome
+        return self.outcome
+
+
+class Workers:
+    """Starts a process for each call that finds none free, and keeps `spare` of them ready.
+
+    `module` is imported ahead of the first call. Workers that are `humble` give way to the rest.
+    `on_done` is called, from another thread, whenever a call ends.
+    """
+
+    def __init__(
+        self, module: str, on_done: Callable[[], object], spare: int = 0, humble: bool = False
+    ) -> None:
+        self._start = partial(
+            start_worker, f"from {__name__} import main; main({module!r}, {humble})"
+        )
+        self._on_done, self._spare = on_done, spare
+        self._lock = threading.Lock()
+        self._idle = [self._start() for _ in range(spare)]
+        self._calls: dict[Call[Any], int] = {}  # with how many its process has been given
+        self._uses: dict[int, int] = {}
+
+    def call(self, function: Callable[..., T], *arguments: object) -> Call[T]:
+        """Start the function on a copy of the arguments as they are now."""
+        request = pickle.dumps((function, arguments))
+        with self._lock:
+            process = self._idle.pop() if self._idle else self._start()
+            if self._spare and not self._idle:
+                self._idle.append(self._start())
+            call = Call[T](process)
+            self._calls[call] = self._uses.pop(process.pid, 0) + 1
+        threading.Thread(target=self._exchange, args=(call, request), daemon=True).start()
+        return call
+
+    def stop(self, call: Call[Any]) -> None:
+        """Interrupt a call. It is `done` once its process has ended its bots and gone."""
+        with self._lock:
+            if call in self._calls and not call.stopped:
+                call.stopped = True
+                threading.Thread(target=_end, args=(call.process,), daemon=True).start()
+
+    def close(self) -> None:
+        with self._lock:
+            processes = [*self._idle, *(call.process for call in self._calls)]
+            self._idle = []
+            for call in self._calls:
+                call.stopped = True
+        for process in processes:
+            _close_input(process)
+        for process in processes:
+            _end(process)
+
+    def _exchange(self, call: Call[Any], request: bytes) -> None:
+        process, answered = call.process, False
+        assert process.stdin and process.stdout
+        with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
+            process.stdin.write(request)
+            process.stdin.flush()
+            call.outcome, answered = pickle.load(process.stdout), True
+        with self._lock:
+            uses = self._calls.pop(call)
+            is_kept = answered and not call.stopped and uses < _CALLS_EACH
+            if is_kept:
+                self._uses[process.pid] = uses
+                self._idle.append(process)
+        if not is_kept:
+            _end(process)
+            process.stdout.close()
+        call.done.set()
+        self._on_done()
+
+
+def _close_input(process: "subprocess.Popen[bytes]") -> None:
+    assert process.stdin
+    with suppress(OSError):
+        process.stdin.close()
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    _close_input(process)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_TO_EXIT)
+    process.kill()
+    process.wait()
+
+
+def main(module: str, humble: bool) -> None:
+    """Answer the calls that arrive on stdin, until it closes."""
+    if humble and hasattr(os, "nice"):
+        os.nice(10)
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        inbox, answers = listen()
+        import_module(module)
+        while True:
+            pickle.dump(_outcome(*inbox.get()), answers)
+            answers.flush()
+    clear_scratch()
+    os._exit(0)
+
+
+def _outcome(function: Callable[..., T], arguments: tuple[object, ...]) -> T | RefereeError:
+    try:
+        return function(*arguments)
+    except (RefereeError, OSError) as error:
+        return RefereeError(str(error))
+    except Exception as error:  # a bug of ours must not end the contest
+        traceback.print_exc()
+        return RefereeError(f"referee itself failed: {excerpt(repr(error), 200)}")
+    finally:
+        clear_scratch()

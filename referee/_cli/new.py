@@ -5,17 +5,18 @@ import click
 from referee._cli.options import terms_option
 from referee._config.keywords import as_terms
 from referee._config.terms import TERMS
-from referee._jobs.new import ENTRY, new_bot
+from referee._jobs.new import LANGUAGES, new_bot
 
 
 @click.command()
 @click.argument("name")
-@click.option("--lang", type=click.Choice(list(ENTRY)), default="python", show_default=True)
+@click.option("--lang", type=click.Choice(LANGUAGES), default="python", show_default=True)
 @terms_option
 def command(name: str, lang: str, terms: str | None) -> None:
     """Write a working bot and a config into the new folder NAME.
 
-    A Python bot comes as a package that registers NAME when installed, with a test.
+    A Python bot comes as a package that registers NAME when installed, with a test. A bot in
+    another language comes with a description of the protocol.
 
     \b
     Examples:

@@ -11,14 +11,12 @@ from referee._bots.registry import installed
 from referee._bots.terms import Terms
 from referee._config.terms import TERMS, terms_text
 from referee._errors import RefereeError
-from referee._output import (
-    create_files,
-    refuse_existing,
-)
+from referee._output import create_files, refuse_existing
 from referee._text import excerpt
 
 STARTERS = Path(__file__).with_name("starters")
-ENTRY = {"python": "@module@.py", "javascript": "bot", "c": "bot"}
+LANGUAGES = ("python", "javascript", "c", "java", "go", "rust")
+PROTOCOL = "PROTOCOL.md"
 
 
 def new_bot(name: str, lang: str, terms: Terms | None) -> tuple[list[Path], str]:
@@ -34,12 +32,28 @@ def new_bot(name: str, lang: str, terms: Terms | None) -> tuple[list[Path], str]
     module = name.lower().replace("-", "_")
     if keyword.iskeyword(module) or module in sys.stdlib_module_names or find_spec(module):
         module += "_bot"
-    entry = filled(ENTRY[lang], {"module": module})
+    entry = f"{module}.py" if lang == "python" else "bot"
     files = dict(from_templates(STARTERS / lang, {"name": name, "module": module}))
     if terms and (test := f"test_{module}.py") in files:
         files[test] = with_terms(files[test], entry, TERMS)
     files |= practice_files(name, entry, terms)
+    if lang != "python":
+        files[PROTOCOL] = protocol_text()
     return create_files(Path(name), files), f"{name}/{entry}"
+
+
+def starter_files(lang: str) -> dict[str, bytes]:
+    """A starter's bot alone, by file name. Zipped as they are, these files can be handed in."""
+    if lang == "python":
+        files = {"bot.py": dict(from_templates(STARTERS / lang, {"module": "bot"}))["bot.py"]}
+    else:
+        files = dict(from_templates(STARTERS / lang / "bot", {}))
+    return {name: text.encode() for name, text in files.items()}
+
+
+def protocol_text() -> str:
+    """The description of the protocol, in Markdown that links to no other page."""
+    return (STARTERS / PROTOCOL).read_text("utf-8")
 
 
 def practice_files(

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from referee import CALZA, LIAR, Bid, RefereeError
+from referee import CALZA, LIAR, Bid, RefereeError, read_games
+from referee._jobs.new import starter_files
 from referee.testing import check_bot, make_view
-from tests.machine import ROOT, need
-from tests.playing import bot
+from tests.machine import ROOT, need, need_sandbox
+from tests.playing import bot, fault_kinds, tournament
 
 
 @pytest.mark.parametrize(("lang", "tool"), [("javascript", "node"), ("c", "cc")])
@@ -18,10 +19,32 @@ def test_a_new_program_passes_its_checks_and_beats_random(cli, here, lang, tool)
     need(tool)
     cli("new", "fresh", "--lang", lang)
     cli("check", "fresh/bot", "--rules", "{preset: perudo, show: true}", "--seats", 3)
+    assert "min_quantity" in (here / "fresh/PROTOCOL.md").read_text("utf-8")
     config = here / "fresh/tournament.yaml"
     config.write_text(config.read_text().replace("games: 400", "games: 20"))
     ratings = json.loads(cli("tournament", config, "--json").stdout)["ratings"]
     assert ratings[-1]["name"] == "random" and not any(r["faults"] for r in ratings)
+
+
+def test_the_starters_build_in_the_sandbox_and_all_play_the_same_moves(cli, here, write):
+    need_sandbox()
+    tools = {"javascript": "node", "java": "javac", "go": "go", "rust": "rustc"}
+    for lang, tool in tools.items():
+        need(tool)
+        for name, content in starter_files(lang).items():
+            write(f"subs/{lang}/{name}", content.decode())
+    talk = r"""'a \\ "b" \n \x01 é 😀 ]}'"""
+    write("talker.py", bot(f"return view.legal_actions[0], {talk}"))
+    rules = {"preset": "perudo", "show": True, "talk": True, "dice": 3}
+    subs = {"folder": "subs", "challenger": True}
+    limits = {"move": "20s", "startup": "60s"}
+    how = {"format": "gauntlet", "isolation": "sandbox", "limits": limits}
+    run = tournament(subs, "talker.py", rules=rules, **how)
+    assert not fault_kinds(run)
+    played = {lang: [] for lang in tools}
+    for game in read_games(run):
+        played[next(name for name in game.players if name in tools)].append(game.rounds)
+    assert played["javascript"] and all(games == played["javascript"] for games in played.values())
 
 
 def test_a_new_python_bot_is_a_package_that_registers_and_passes_its_test(cli, here):

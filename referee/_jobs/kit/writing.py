@@ -13,7 +13,14 @@ from referee._config.terms import TERMS, handed_in, limits_as_yaml, read_terms, 
 from referee._game.rules import Rules
 from referee._game.words import rules_text
 from referee._jobs.kit.wheel import own_wheel, zipped
-from referee._jobs.new import STARTERS, from_templates, practice_files, with_terms
+from referee._jobs.new import (
+    PROTOCOL,
+    STARTERS,
+    from_templates,
+    practice_files,
+    protocol_text,
+    with_terms,
+)
 from referee._output import (
     create_files,
     refuse_existing,
@@ -46,6 +53,7 @@ def write_kit(config: Path, out: Path) -> tuple[Path, Path]:
         "bot/test_bot.py": with_terms(starter["test_bot.py"], ".", f"../{TERMS}"),
         **practice_files("mine", "bot", terms, settings.scoring),
         **dict(from_templates(_TEMPLATES / "student", words)),
+        PROTOCOL: protocol_text(),
         wheel: packed,
     }
     rivals = [*_house_bots(root.mapping()["bots"])] or [{"bot": "odds"}]

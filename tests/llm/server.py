@@ -30,6 +30,7 @@ class ChatServer(ThreadingHTTPServer):
     """`reply(request)` gives a text, a whole completion, or a status and a body.
 
     `requests` has all that arrived, and `answered` counts the completions among the responses.
+    `heads` has each request's path and headers.
     """
 
     request_queue_size = 128
@@ -39,6 +40,8 @@ class ChatServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.reply = sensible
         self.requests = []
+        self.heads = []
+        self.headers = {"Retry-After-Ms": "1"}
         self.answered = 0
         self.lock = threading.Lock()
 
@@ -66,6 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"key": self.headers["Authorization"]})
+        self.server.heads.append((self.path, str(self.headers)))
         reply = self.server.reply(request)
         reply = completion(reply) if isinstance(reply, str) else reply
         status, body = reply if isinstance(reply, tuple) else (200, reply)
@@ -76,7 +80,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(data)))
-            self.send_header("Retry-After-Ms", "1")
+            for name, value in self.server.headers.items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data)
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -33,6 +34,9 @@ from referee._seats.sandbox.support import require_bubblewrap
 from referee._seats.seat import Match, Seat
 from referee._text import counted, printable
 
+if TYPE_CHECKING:
+    from referee._llm.client import RequestCount
+
 
 @contextmanager
 def open_arena(
@@ -43,19 +47,22 @@ def open_arena(
     workers: int | None = None,
     cluster: str | None = None,
     one_game: bool = False,
+    budgets: "Mapping[str, RequestCount] | None" = None,
 ) -> Iterator["Arena"]:
     """Get these entrants ready. Everything that is started for them ends with the block.
 
     No sandbox shows `private`. Models' answers, and the files that bots write, are kept in the
     folder `run`. Blocks are played by `workers` here, or on a `cluster`. With `one_game` no bot is
-    frozen or tried first, since the game is over before a file could change.
+    frozen or tried first, since the game is over before a file could change. `budgets` has the
+    count for each model whose budget is not for this run alone.
     """
     _refuse_unplayable(entrants, terms, workers, cluster)
     private = (*private, os.path.abspath(run)) if run else private
     with ExitStack() as stack:
         if not one_game:
             entrants = stack.enter_context(frozen(entrants, terms, private))
-        yield Arena(stack, entrants, terms, private, run, workers, cluster, tries=not one_game)
+        where = run, workers, cluster
+        yield Arena(stack, entrants, terms, private, *where, not one_game, budgets or {})
 
 
 @contextmanager
@@ -88,8 +95,9 @@ class Arena:
         workers: int | None,
         cluster: str | None,
         tries: bool,
+        budgets: "Mapping[str, RequestCount]",
     ) -> None:
-        self.terms, self.private = terms, private
+        self.terms, self.private, self._budgets = terms, private, budgets
         self.entrants = {
             e.name: _with_pins(e) if terms.install_requirements else e for e in entrants
         }
@@ -238,9 +246,10 @@ class Arena:
         try:
             with blaming_entrant():
                 if entrant.is_model:
-                    from referee._llm.account import open_account
+                    from referee._llm.client import open_client
 
-                    self.job.accounts[entrant.name] = open_account(entrant, self._run)
+                    shared = self._budgets.get(entrant.name)
+                    self.job.models[entrant.name] = open_client(entrant, self._run, shared)
                 entrant = factory.build(entrant)
                 if self._tries:
                     match = Match(self.terms.rules, 1, (0,) * self.terms.seats)

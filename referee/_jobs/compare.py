@@ -90,9 +90,9 @@ def compare(
     with ExitStack() as stack:
         arena = stack.enter_context(open_arena(entrants, chosen, (), answers, workers, cluster))
         arena.require_all()
-        accounts, sides = arena.job.accounts, names[:2] if question.field else ()
+        models, sides = arena.job.models, names[:2] if question.field else ()
         most = question.most_games
-        announce_calls(accounts, len(names), chosen.rules, chosen.seats, most, sides, at_most=True)
+        announce_calls(models, len(names), chosen.rules, chosen.seats, most, sides, at_most=True)
         if answers:
             again = f"The same command with --seed {seed} reuses them."
             warnings.warn(f"Answers are kept in {answers}. {again}", stacklevel=2)
@@ -112,7 +112,7 @@ def compare(
         llr=comparison.llr,
         faults={name: comparison.faults.kinds[name].total() for name in names},
         seed=seed,
-        usage=usage_of(accounts),
+        usage=usage_of(models),
     )
     lines = [*map(printable, _sentences(comparison)), usage_text(result.usage)]
     return result._told_as("\n".join(filter(None, lines)))

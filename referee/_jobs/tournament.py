@@ -19,7 +19,7 @@ from referee._formats import FORMATS
 from referee._formats.format import Fixture, Format
 from referee._game.records import Game
 from referee._jobs.admission import as_begun, keep_copies, leave_out
-from referee._llm.account import Spent
+from referee._llm.client import RequestCount
 from referee._llm.spending import announce_calls
 from referee._match.block import Block, Job
 from referee._output import (
@@ -52,7 +52,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     cluster: str | None = None
     resume: bool = False
     skip_broken: bool = False
-    spent: dict[str, Spent] = {}  # for the models whose budgets are not for this run alone
+    budgets: dict[str, RequestCount] = {}  # for the models whose budgets outlast this run
 
 
 def run(config: Config, launch: Launch, registry: Registry) -> Results:
@@ -72,9 +72,9 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
             settings = replace(settings, seed=_first_seed(settings))
         settings = as_begun(settings, old, private, folder) if old else settings
         where = folder, launch.workers, launch.cluster
-        arena = stack.enter_context(open_arena(settings.entrants, settings.terms, private, *where))
-        for name in arena.job.accounts.keys() & launch.spent:
-            arena.job.accounts[name].count_against(launch.spent[name])
+        arena = stack.enter_context(
+            open_arena(settings.entrants, settings.terms, private, *where, budgets=launch.budgets)
+        )
         settings, left_out = leave_out(settings, arena, old, launch.skip_broken)
         record = make_record(settings, left_out)
         if old:
@@ -130,7 +130,7 @@ def _announce(settings: Settings, job: Job, tally: Tally) -> int:
             games_per_match=settings.games_per_match,
         )
     per_match = settings.games_per_match
-    announce_calls(job.accounts, among, job.rules, settings.seats, games, sides, False, per_match)
+    announce_calls(job.models, among, job.rules, settings.seats, games, sides, False, per_match)
     return games
 
 

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._arena import Arena
 from referee._bots.entrant import Entrant
 from referee._bots.store import load_entrant
 from referee._formats.format import Table
 from referee._league.intake.entry import Entry
 from referee._league.state import League, split_label
-from referee._llm.account import Spent
+from referee._llm.client import RequestCount
 from referee._llm.options import playing_options, with_running_options
 
 _REMEDY = "update the league again, which has a new budget, or raise the option budget"
@@ -24,7 +23,7 @@ class Models:
     def __init__(self, league: League, listed: Mapping[str, Entry], folder: Path) -> None:
         self._league, self._folder = league, folder
         self._listed = {name: e.entrant for name, e in listed.items() if e.entrant.is_model}
-        self._spent: defaultdict[str, Spent] = defaultdict(lambda: Spent(remedy=_REMEDY))
+        self._counts = defaultdict[str, RequestCount](lambda: RequestCount(remedy=_REMEDY))
         self._stored: dict[str, Entrant | None] = {}
 
     def among(self, labels: Iterable[str]) -> set[str]:
@@ -39,13 +38,13 @@ class Models:
         """These stored versions, each model with the address, key and budget that it has now."""
         return [self._reachable(entrant.name) or entrant for entrant in entrants]
 
-    def budgets(self, labels: Iterable[str]) -> dict[str, Spent]:
-        return {label: self._spent[split_label(label)[0]] for label in self.among(labels)}
+    def budgets(self, labels: Iterable[str]) -> dict[str, RequestCount]:
+        """What each model among these versions has sent in this update."""
+        return {label: self._counts[split_label(label)[0]] for label in self.among(labels)}
 
-    def count_calls(self, arena: Arena, labelled: bool) -> None:
-        """Charge the calls with which an arena tried its models."""
-        for name, account in arena.job.accounts.items():
-            account.count_against(self._spent[split_label(name)[0] if labelled else name])
+    def budgets_by_name(self) -> dict[str, RequestCount]:
+        """The same for each model that the config lists, which may have no version yet."""
+        return {name: self._counts[name] for name in self._listed}
 
     def first_run(self, tables: list[Table]) -> list[Table]:
         """The tables that seat the same models, so that a run which stops holds up no others."""

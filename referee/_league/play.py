@@ -129,7 +129,9 @@ class RunPlayer:
             listed_tables=tuple(plan.tables),
         )
         budgets = self._models.budgets(labels)
-        launch = replace(self._launch, folder=folder, resume=True, skip_broken=True, spent=budgets)
+        launch = replace(
+            self._launch, folder=folder, resume=True, skip_broken=True, budgets=budgets
+        )
         config = Config(settings, self._config.name, self._config.private)
         members = [league.members[split_label(label)[0]] for label in labels]
         try:
@@ -159,8 +161,7 @@ class RunPlayer:
     def _try_to_start(self, members: Iterable[Member]) -> bool:
         """Mark each of these as stalled or not. Returns whether they all start."""
         by_label = {member.label: member for member in members}
-        with start(self._entrants(by_label), self._config) as arena:
-            self._models.count_calls(arena, labelled=True)
+        with start(self._entrants(by_label), self._config, self._models.budgets(by_label)) as arena:
             for label, member in by_label.items():
                 fault = arena.failed.get(label)
                 bot = arena.entrants[label].snapshot

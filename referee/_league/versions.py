@@ -23,6 +23,7 @@ from referee._league.similarity.moves import moves_hash
 from referee._league.similarity.statements import house_bot_in
 from referee._league.state import Failure, League, Member, Version, split_label
 from referee._league.trial import trial
+from referee._llm.client import RequestCount
 from referee._llm.options import playing_options
 from referee._match.seeds import derive
 from referee._text import printable, printable_lines
@@ -67,8 +68,7 @@ def take_in(
                 folder,
             )
         ]
-        with start(changed, config) as arena:
-            models.count_calls(arena, labelled=False)
+        with start(changed, config, models.budgets_by_name()) as arena:
             refuse(arena.failed)
             accepted = []
             for member in (league.members[entrant.name] for entrant in arena.ready):
@@ -156,9 +156,11 @@ def add_version(member: Member, version: Version) -> None:
     member.refused = member.stalled = None
 
 
-def start(entrants: list[Entrant], config: LeagueConfig) -> AbstractContextManager[Arena]:
+def start(
+    entrants: list[Entrant], config: LeagueConfig, budgets: Mapping[str, RequestCount] | None = None
+) -> AbstractContextManager[Arena]:
     """Start these entrants as the league's runs would."""
-    return open_arena(entrants, config.settings.terms, config.private)
+    return open_arena(entrants, config.settings.terms, config.private, budgets=budgets)
 
 
 def stored_entrants(league: League, labels: Iterable[str], folder: Path) -> list[Entrant]:

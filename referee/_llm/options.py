@@ -1,5 +1,6 @@
 """The options of the `llm` bot."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
@@ -18,6 +19,7 @@ DEFAULT_KEY = "OPENAI_API_KEY"
 
 # These say how the model is reached and paid for, so they may change when a run is resumed.
 _RUNNING = ("base_url", "api_key_env", "budget", "timeout", "retries", "price")
+_VERSION_ONLY = re.compile(r"((api[-_]?)?version=[\w.-]+)?", re.IGNORECASE)
 _EXPECTED = {
     "model": "the endpoint's name for the model",
     "base_url": "the endpoint's address, such as http://localhost:11434/v1",
@@ -97,9 +99,17 @@ def read_options(given: Mapping[str, Any]) -> ModelOptions:
                 raise RefereeError(
                     f"the option {each.name} must be {_EXPECTED[each.name]}"
                 ) from None
-    address = urlsplit(ours["base_url"])
-    if address.username or address.password or address.query:
-        raise RefereeError(f"base_url must hold no login or query; {_REFUSED['api_key']}")
+    try:
+        address = urlsplit(ours["base_url"])
+    except ValueError:
+        raise RefereeError(f"the option base_url must be {_EXPECTED['base_url']}") from None
+    if address.username or address.password:
+        raise RefereeError(f"base_url must hold no login; {_REFUSED['api_key']}")
+    if not _VERSION_ONLY.fullmatch(address.query):
+        raise RefereeError(
+            "base_url is stored with the run, so its query may hold only api-version. "
+            f"If the rest is a key, {_REFUSED['api_key']}"
+        )
     return ModelOptions(**ours, sampling=sampling)
 
 
@@ -117,7 +127,7 @@ def with_running_options(entrant: Entrant, now: Entrant) -> Entrant:
 
 
 def key_variables(entrants: Iterable[Entrant]) -> tuple[str, ...]:
-    """The environment variables that hold these entrants' keys."""
+    """The environment variables that may hold these entrants' keys."""
     models = [entrant for entrant in entrants if entrant.is_model]
     return tuple(str(model.options.get("api_key_env") or DEFAULT_KEY) for model in models)
 

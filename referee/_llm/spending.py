@@ -8,7 +8,7 @@ from random import Random
 from referee._game.actions import LIAR
 from referee._game.rules import Rules
 from referee._game.state import ACT, SHOW, GameState
-from referee._llm.account import Account
+from referee._llm.client import ModelClient
 from referee._llm.history import History
 from referee._llm.options import ModelOptions, Price
 from referee._llm.prompt import messages_for
@@ -30,7 +30,7 @@ def calls_per_game(rules: Rules, seats: int) -> float:
 
 
 def announce_calls(
-    accounts: Mapping[str, Account],
+    clients: Mapping[str, ModelClient],
     entrants: int,
     rules: Rules,
     seats: int,
@@ -43,7 +43,7 @@ def announce_calls(
 
     `challengers` are given where every table has exactly one of them.
     """
-    for name, account in accounts.items():
+    for name, client in clients.items():
         if not challengers:
             share = seats / entrants
         elif name in challengers:
@@ -51,22 +51,21 @@ def announce_calls(
         else:
             share = (seats - 1) / (entrants - len(challengers))
         calls = int(_roughly(games * share * calls_per_game(rules, seats)))
-        budget, made = account.options.budget, account.usage.calls
+        budget, made = client.options.budget, client.requests
         notice = f"{printable(name)} will make {'up to ' * at_most}roughly {counted(calls, 'call')}"
         notice += f" in all, and has made {made:,}" if made > 1 else ""
-        notice += f"; its budget is {budget:,}" if budget else "; it has no budget"
-        if price := account.options.price or _charged(account.usage):
-            sent = _prompt_length(account.options, rules, seats, games_per_match) / _TOKEN
-            received = _reply_tokens(account)
+        notice += f"; its budget is {budget:,}" if budget else ""
+        if price := client.options.price or _charged(client.usage):
+            sent = _prompt_length(client.options, rules, seats, games_per_match) / _TOKEN
+            received = _reply_tokens(client)
             cost = money(_roughly(calls * price.of(sent, received)))
             notice += f"; they will cost roughly {cost}, at {counted(received, 'token')} a reply"
-        account.announced = True
         warnings.warn(notice, stacklevel=1)
 
 
-def usage_of(accounts: Mapping[str, Account]) -> dict[str, Usage]:
+def usage_of(clients: Mapping[str, ModelClient]) -> dict[str, Usage]:
     """What these models have spent so far."""
-    return {name: account.usage for name, account in accounts.items()}
+    return {name: client.usage for name, client in clients.items()}
 
 
 def usage_text(usage: Mapping[str, Usage]) -> str:
@@ -138,10 +137,10 @@ def _charged(usage: Usage) -> Price | None:
     return Price(price, price)
 
 
-def _reply_tokens(account: Account) -> int:
-    if account.usage.calls > 1:  # the first is only a greeting
-        return account.usage.tokens_out // (account.usage.calls - 1)
-    limits = map(account.options.sampling.get, ("max_tokens", "max_completion_tokens"))
+def _reply_tokens(client: ModelClient) -> int:
+    if client.usage.calls > 1:  # the first is only the trial call
+        return client.usage.tokens_out // (client.usage.calls - 1)
+    limits = map(client.options.sampling.get, ("max_tokens", "max_completion_tokens"))
     return min([_REPLY, *(limit for limit in limits if isinstance(limit, int) and limit > 0)])
 
 

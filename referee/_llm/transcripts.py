@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -22,7 +23,10 @@ from referee._llm.options import playing_options
 from referee._text import excerpt, printable
 
 FOLDER = "transcripts"
-START_UP = "start-up"  # in place of a game's name, for the call that tries the key and the model
+REQUESTS = "requests.jsonl"
+START_UP = "start-up"  # in place of a game's name, for the calls that give no move
+
+_Line = TypeVar("_Line")
 
 
 class GameId(Struct, frozen=True):
@@ -51,6 +55,11 @@ class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reply: Completion
     cost: float | None = None
     problem: str = ""
+
+
+class _RequestTotal(Struct):
+    entrant: str
+    requests: int
 
 
 class Usage(Struct):
@@ -125,24 +134,44 @@ def position_name(view: View) -> str:
 
 
 def keep(run: Path, game: str, exchange: Exchange) -> None:
-    path = run / FOLDER / f"{game}.jsonl"
+    """Add a call to a game's transcript. Raises `Paused` if it cannot be written."""
+    _append(run / FOLDER / f"{game}.jsonl", exchange)
+
+
+def kept(run: Path, game: str) -> Iterator[Exchange]:
+    """A game's exchanges, oldest first."""
+    return _read(run / FOLDER / f"{game}.jsonl", Exchange)
+
+
+def keep_request_count(run: Path, entrant: str, requests: int) -> None:
+    """Record how many requests an entrant has sent in this run, answered or not."""
+    _append(run / REQUESTS, _RequestTotal(entrant, requests))
+
+
+def requests_sent(run: Path | None, entrant: str) -> int:
+    """The latest count that was recorded for this entrant."""
+    totals = _read(run / REQUESTS, _RequestTotal) if run else ()
+    return {total.entrant: total.requests for total in totals}.get(entrant, 0)
+
+
+def _append(path: Path, line: Struct) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-            torn = file.read(1) not in (b"", b"\n")  # by a kill in mid-line
+            unfinished = file.read(1) not in (b"", b"\n")  # after a kill in mid-line
             file.seek(0, os.SEEK_END)
-            file.write(b"\n" * torn + msgspec.json.encode(exchange) + b"\n")
+            file.write(b"\n" * unfinished + msgspec.json.encode(line) + b"\n")
     except OSError as error:
         raise Paused(f"cannot write {printable(str(path))}: {error.strerror}") from None
 
 
-def kept(run: Path, game: str) -> Iterator[Exchange]:
-    """A game's exchanges, oldest first. A damaged line is passed over."""
-    with suppress(FileNotFoundError), (run / FOLDER / f"{game}.jsonl").open("rb") as file:
+def _read(path: Path, kind: type[_Line]) -> Iterator[_Line]:
+    """Each line of a file that may not exist. A damaged line is passed over."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
         for line in file:
             with suppress(ValueError, msgspec.DecodeError):
-                yield msgspec.json.decode(line, type=Exchange)
+                yield msgspec.json.decode(line, type=kind)
 
 
 def read_usage(*runs: Path | None) -> dict[str, Usage]:

@@ -22,7 +22,7 @@ from referee._seats.guarded import STRIKES
 from referee._seats.seat import Match, Seat, Thinking
 
 if TYPE_CHECKING:
-    from referee._llm.account import Account
+    from referee._llm.client import ModelClient
 
 DETAIL_LENGTH = 4000  # characters of traceback or stderr kept with one fault
 
@@ -38,10 +38,10 @@ class Job(Struct, frozen=True):
     entrants: dict[str, Entrant]
     hidden: tuple[str, ...]  # paths that no sandbox shows, except to the bot that owns them
     secrets: tuple[str, ...] = ()  # environment variables that no bot's process inherits
-    accounts: "dict[str, Account]" = {}  # of its models, with which it stays in this process
+    models: "dict[str, ModelClient]" = {}  # a job that has any stays in this process
 
     def factory(self) -> SeatFactory:
-        return SeatFactory(self.isolation, self.limits, self.hidden, self.secrets, self.accounts)
+        return SeatFactory(self.isolation, self.limits, self.hidden, self.secrets, self.models)
 
 
 class Block(Struct, frozen=True):

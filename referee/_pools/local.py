@@ -46,10 +46,10 @@ def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | N
     """
     guests = [e for e in job.entrants.values() if is_inline_guest(e, job.isolation)]
     cores = 1 if guests else usable_cores()
-    if not job.accounts and (workers or min(cores, blocks or cores)) == 1:
+    if not job.models and (workers or min(cores, blocks or cores)) == 1:
         return InProcessPool(job, warm)
     warm.release(*job.entrants)
-    if not job.accounts:
+    if not job.models:
         return LocalPool(job, workers or cores)
     from referee._pools.threads import MATCHES_AT_ONCE, ThreadPool
 

@@ -29,7 +29,7 @@ class ThreadPool(Pool):
         super().__init__()
         self._job = job
         self._matches = matches
-        self._accounts = job.accounts
+        self._models = job.models
         self._cores = threading.Semaphore(cores)
         self._running: list[Future[Played]] = []
         self._players: set[BlockPlayer] = set()
@@ -37,8 +37,8 @@ class ThreadPool(Pool):
         self._lock = threading.Lock()
         self._games = 0  # over, and not yet handed back
         self._stopped = False
-        for account in self._accounts.values():
-            account.waiting = self._off_core
+        for model in self._models.values():
+            model.waiting = self._off_core
 
     def play(self, blocks: Iterable[Block]) -> Iterator[Played]:
         started: deque[list[Future[Played]]] = deque()  # the parts of each block, in order
@@ -68,13 +68,13 @@ class ThreadPool(Pool):
     def close(self) -> None:
         self._stop()
         wait(self._running, _GRACE)
-        for account in self._accounts.values():
-            account.close()
+        for model in self._models.values():
+            model.close()
         for player in list(self._players):
             player.close()
 
     def _parts(self, block: Block) -> list[Callable[[], Played]]:
-        if self._accounts.keys().isdisjoint(block.seating):
+        if self._models.keys().isdisjoint(block.seating):
             return [partial(self._play_block, block)]
         return [partial(self._play_match, block, n) for n in range(len(block.seating))]
 
@@ -82,8 +82,8 @@ class ThreadPool(Pool):
         """How many may be unfinished. A small budget should finish a few, and not start many."""
         seats = len(block.seating)
         limit = max(1, _HELD * self._matches // seats)
-        for name in self._accounts.keys() & block.seating:
-            if budget := self._accounts[name].options.budget:
+        for name in self._models.keys() & block.seating:
+            if budget := self._models[name].options.budget:
                 calls = seats * block.games * calls_per_game(self._job.rules, seats)
                 limit = min(limit, max(1, int(budget / calls / 2)))
         return limit
@@ -125,11 +125,11 @@ class ThreadPool(Pool):
         if error := next(filter(None, (future.exception() for future in parts)), None):
             self._stop()
             # Calls under way are paid for, so they get the time of one try to arrive and be kept.
-            patience = max(account.options.timeout for account in self._accounts.values())
+            patience = max(model.options.timeout for model in self._models.values())
             for _ in range(int(patience / _TICK) + 1):
                 if not wait(self._running, _TICK).not_done:
                     break
-            error.add_note(usage_text(usage_of(self._accounts)))
+            error.add_note(usage_text(usage_of(self._models)))
             raise error
         played = whole_block([future.result() for future in parts])
         with self._lock:
@@ -138,8 +138,8 @@ class ThreadPool(Pool):
 
     def _stop(self) -> None:
         self._stopped = True
-        for account in self._accounts.values():
-            account.stop("the run has been stopped")
+        for model in self._models.values():
+            model.stop("the run has been stopped")
 
     def _check_stopped(self) -> None:
         if self._stopped:

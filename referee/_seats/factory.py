@@ -25,7 +25,7 @@ from referee._seats.sandbox.support import require_bubblewrap
 from referee._seats.seat import Match, Seat, Start
 
 if TYPE_CHECKING:
-    from referee._llm.account import Account
+    from referee._llm.client import ModelClient
 
 BUILD_SECONDS = 120
 _BUILD_MEMORY = 2 * 2**30
@@ -45,8 +45,8 @@ class SeatFactory:
     """Seats entrants, each in one match at a time. An entrant's own isolation and limits win.
 
     `hidden` are the paths that a sandbox must not show, except to the bot that owns them.
-    `secrets` are the environment variables that no bot's process may inherit. `accounts` are
-    those of the models, by name.
+    `secrets` are the environment variables that no bot's process may inherit. `models` are
+    the clients of the language models, by name.
     """
 
     def __init__(
@@ -55,12 +55,12 @@ class SeatFactory:
         limits: Limits,
         hidden: Iterable[str] = (),
         secrets: Iterable[str] = (),
-        accounts: "Mapping[str, Account] | None" = None,
+        models: "Mapping[str, ModelClient] | None" = None,
     ) -> None:
         self._isolation = isolation
         self._limits = limits
         self._hidden, self._secrets = frozenset(hidden), frozenset(secrets)
-        self._accounts = {} if accounts is None else accounts
+        self._models = {} if models is None else models
         self._sources: dict[str, InlineSource] = {}
         self._launchers: dict[str, Launcher] = {}
         self._builds: list[tempfile.TemporaryDirectory[str]] = []
@@ -80,7 +80,7 @@ class SeatFactory:
         if entrant.is_model:
             from referee._seats.model import ModelSeat
 
-            return ModelSeat(self._accounts[name], match)
+            return ModelSeat(self._models[name], match)
         if bot.runs == "inside" or is_inline_guest(entrant, self._isolation):
             if name not in self._sources:
                 self._sources[name] = inline_source(bot)

@@ -10,8 +10,8 @@ from referee._bots.fault import Cause, Fault
 from referee._game.actions import Action, Answer, IllegalMove
 from referee._game.records import NOTE_LENGTH, Game, Round
 from referee._game.view import View
-from referee._llm.account import Account
 from referee._llm.answer import Unreadable, has_whole_answer, llm_answer, said_aloud
+from referee._llm.client import ModelClient
 from referee._llm.completion import Completion
 from referee._llm.endpoint import Messages
 from referee._llm.history import History
@@ -27,11 +27,11 @@ class ModelSeat(Seat):
     This is the referee's own code, so unlike any bot it may raise `Paused`, which stops the run.
     """
 
-    def __init__(self, account: Account, match: Match) -> None:
+    def __init__(self, client: ModelClient, match: Match) -> None:
         self.thinking = Thinking()
-        remembers = ["round_end", "game_end"] * (account.options.memory != "round")
+        remembers = ["round_end", "game_end"] * (client.options.memory != "round")
         self.handles = frozenset({"calza_offer", "show", *remembers})
-        self._account = account
+        self._client = client
         self._games = (GameId(deal, match.players) for deal in match.deals)
         self._game: GameId | None = None
         self._file = ""
@@ -41,8 +41,8 @@ class ModelSeat(Seat):
     def begin_game(self) -> None:
         self._game = game = next(self._games, None)
         self._file = game_name(game.deal, game.players) if game else ""
-        self._kept = self._account.kept(self._file) if game else {}
-        if self._account.options.memory == "game":
+        self._kept = self._client.kept(self._file) if game else {}
+        if self._client.options.memory == "game":
             self._history = History()
 
     def round_end(self, round: Round) -> None:
@@ -62,7 +62,7 @@ class ModelSeat(Seat):
         return int(self._ask(view))
 
     def _ask(self, view: View) -> Any:
-        options, started = self._account.options, perf_counter()
+        options, started = self._client.options, perf_counter()
         reasons, quoting = "", True
         for attempt in range(1, options.attempts + 1):
             history = self._history.text(view, quoting)
@@ -95,9 +95,11 @@ class ModelSeat(Seat):
         """The kept call for this question, or else a new one."""
         kept = self._kept.get((position_name(view), attempt))
         # A position's name leaves out the earlier rounds, which a resume may play differently.
-        if kept and (self._account.options.memory == "round" or kept.messages == messages):
+        if kept and (self._client.options.memory == "round" or kept.messages == messages):
             return kept
-        return self._account.ask(self._file, messages, partial(_judged, self._game, view, attempt))
+        return self._client.ask(
+            self._file, messages, None, partial(_judged, self._game, view, attempt)
+        )
 
 
 def _answer(view: View, reply: Completion) -> Answer:

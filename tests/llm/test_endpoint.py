@@ -2,7 +2,8 @@
 
 import pytest
 
-from referee._llm.endpoint import Endpoint, Paused, Refused
+from referee import RefereeError, play
+from referee._llm.endpoint import Endpoint, Outage
 from referee._llm.options import read_options
 from tests.llm.server import completion
 
@@ -10,7 +11,7 @@ from tests.llm.server import completion
 def ask(server, reply, **options):
     server.reply = lambda request: reply
     endpoint = Endpoint(read_options(server.entrant(**options)["options"]))
-    return endpoint.ask([{"role": "user", "content": "Your move."}])
+    return endpoint.send([{"role": "user", "content": "Your move."}])
 
 
 @pytest.mark.parametrize(
@@ -27,9 +28,11 @@ def ask(server, reply, **options):
     ],
 )
 def test_trouble_with_status_200_is_an_outage_with_all_its_retries(server, reply, cause):
-    with pytest.raises(Paused, match=cause) as raised:
-        ask(server, reply, retries=5)
-    assert not isinstance(raised.value, Refused)
+    with pytest.raises(Outage, match=cause):
+        ask(server, reply)
+    server.requests.clear()
+    with pytest.raises(RefereeError, match=cause):
+        play([server.entrant(retries=5), "odds"])
     assert len(server.requests) == 6
 
 

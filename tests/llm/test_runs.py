@@ -21,7 +21,7 @@ from tests.llm.server import ChatServer, completion, sensible
 from tests.machine import REFEREE, ROOT, need_sandbox
 from tests.playing import bot, fault_kinds, fault_reports, log, tournament
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(will make|has no budget):UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.*will make:UserWarning")
 
 KEY = "sk-not-a-real-key-123"
 SMALL = {"rules": {"dice": 2}, "games": 8, "games_per_match": 2}
@@ -128,7 +128,7 @@ def test_a_stall_or_a_refused_connection_stops_the_run(server):
     released = threading.Event()
     server.after_start_up(lambda request: released.wait(30) and "late")
     with pytest.raises(RefereeError, match="stalled"):
-        small(server.entrant(timeout=1))
+        small(server.entrant(timeout=0.3))
     released.set()
 
 
@@ -199,7 +199,7 @@ def test_a_wrong_key_or_model_is_found_before_game_one(server, here, monkeypatch
     monkeypatch.setenv("MY_KEY", KEY)
     server.reply = lambda request: (status, {"error": {"message": f"no use: {KEY}"}})
     with pytest.raises(RefereeError, match=f"(?s)cannot start.*{remedy}") as raised:
-        small(server.entrant(api_key_env="MY_KEY", retries=5), out="run")
+        small(server.entrant(api_key_env="MY_KEY", budget=9, retries=5), out="run")
     assert KEY not in str(raised.value)
     assert (len(server.requests), (here / "run/run.json").exists()) == (1, False)
 
@@ -238,9 +238,8 @@ def test_the_key_reaches_the_endpoint_and_no_file_or_rival(server, write, monkey
     write("rival.py", bot("assert 'OPENAI_API_KEY' not in os.environ"))
     server.reply = lambda request: f"Your key is {KEY}.\n{sensible(request)}"
     limits = {"move": "20s", "startup": "60s"}
-    run = small(
-        server.entrant(), "rival.py", games=2, isolation=isolation, limits=limits, workers=2
-    )
+    model = server.entrant(api_key_env="OPENAI_API_KEY", budget=99)
+    run = small(model, "rival.py", games=2, isolation=isolation, limits=limits, workers=2)
     assert not fault_kinds(run)
     assert {request["key"] for request in server.requests} == {f"Bearer {KEY}"}
     assert not [p for p in run.folder.rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()]

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from itertools import count
 
 import pytest
+import yaml
 
-from referee import read_games, run_tournament
+from referee import RefereeError, read_games, run_tournament
 from tests.llm.server import completion, sensible
 from tests.machine import ROOT
 from tests.playing import log, tournament
@@ -58,7 +59,7 @@ def test_with_a_price_the_estimate_and_the_results_are_in_money(server, memory):
         return completion(sensible(request)) | {"usage": tokens}
 
     server.reply = reply
-    model = server.entrant(price={"in": 3, "out": 15}, max_tokens=50, memory=memory)
+    model = server.entrant(price={"in": 3, "out": 15}, budget=999, max_tokens=50, memory=memory)
     with pytest.warns(UserWarning, match="will cost") as said:
         used = usage(tournament(model, "odds", **SHORT))
     assert used["cost"] == pytest.approx((3 * used["tokens_in"] + 15 * used["tokens_out"]) / 1e6)
@@ -73,6 +74,12 @@ def test_a_run_that_a_release_left_in_mid_block_resumes_without_paying_twice(nam
     config = json.loads((stored / "config.json").read_bytes())
     config["bots"][0]["options"]["base_url"] = server.url
     shutil.copytree(stored / "run", here / "run")
+    if "price" in config["bots"][0]["options"]:
+        with pytest.raises(RefereeError, match="budget: 1007, which includes the 7") as raised:
+            run_tournament(config, out="run", resume=True, workers=1)
+        config["bots"][0]["options"] |= yaml.safe_load(
+            re.search(r"budget: \d+", str(raised.value))[0]
+        )
     run = run_tournament(config, out="run", resume=True, workers=1)
     assert log(run) == (stored / "whole.jsonl").read_bytes()
     assert usage(run)["calls"] == int((stored / "calls.txt").read_bytes())

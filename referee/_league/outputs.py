@@ -8,7 +8,7 @@ from referee._league.grades import write_grades
 from referee._league.grading import Grade
 from referee._league.job import Updated
 from referee._league.notices import NOTICES, Notices, faulty
-from referee._league.pages.site import Pages
+from referee._league.pages.write import write_pages
 from referee._league.season import Season
 from referee._league.sheets import as_results, standings_json, write_sheets
 from referee._league.similarity.copies import write_copies
@@ -32,7 +32,7 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
     results = as_results(league, standings, config.settings)
     write_sheets(league, directory, results, folder)
     study_versions(league, standings, directory.withdrawn, folder, season.launch.workers)
-    Pages(league, directory, standings, player.archive, config, grades, folder).write()
+    write_pages(season, standings, grades)
     # Last, so that the memory which the house bots keep is not added to the peak.
     copies = write_copies(league, config, directory.placement.ever, season.registry, folder)
     season.save()

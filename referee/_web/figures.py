@@ -6,20 +6,19 @@ from math import ceil, floor, log10
 
 from msgspec import Struct
 
-from referee._formats.format import Pairing, Standings
 from referee._game.words import percent
-from referee._ratings.table import Rating, Score, is_tied, points_text
+from referee._ratings.table import Rating, is_tied
 from referee._ratings.tally import Tally
 from referee._runs.results import ranked
+from referee._web.ranking import Measure, figure_of
 
 WIDEST_HEAT_MAP = 64
-_PAIRINGS = 2000
 _WIDEST_MARGIN = 1000  # Elo; a few games give intervals that would flatten every other
 _STRAGGLING = 400  # Elo
 
 
 class Board(Struct, frozen=True):
-    """One group's leaderboard, on an axis of Elo, or of points where there is `scoring`.
+    """One group's leaderboard, on an axis of the figure that ranks it.
 
     `tied` are those whom the games cannot tell from the entrant in the next row.
     """
@@ -27,14 +26,7 @@ class Board(Struct, frozen=True):
     rows: list[tuple[int, Rating]]
     ticks: list[float]
     tied: set[str]
-    scoring: Sequence[float]
-
-    def figure(self, rating: Rating) -> Score:
-        """What the rows are ordered by, with its interval."""
-        return _figure(rating)
-
-    def text(self, figure: float) -> str:
-        return points_text(figure, self.scoring) if self.scoring else f"{figure:.0f}"
+    measure: Measure
 
     def ties_of(self, row: int) -> list[str]:
         """The neighbours whom the games cannot tell from the entrant in this row."""
@@ -56,25 +48,19 @@ class Cell(Struct, frozen=True):
     games: int
 
 
-def boards(ratings: Sequence[Rating], scoring: Sequence[float]) -> list[Board]:
+def boards(ratings: Sequence[Rating], measure: Measure) -> list[Board]:
     groups = [list(rows) for _, rows in groupby(ranked(ratings), lambda row: row[1].group)]
-    return [_board(rows, scoring) for rows in groups]
+    return [_board(rows, measure) for rows in groups]
 
 
-def _board(rows: list[tuple[int, Rating]], scoring: Sequence[float]) -> Board:
+def _board(rows: list[tuple[int, Rating]], measure: Measure) -> Board:
     ratings = [rating for _, rating in rows]
-    return Board(rows, _ticks(ratings, scoring), {r.name for r in ratings if is_tied(r)}, scoring)
+    return Board(rows, _ticks(ratings, measure), {r.name for r in ratings if is_tied(r)}, measure)
 
 
 def heat_map(tally: Tally, names: Sequence[str]) -> list[list[Cell | None]]:
     """How often each name finished above each other. None where they never met."""
     return [[_cell(*tally.head_to_head(name, rival)) for rival in names] for name in names]
-
-
-def last_rounds(standings: Standings | None) -> list[tuple[str, list[Pairing]]]:
-    """A format's rounds: all of them, unless a long Swiss would swell the page."""
-    rounds = list(standings.rounds.items()) if standings else []
-    return rounds[-(_PAIRINGS // len(rounds[0][1])) :] if rounds else []
 
 
 def _cell(score: float, games: int) -> Cell | None:
@@ -89,23 +75,17 @@ def round_step(span: float, most: int) -> float:
     return next(step * power for step in (1, 2, 5, 10) if span <= most * step * power)
 
 
-def _ticks(ratings: Sequence[Rating], scoring: Sequence[float]) -> list[float]:
-    if scoring:
-        scores = [*map(_figure, ratings)]
+def _ticks(ratings: Sequence[Rating], measure: Measure) -> list[float]:
+    if measure.kind != "elo":
+        scores = [*map(figure_of, ratings)]
         low, high = min(s.low for s in scores), max(s.high for s in scores)
-        low = min(low, high - (max(scoring) - min(scoring)) / 20)
+        low = min(low, high - measure.span / 20)
     else:
         ratings = _without_stragglers(ratings)
         low = min(max(r.low, r.elo - _WIDEST_MARGIN) for r in ratings) - 3
         high = max(min(r.high, r.elo + _WIDEST_MARGIN) for r in ratings) + 3
     step = round_step(high - low, 6)
     return [n * step for n in range(floor(low / step), ceil(high / step) + 1)]
-
-
-def _figure(r: Rating) -> Score:
-    if r.score is None or r.score_low is None or r.score_high is None:
-        return Score(r.elo, r.low, r.high)
-    return Score(r.score, r.score_low, r.score_high)
 
 
 def _without_stragglers(ratings: Sequence[Rating]) -> Sequence[Rating]:

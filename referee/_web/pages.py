@@ -14,9 +14,9 @@ from referee._bots.registry import installed
 from referee._config.rules import describe_rules
 from referee._game.rules import Rules
 from referee._game.words import percent, rules_text
-from referee._ratings.table import points_text
 from referee._text import counted, printable
 from referee._web.names import short_names
+from referee._web.ranking import figure_of, percent_range
 
 _HERE = Path(__file__).absolute().parent
 _FOLDERS = re.compile(r"""(?<=['"])/[^'"]*/|(?<![\w.:/])/(?:[^\s'"/]+/)+|\b[A-Z]:\\[^'"]*\\""")
@@ -35,7 +35,8 @@ def _templates(folder: Path) -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     templates.filters |= {"counted": counted, "percent": percent, "thousands": "{:,}".format}
-    templates.filters["points"] = points_text
+    templates.filters["figure"] = figure_of
+    templates.globals["percent_range"] = percent_range
     return templates
 
 
@@ -52,7 +53,7 @@ def render(
     A template or part from another package is given by its absolute path. `names` are those of
     the entrants on the page, which `short` then maps to labels for narrow places.
     """
-    style, script, digest = _bundle(tuple(parts))
+    style, script, digest = _bundle(tuple(dict.fromkeys(parts)))
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         f"img-src data:; connect-src {connect}; base-uri 'none'; form-action 'none'"

@@ -152,7 +152,7 @@ def round_as_seen(told: ToldRound, names: Sequence[str]) -> PageRound:
     return round
 
 
-def is_talk(move: Move, rules: Rules) -> bool:
+def is_talk(move: Move | PageMove, rules: Rules) -> bool:
     """Whether the table heard this move's note. A fault's note is the referee's own."""
     return rules.talk and not move.kind
 

@@ -16,15 +16,13 @@ from referee._human_session import PERSON, HumanSession
 from referee._match.seeds import derive
 from referee._web.browser_seat import BrowserSeat, PostedMove
 from referee._web.pages import render
-from referee._web.viewer import game_page, page_game
+from referee._web.parts import SEATS
+from referee._web.viewer import game_page, page_game, with_private_text
 
 _LOOPBACK = "127.0.0.1"
 _PARTS = (
-    "base.css",
-    "table.css",
+    *SEATS,
     "play.css",
-    "dice.js",
-    "table.js",
     "cookies.js",
     "record.js",
     "help.js",
@@ -116,8 +114,8 @@ def _app(session: HumanSession, person: BrowserSeat, port: int) -> Flask:
         if not 1 <= number <= len(session.games):
             abort(404)
         game = session.games[number - 1]
-        faults = session.diagnostics.messages(number)
-        return game_page(game, page_game(number, game, faults, review=game.players[:1]))
+        drawn = page_game(number, game, review=game.players[:1])
+        return game_page(game, with_private_text(drawn, game, session.diagnostics.messages(number)))
 
     return app
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from types import MappingProxyType
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,16 +12,16 @@ from referee._game.words import finish_text
 from referee._jobs.move_costs import review_game
 from referee._llm.transcripts import declined_offers, reasoning
 from referee._match.block import FaultReport
+from referee._output import Output
 from referee._runs.diagnostics import diagnostics_of, with_line
-from referee._runs.files import write_whole
 from referee._runs.log import Log
+from referee._runs.record import RunRecord, read_record
 from referee._text import printable, printable_lines
-from referee._web.pages import render, script_json, without_folders
+from referee._web.pages import render, script_json
+from referee._web.parts import VIEWER
 from referee._web.rounds import Mistake, PageMove, PageRound, Pass, is_talk, page_round
 
-_SCRIPTS = ("dice.js", "table.js", "picker.js", "commentary.js", "viewer.js")
-VIEWER = ("base.css", "table.css", "viewer.css", *_SCRIPTS)
-_REVIEWED_MOVES = 1000  # a longer game is reviewed only on request
+REVIEWED_MOVES = 1000  # a longer game is reviewed only on request
 _GAMES = "<!--games-->"  # no name can hold this, since names are escaped
 
 
@@ -42,47 +41,59 @@ class PageGame(Struct, frozen=True, omit_defaults=True):
 
 
 def page_game(
-    number: int | str,
-    game: Game,
-    faults: Mapping[int, FaultReport] = MappingProxyType({}),
-    *,
-    notes_of: Collection[str] | None = None,
-    seat: int | None = None,
-    review: Collection[str] = (),
-    run: Path | None = None,
+    number: int | str, game: Game, *, seat: int | None = None, review: Collection[str] = ()
 ) -> PageGame:
-    """A game for the viewer. Raises `Disagreement` where it breaks the rules.
+    """A game as anyone may see it: its dice and moves, and nothing that a bot wrote.
 
-    It keeps the notes, talk and fault messages of the entrants in `notes_of`, or of all by default,
-    and marks the costly moves of those in `review`. `seat` cuts it down to what that seat knew.
-    A language model's reasoning counts as a note, and is read from the `run` folder.
+    It marks the costly moves of the entrants in `review`. `seat` cuts it down to what that seat
+    knew. Raises `Disagreement` where the game breaks the rules.
     """
     names = [printable(name) for name in game.players]
-    known = range(len(names)) if seat is None else [seat]
-    quoted = {s for s, name in enumerate(game.players) if notes_of is None or name in notes_of}
-    heard = quoted.intersection(known)
-    rounds = []
-    for place, told in enumerate(tell(game), 1):
-        rounds.append(round := page_round(told, names, seat))
-        for move, told_move in zip(round.moves, told.moves, strict=True):
-            if move.seat in quoted and is_talk(told_move.move, game.rules):
-                move.talk = printable(told_move.note)
+    rounds = [page_round(told, names, seat) for told in tell(game)]
+    judged = [s for s, name in enumerate(game.players) if name in review and seat in (None, s)]
+    for each in judged:
+        _mark_costly_moves(rounds, game, each)
+    finish = finish_text(names, game.ranks)
+    return PageGame(number, names, game.ranks, rounds, finish, seat, bool(judged))
+
+
+def with_private_text(
+    drawn: PageGame,
+    game: Game,
+    faults: Mapping[int, FaultReport],
+    *,
+    of: Collection[str] | None = None,
+    run: Path | None = None,
+) -> PageGame:
+    """Add to `drawn` the notes, talk and fault messages `of` some entrants, or of all by default.
+
+    A language model's reasoning counts as a note, and is read from the `run` folder. A game that
+    is cut down to one seat gains the others' talk, and nothing else of theirs.
+    """
+    quoted = {s for s, name in enumerate(game.players) if of is None or name in of}
+    heard = {s for s in quoted if drawn.seat in (None, s)}
+    rounds = drawn.rounds
+    for place, (round, logged) in enumerate(zip(rounds, game.rounds, strict=True), 1):
+        for index, note in logged.notes:
+            move = round.moves[index]
+            if move.seat in quoted and is_talk(move, game.rules):
+                move.talk = printable(note)
             elif move.seat in heard:
-                move.note = printable(told_move.note)
-        if (last := round.moves[-1]).kind and last.seat in heard:
-            message = last.note or (printable(with_line(faults[place])) if place in faults else "")
-            last.note = without_folders(message)
+                move.note = printable(note)
+        if (last := round.moves[-1]).kind and last.seat in heard and place in faults:
+            last.note = last.note or printable(with_line(faults[place]))
     for (r, m), said in reasoning(run, game).items():
         if (move := rounds[r].moves[m]).seat in heard:
             move.reasoning = printable_lines(said)
     for r, made, passer, said in declined_offers(run, game):
         if passer in heard:
             rounds[r].moves[made - 1].passes.append(Pass(passer, printable_lines(said)))
-    judged = [s for s in known if game.players[s] in review]
-    for each in judged:
-        _mark_costly_moves(rounds, game, each)
-    finish = finish_text(names, game.ranks)
-    return PageGame(number, names, game.ranks, rounds, finish, seat, bool(judged))
+    return drawn
+
+
+def is_public(record: RunRecord | None) -> bool:
+    """Whether a run's pages are for anyone to read, as those of a league's final are."""
+    return bool(record and getattr(record.settings, "public", False))
 
 
 def _mark_costly_moves(rounds: list[PageRound], game: Game, seat: int) -> None:
@@ -110,16 +121,23 @@ def with_games(page: str, games: Iterable[bytes]) -> str:
 
 def game_page(game: Game, drawn: PageGame) -> str:
     """The viewer on a page of its own, with one game."""
-    page = render("game.html", VIEWER, game.rules, game.players, game=drawn)
+    values = {"game": drawn, "reviewed_moves": REVIEWED_MOVES}
+    page = render("game.html", VIEWER, game.rules, game.players, "'none'", **values)
     return with_games(page, [game_json(drawn)])
+
+
+def is_long(game: Game) -> bool:
+    """Whether a game's page marks its costly moves only on request."""
+    return sum(len(round.moves) for round in game.rounds) > REVIEWED_MOVES
 
 
 def export_game(log: Log, number: int, game: Game, seat: int | None, review: bool) -> Path:
     """Write one game's page beside its log."""
-    review = review or sum(len(round.moves) for round in game.rounds) <= _REVIEWED_MOVES
-    faults, judged = diagnostics_of(log).messages(number), game.players if review else ()
+    judged = game.players if review or not is_long(game) else ()
     with log.blaming(number):
-        drawn = page_game(number, game, faults, seat=seat, review=judged, run=log.folder)
+        drawn = page_game(number, game, seat=seat, review=judged)
+    if not is_public(read_record(log.folder) if log.folder else None):
+        drawn = with_private_text(drawn, game, diagnostics_of(log).messages(number), run=log.folder)
     path = log.beside(f"game-{number}{'' if seat is None else f'-seat-{seat}'}.html")
-    write_whole(path, game_page(game, drawn))
+    Output(path.parent).write(path.name, game_page(game, drawn))
     return path

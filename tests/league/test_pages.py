@@ -190,10 +190,11 @@ def test_under_scoring_a_gauntlets_pages_give_scores_with_intervals(season, page
     season.update(format="gauntlet", scoring=[3, 1])
     ratings = json.loads(season.text("ratings.json"))["ratings"]
     visit(page, season, "site/index.html")
-    expect(page.locator(".board .elo")).to_have_text([f"{r['score']:.2f}" for r in ratings])
+    scores = [f"{r['score']:.2f}" for r in ratings if r["name"] != "odds"]
+    expect(page.locator(".board .elo")).to_have_text(scores)
     visit(page, season, "feedback/a.html")
     expect(page.locator(".facts")).to_contain_text(re.compile(r"Score.*\d\.\d\d \(\d"))
-    expect(page.locator("#rivals .lede")).to_contain_text(re.compile(r"scored \d+% \(\d+ to"))
+    expect(page.locator("#rivals tbody")).to_contain_text(re.compile(r"\d+% \(\d+ to"))
 
 
 def test_the_published_terms_are_the_submissions_and_feedbacks_command_takes_them(season, cli):

@@ -9,9 +9,9 @@ import pytest
 
 from referee import read_games
 from referee._runs.results import read_results
+from referee._web.bracket import meetings, revealed
 from referee._web.headline import headline
 from referee._web.names import short_names
-from referee._web.pages import without_folders
 from referee._web.selection import spread
 from tests.playing import bot, log, tournament
 
@@ -80,37 +80,10 @@ def test_the_report_keeps_the_seed_paths_and_source_to_itself(here, write):
     write("broken.py", "import os\nopen(os.path.abspath('tables.bin'))")
     run = tournament("odds", "leaky.py", "broken.py", skip_broken=True)
     page = report(run)
-    assert all(said in page for said in ("…/weights.bin", "Left out", "…/tables.bin"))
+    assert all(said in page for said in ("weights.bin", "Left out", "tables.bin"))
     deals = [game.deal for game in read_games(run.folder)]
     for secret in (str(2**100), str(here), "secret sauce", "Traceback", *deals):
         assert secret not in page
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("no file: '/home/class of 26/bot/a.bin'", "no file: '…/a.bin'"),
-        ("from bot (/srv/bots/bot.py)", "from bot (…/bot.py)"),
-        (r"no file: 'C:\bots\a.bin'", "no file: '…/a.bin'"),
-        ("1/2/3 and/or data/a/b.bin", "1/2/3 and/or data/a/b.bin"),
-    ],
-)
-def test_only_absolute_paths_are_cut_from_messages(message, shown):
-    assert without_folders(message) == shown
-
-
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ("TABLE = '/home/x/table.json'", "No such file: '/home/x/table.json'"),
-        ("open('/home/x' + '/t.json')", "No such file: '/home/x/t.json'"),
-        (r"open(r'C:\Users\x\t.json')", r"No such file: 'C:\\Users\\x\\t.json'"),
-        ("line.split(/a/b/)", "    line.split(/a/b/)"),
-    ],
-)
-def test_a_path_that_the_author_wrote_is_left_as_written(source, message):
-    frame = 'File "{}bot.py", line 1\n' + message
-    assert without_folders(frame.format("/tmp/copy/"), source) == frame.format("…/")
 
 
 def test_forty_entrants_have_a_win_for_each_side_of_every_pair(here):
@@ -154,7 +127,7 @@ def test_the_sample_does_not_fall_in_step_with_the_schedule(cycle):
 
 def test_ties_and_groups_that_never_met_are_told(cli):
     twins = tournament("odds", {"name": "twin", "bot": "odds"})
-    assert "too close to call" in report(twins)
+    assert "share the lead" in report(twins)
     Path("games.jsonl").write_bytes(log(twins) + log(tournament("bluffer", "random")))
     cli("report", ".")
     assert "Group 2 of 2" in Path("report.html").read_text("utf-8")
@@ -186,26 +159,44 @@ def test_one_upset_in_hundreds_of_games_is_not_shown_as_certainty(cli):
 
 def test_a_headline_claims_no_more_than_the_games_show(here):
     def said(results):
-        return " ".join([*headline(results).names, headline(results).words])
+        told = headline(results)
+        return " ".join([*told.names, f"{told.words}.", told.certainty])
 
     twins = [{"name": f"twin{n}", "bot": "odds"} for n in range(8)]
     quick = {"games": 2, "rules": "pirates"}
     level = read_results([tournament(*twins, **quick).folder])
-    assert said(level) == "The top 8 places are a chain of statistical ties"
+    assert said(level) == (
+        "8 entrants share the lead, with 1500 Elo. These games cannot part them."
+    )
     swiss = read_results([tournament(*twins[:2], format="swiss", **quick).folder])
-    assert said(swiss) == "twin0 twin1 are level on every tie-break"
+    assert said(swiss) == "twin0 twin1 share the lead. They are level on every tie-break."
     gauntlet = read_results([tournament("random", *twins[:2], format="gauntlet", **quick).folder])
-    assert re.fullmatch(r"random scores [\d.]+% \(\d+–\d+\) against the field", said(gauntlet))
+    assert re.match(r"random scores \d+% won against the field. Allowing for luck", said(gauntlet))
     two = [{"bot": name, "challenger": True} for name in ("random", "reader")]
     run = tournament(*two, "odds", format="gauntlet", games=20, scoring=[3, 0])
-    leads = r"reader leads the challengers, with \d\.\d\d \(.* to .*\) points a game against"
+    leads = r"reader leads, with \d\.\d\d points a game. That is .* ahead of random"
     assert re.match(leads, said(read_results([run.folder])))
+    close = read_results([tournament("odds", "bluffer", games=2, duplicate=False).folder])
+    assert "too large" not in said(close)
+
+
+def test_a_bracket_gives_away_no_result_that_is_not_yet_revealed(here):
+    run = tournament(*field(6), format="knockout", games=2, rules="pirates")
+    rounds = read_results([run.folder]).standings.rounds
+    played = meetings(rounds)
+    for count in range(len(played) + 1):
+        shown = [pairing for _, pairings in revealed(rounds, count) for pairing in pairings]
+        assert [pairing for pairing in shown if pairing.scores] == played[:count]
+        # A name appears once at the start, and once more for each win or bye that has been told.
+        names = Counter(name for pairing in shown for name in pairing.names if name)
+        wins = Counter(pairing.winner for pairing in shown[:-1] if pairing.winner)
+        assert names == wins + Counter(rating.name for rating in run.ratings)
 
 
 def test_under_scoring_the_board_goes_by_the_mean_score_with_elo_beside_it(here):
     run = tournament("odds", "random", games=40, scoring=[0.5, -0.5], rules={"dice": 3})
-    first, second = run.ratings
-    assert f"leads by {first.score - second.score:.2f} points a game" in report(run)
+    first, _ = run.ratings
+    assert f"leads, with {first.score:.2f} points a game" in report(run)
     row = re.sub(r"(<.*?>|\s)+", " ", report(run).partition("<tbody>")[2].partition("</tr>")[0])
     interval = f"{first.score_low:.2f} to {first.score_high:.2f}"
     assert row.startswith(f" 1 odds {first.score:.2f} {interval} {first.elo:.0f} ")

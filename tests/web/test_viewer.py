@@ -8,7 +8,7 @@ from referee._game.story import tell
 from referee._game.words import count_text, finish_text, percent
 from referee._jobs.move_costs import review_game
 from referee._presets import referee_rules
-from referee._web.viewer import game_json, page_game
+from referee._web.viewer import game_json, page_game, with_private_text
 from tests.llm.server import ChatServer, sensible
 from tests.playing import bot, tournament
 from tests.web.guests import HOSTILE, TALKER
@@ -262,5 +262,8 @@ def test_a_models_whole_reasoning_is_shown_as_text_for_a_declined_calza_too(page
     expect(page.locator("blockquote, img")).to_have_count(0)
     assert f"| {HOSTILE}" in cli("replay", run.folder, "--game", number).stdout
     game = list(read_games(run.folder))[number - 1]
-    for secret in ({"seat": 1}, {"notes_of": ["odds"]}):
-        assert b"think" not in game_json(page_game(number, game, run=run.folder, **secret))
+    for seat, of in ((1, None), (None, ["odds"])):
+        drawn = with_private_text(
+            page_game(number, game, seat=seat), game, {}, of=of, run=run.folder
+        )
+        assert b"think" not in game_json(drawn)

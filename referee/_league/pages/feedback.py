@@ -1,32 +1,24 @@
 """What only an entrant's author is told: its faults, and what to do next."""
 
 from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from referee._bots.store import load_entrant
-from referee._bots.terms import Terms
-from referee._config.terms import TERMS
-from referee._league.advice import Study
-from referee._league.pages.replays import Replays
+from referee._config.terms import terms_text
+from referee._league.advice import Study, read_studies
+from referee._league.grading import Grade
+from referee._league.pages.publish import Publisher
+from referee._league.pages.site import Site
+from referee._league.season import Season
+from referee._league.standings import RatedTables
 from referee._league.state import Member
-from referee._league.tables import Bookmark, PlayedTable
+from referee._league.tables import STYLE, Bookmark
 from referee._match.block import FaultReport
-from referee._runs.shell import command_line
+from referee._runs.fault_pages import by_kind, fault_cost
 from referee._text import printable_lines
-from referee._web.pages import without_folders
 
 _FAULTS = 5
-
-
-class Hints(Struct, frozen=True):
-    """The commands that feedback suggests, each under the league's terms."""
-
-    check: str
-    compare: str
-    play: str
 
 
 class OwnFault(Struct, frozen=True):
@@ -46,45 +38,85 @@ class Feedback(Struct, frozen=True):
     games: list[bytes]
 
 
-def hints(terms: Terms) -> Hints:
-    def command(*words: str) -> str:
-        return command_line(*words, "--terms", TERMS)
+class FeedbackPages:
+    """Each page is an entrant's public one, with what only its authors may read added to it."""
 
-    field = ["--field", "odds"] * (terms.seats - 1) if terms.seats > 2 else []
-    return Hints(
-        check=command("check", "YOUR_BOT"),
-        compare=command("compare", "NEW_BOT", "OLD_BOT", *field),
-        play=command("compare", "YOUR_BOT", "odds", *field),
-    )
+    def __init__(
+        self,
+        season: Season,
+        standings: RatedTables,
+        publisher: Publisher,
+        site: Site,
+        grades: Mapping[str, Grade],
+    ) -> None:
+        self._season, self._publisher, self._site, self._grades = season, publisher, site, grades
+        self._faults, self._studies = standings.tally.faults, read_studies(season.folder)
+        self._field_style = _style(c for t in standings.tables for c in t.styles.values())
+        self._terms_text = terms_text(publisher.public.terms)
+
+    def page(self, member: Member) -> str:
+        own, tables = self._feedback(member), self._publisher.tables[member.name]
+        return self._site.about(
+            "feedback.html",
+            self._publisher.profiles[member.name],
+            own.games,
+            links={},
+            member=member,
+            own=own,
+            grade=self._grades.get(member.name),
+            why_no_grade=self._why_no_grade(member),
+            remarks=self._season.directory.remarks[member.name],
+            terms_text=self._terms_text,
+            style_of=_style(t.styles[member.label] for t in tables if member.label in t.styles),
+            field_style=self._field_style,
+            fault_kinds=by_kind(self._faults[member.name]),
+            fault_cost=fault_cost(self._publisher.public.terms.rules),
+        )
+
+    def _feedback(self, member: Member) -> Feedback:
+        profile, replays = self._publisher.profiles[member.name], self._publisher.replays
+        tables = self._publisher.tables[member.name]
+        reports = [pair for t in tables for pair in t.reports if pair[1].entrant == member.label]
+        faults, marks, example = [], [replays.marks[id] for id in profile.losses], ""
+        for mark, report in _worth_telling(reports, self._faults[member.name]):
+            detail, link = printable_lines(report.detail), replays.link(mark, report.round)
+            faults.append(OwnFault(report.kind, report.message, detail, link))
+            marks.append(mark)
+        study = self._studies.get(member.label) if profile.rating else None
+        if study and study.advice and study.game:
+            move = study.advice.example
+            example = replays.link(study.game, move.round, move.move)
+            marks.insert(0, study.game)
+        marks = [*dict.fromkeys(marks)]
+        games = [
+            replays.own_game(mark, member.label, {r.round: r for m, r in reports if m == mark})
+            for mark in marks
+        ]
+        return Feedback(faults, study, example, marks, games)
+
+    def _why_no_grade(self, member: Member) -> str:
+        """Empty if the member has a grade, or the league gives none."""
+        grading = self._season.config.grading
+        if not grading or member.name in self._grades:
+            return ""
+        if member.retired:
+            return "This bot has retired. Its authors are graded by the bots that they have now."
+        if not member.versions:
+            return "None of your uploads has been accepted, so there is no bot to grade yet."
+        if member.name in grading.scale:
+            return "This bot is part of the scale that the others are graded by."
+        return (
+            "The grading games could not be completed. The organiser has been told why, and it "
+            "need not be anything that you did."
+        )
 
 
-def feedback_of(
-    member: Member,
-    losses: list[Bookmark],
-    tables: Iterable[PlayedTable],
-    kinds: Counter[str],
-    study: Study | None,
-    replays: Replays,
-    folder: Path,
-) -> Feedback:
-    reports = [pair for t in tables for pair in t.reports if pair[1].entrant == member.label]
-    faults, marks, example = [], [*losses], ""
-    snapshot = load_entrant(folder / member.current.bot).snapshot if reports else None
-    source = snapshot.text() if snapshot else ""
-    for mark, report in _worth_telling(reports, kinds):
-        message = without_folders(report.message, source)
-        detail = without_folders(printable_lines(report.detail), source)
-        faults.append(OwnFault(report.kind, message, detail, replays.link(mark, report.round)))
-        marks.append(mark)
-    if study and study.advice and study.game:
-        example = replays.link(study.game, study.advice.example.round, study.advice.example.move)
-        marks.insert(0, study.game)
-    marks = [*dict.fromkeys(marks)]
-    games = [
-        replays.own(mark, member.label, {r.round: r for m, r in reports if m == mark})
-        for mark in marks
-    ]
-    return Feedback(faults, study, example, marks, games)
+def _style(counts: Iterable[list[int]]) -> Counter[str]:
+    """The sums of tables' `styles`, by name."""
+    style = Counter(dict(zip(STYLE, map(sum, zip(*counts, strict=True)), strict=False)))
+    style["turns"] = style["bids"] + style["calls"]
+    style["losses"] = style["lost_bidding"] + style["lost_calling"] + style["lost_otherwise"]
+    return style
 
 
 def _worth_telling(

@@ -1,20 +1,23 @@
-"""An entrant's rating through the season, and what each of its versions did to it."""
+"""An entrant's figure through the season, and what each of its versions did to it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
-from math import hypot
 
 from msgspec import Struct
 
 from referee._league.state import Place, Ranking
+from referee._ratings.table import SURE, Score
+from referee._web.ranking import chance_above
 
 
 class Point(Struct, frozen=True):
-    """An entrant's place after an update. Updates count from 1."""
+    """An entrant's place and figure after an update. Updates count from 1."""
 
     update: int
     date: str
-    place: Place
+    version: int
+    rank: int
+    figure: Score
 
 
 class Change(Struct, frozen=True):
@@ -22,19 +25,14 @@ class Change(Struct, frozen=True):
     after: Point
 
     @property
-    def elo(self) -> int:
-        return round(self.after.place.elo) - round(self.before.place.elo)
-
-    @property
     def places(self) -> int:
-        return self.before.place.rank - self.after.place.rank
+        return self.before.rank - self.after.rank
 
     @property
     def may_be_luck(self) -> bool:
         """Whether a 95% interval for the change holds zero. Two versions share no game."""
-        old, new = self.before.place, self.after.place
-        low, high = (old, new) if old.elo < new.elo else (new, old)
-        return high.elo - low.elo <= hypot(low.high - low.elo, high.elo - high.low)
+        low, high = sorted((self.before.figure, self.after.figure), key=lambda f: f.score)
+        return chance_above(high, low) < SURE
 
 
 class Debut(Struct, frozen=True):
@@ -44,15 +42,29 @@ class Debut(Struct, frozen=True):
     change: Change | None
 
 
-def points_of(history: Sequence[Ranking], name: str) -> list[Point]:
-    held = ((n, s) for n, s in enumerate(history, 1) if name in s.places)
-    return [Point(update, s.date, s.places[name]) for update, s in held]
+def points_of(history: Sequence[Ranking], name: str, among: Collection[str] = ()) -> list[Point]:
+    """An entrant's points. In a gauntlet, a challenger is ranked only `among` the challengers."""
+    points = []
+    for update, ranking in enumerate(history, 1):
+        if place := ranking.places.get(name):
+            rank, figure = place.rank, _figure(place)
+            if among:
+                others = (_figure(p) for rival, p in ranking.places.items() if rival in among)
+                rank = 1 + sum(other.score > figure.score for other in others)
+            points.append(Point(update, ranking.date, place.version, rank, figure))
+    return points
 
 
 def debuts(points: Sequence[Point]) -> dict[int, Debut]:
     """Those of the versions that have been rated, by number."""
-    found = {point.place.version: Debut(point, None) for point in points[:1]}
+    found = {point.version: Debut(point, None) for point in points[:1]}
     for before, after in pairwise(points):
-        if after.place.version != before.place.version:
-            found[after.place.version] = Debut(after, Change(before, after))
+        if after.version != before.version:
+            found[after.version] = Debut(after, Change(before, after))
     return found
+
+
+def _figure(place: Place) -> Score:
+    if place.score is None or place.score_low is None or place.score_high is None:
+        return Score(place.elo, place.low, place.high)
+    return Score(place.score, place.score_low, place.score_high)

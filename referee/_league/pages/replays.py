@@ -5,25 +5,31 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from referee._game.records import Game
 from referee._league.state import split_label
 from referee._league.tables import Bookmark, PlayedTable, PlayedTables
 from referee._match.block import FaultReport
 from referee._match.seeds import derive
-from referee._web.viewer import game_json, page_game
+from referee._web.viewer import game_json, page_game, with_private_text
 
 
 class Replays:
+    """Games of the league's finished runs. No later run is dealt the same dice."""
+
     def __init__(self, archive: PlayedTables, aliases: Mapping[str, str], salt: str) -> None:
         self._aliases, self._salt = aliases, salt
         self._game = lru_cache(maxsize=16)(archive.game)
-        self._public: dict[Bookmark, bytes] = {}
+        self._public: dict[str, bytes] = {}
+        self.marks: dict[str, Bookmark] = {}  # by id
 
     def id(self, mark: Bookmark) -> str:
         """What links call a game, at every update.
 
         Its place in the log would not do: tables are played in the order of the real names.
         """
-        return derive("game", self._salt, mark.run, mark.game).hex()[:10]
+        id = derive("game", self._salt, mark.run, mark.game).hex()[:10]
+        self.marks[id] = mark
+        return id
 
     def loss(self, label: str, rival: str, tables: Iterable[PlayedTable]) -> Bookmark | None:
         """A game at one of these tables in which `label` finished below `rival`."""
@@ -40,22 +46,23 @@ class Replays:
         move = move or len(self._game(mark).rounds[round - 1].moves)
         return f"#game={self.id(mark)}&round={round}&move={move}"
 
-    def public(self, mark: Bookmark) -> bytes:
-        """The game with no note, talk or fault message."""
-        if mark not in self._public:
-            self._public[mark] = self._told(mark, [], {})
-        return self._public[mark]
+    def game(self, id: str) -> bytes:
+        """A game as JSON for the viewer or `playGame`, with no note, talk or fault message."""
+        if id not in self._public:
+            self._public[id] = game_json(page_game(id, self._under_aliases(self.marks[id])))
+        return self._public[id]
 
-    def own(self, mark: Bookmark, label: str, faults: Mapping[int, FaultReport]) -> bytes:
-        """The game with the notes and fault messages of `label` alone."""
-        if faults or any(round.notes for round in self._game(mark).rounds):
-            return self._told(mark, [self._alias(label)], faults)
-        return self.public(mark)
+    def own_game(self, mark: Bookmark, label: str, faults: Mapping[int, FaultReport]) -> bytes:
+        """A game with the notes and fault messages of `label` alone."""
+        game = self._under_aliases(mark)
+        if not (faults or any(round.notes for round in game.rounds)):
+            return self.game(self.id(mark))
+        drawn = page_game(self.id(mark), game)
+        return game_json(with_private_text(drawn, game, faults, of=[self._alias(label)]))
 
-    def _told(self, mark: Bookmark, readers: list[str], faults: Mapping[int, FaultReport]) -> bytes:
+    def _under_aliases(self, mark: Bookmark) -> Game:
         game = self._game(mark)
-        game = replace(game, players=tuple(map(self._alias, game.players)))
-        return game_json(page_game(self.id(mark), game, faults, notes_of=readers))
+        return replace(game, players=tuple(map(self._alias, game.players)))
 
     def _alias(self, label: str) -> str:
         return self._aliases[split_label(label)[0]]

@@ -1,10 +1,6 @@
 // The games in this file, and the lists from which one is chosen.
 
-const GAMES = JSON.parse($("games").textContent);
-const unpacked = ([seat, quantity, face, truth, ...chances]) => ({ seat, bid: [quantity, face], true: truth, chances });
-for (const round of GAMES.flatMap((game) => game.rounds)) {
-  round.moves = round.moves.map((move) => (Array.isArray(move) ? unpacked(move) : move));
-}
+const GAMES = JSON.parse($("games").textContent).map(unpackGame);
 
 const gameNumbered = (number) => GAMES.find((game) => `${game.number}` === `${number}`);
 const placeOf = (game) => (typeof game.number === "number" ? game.number : GAMES.indexOf(game) + 1);

@@ -9,7 +9,7 @@ const drawQuoted = (selector, text) => Object.assign(make(selector, text), { dir
 function drawSaid(move) {
   if (move.bid) return drawBid(move.bid);
   if (move.face) return make("span.said", "shows ", drawDie(move.face));
-  if (move.kind) return make("span.call.fault", `Fault: ${move.kind}`);
+  if (move.kind) return make("span.call.fault", "Fault", make("span", `: ${move.kind}`));
   return make("span.call", move.type === "liar" ? "Liar!" : "Calza!");
 }
 

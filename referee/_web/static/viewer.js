@@ -1,18 +1,10 @@
 // The replay viewer. A position is a game, a round, and how many of its moves have been made.
 
-const MOVE_MS = 1000;
-const REVEAL_MS = 2800;
-
 const viewer = { game: null, steps: [], step: 0, seat: null, timer: null };
 
 const stepOf = (round, move) => viewer.steps.findIndex(([r, m]) => r === round && m === move);
 const within = (value, low, high) => Math.max(low, Math.min(high, Math.trunc(value) || 0));
 const linkTo = (game, r, made, seat) => `#game=${game.number}&round=${r + 1}&move=${made}${seat === null ? "" : `&seat=${seat}`}`;
-
-/** Whether a bid is true once these moves are made. */
-function truthOf(move, moves) {
-  return move.true_if_wild ? !moves.some((made) => made.ends_wild) : move.true;
-}
 
 function openGame(game, seat = null) {
   pause();
@@ -20,7 +12,7 @@ function openGame(game, seat = null) {
   $("absent").hidden = true;
   const seats = game.players.map((name, place) => new Option(`Only ${nameInText(name)}’s`, place));
   fill($("seat"), game.seat === undefined ? [new Option("All cups", ""), seats] : seats[game.seat]);
-  const steps = game.rounds.flatMap((round, r) => [[r, 0], ...round.moves.map((_, m) => [r, m + 1])]);
+  const steps = stepsOf(game);
   Object.assign(viewer, { game, steps, step: 0, seat: game.seat ?? seat });
   $("position").max = steps.length - 1;
   const chip = (_, r) => Object.assign(make("button", `${r + 1}`), { onclick: () => go(stepOf(r, 0)) });
@@ -31,21 +23,14 @@ function openGame(game, seat = null) {
 function draw() {
   const { game, seat, step, steps } = viewer;
   const [r, made] = steps[step];
-  const round = game.rounds[r];
-  const moves = round.moves.slice(0, made);
-  const end = made === round.moves.length ? round.end : null;
-  const open = seat === null || Boolean(end?.highest);
-  const dice = end?.dice ?? moves.findLast((move) => move.dice)?.dice ?? round.dice;
-  const cups = dice.cups.map((cup, s) => (open || s === seat ? cup : cup.map(() => HIDDEN)));
-  const coming = round.moves[made];
-  const scene = { round, dice: { ...dice, cups }, moves, end, turn: coming?.turn ?? coming?.seat };
+  const scene = sceneAt(game, steps[step], seat);
+  const { round, moves, end, open } = scene;
   const known = (move) => ({
     chance: move.chances?.[seat ?? move.seat],
     truth: open && (end || !move.now) ? truthOf(move, moves) : null,
     ...(isKnownTo(seat, move.seat) && { note: move.note, review: move.review }),
   });
-  fill($("seats"), game.players.map((name, s) => drawSeat(name, s, scene)));
-  drawCentre(r, scene);
+  drawScene($("viewer").querySelector(".felt"), game, scene);
   drawReasoning(game, moves, seat);
   const whose = seat === null ? "the bidder’s seat" : `the seat of ${nameInText(game.players[seat])}`;
   fill(
@@ -62,24 +47,6 @@ function draw() {
   $("position").value = step;
   $("position").setAttribute("aria-valuetext", `Round ${r + 1}, move ${made}`);
   $("link").hash = linkTo(game, r, made, seat);
-}
-
-function drawCentre(r, { round, moves, end }) {
-  const { game, seat, step, steps } = viewer;
-  const standing = lastBid(moves);
-  const odds = moves.at(-1)?.now ?? standing;
-  const judge = seat ?? standing?.seat;
-  const truth = seat === null && typeof odds?.true === "boolean" && drawTruth(truthOf(odds, moves));
-  const rolled = round.dice.cups.flat().length;
-  fill(
-    $("centre"),
-    make("p.eyebrow", drawRoundTitle(r, round, moves), standing && [" · ", drawName(game.players[standing.seat]), " bids"]),
-    standing ? make("p.standing", drawBid(standing.bid)) : make("p.standing.none", `${rolled} dice rolled`),
-    end && drawEnding(end),
-    !end && standing && make("p", make("b", odds.chances[judge]), " likely, as ", drawName(game.players[judge]), " sees it ", truth),
-    drawTalk(game.players, moves),
-    step === steps.length - 1 && make("p.finish", game.finish),
-  );
 }
 
 function show(step) {
@@ -124,39 +91,21 @@ function seeFrom(seat) {
   go(viewer.step);
 }
 
-function followLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  if (!link.has("game")) return;
-  const number = link.get("game");
-  const game = gameNumbered(number);
-  if (game) {
-    const seat = link.has("seat") ? within(link.get("seat"), 0, game.players.length - 1) : null;
-    const round = within(link.get("round") - 1, 0, game.rounds.length - 1);
-    openGame(game, seat);
-    show(stepOf(round, within(link.get("move"), 0, game.rounds[round].moves.length)));
-  } else {
-    fill($("absent"), $("absent").dataset.gone || ["That game is not in this file. Export it with ", exportCommand(number)]).hidden = false;
-  }
-  $(game ? "viewer" : "replay").scrollIntoView();
-  $("viewer").focus({ preventScroll: true });
-}
-
-function onKey(event) {
+function onKey(key, event) {
   const { top, bottom } = $("viewer").getBoundingClientRect();
-  const taken = event.target.matches(".sideways, .pairings");
-  if (taken || top > innerHeight || bottom < 0 || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches(".scrolls") || top > innerHeight || bottom < 0) return;
   const move = (by) => (event.shiftKey ? skipRound(by) : go(viewer.step + by));
   const action = {
     arrowleft: () => move(-1),
     arrowright: () => move(1),
     p: playOrPause,
     v: () => seeFrom((viewer.seat ?? -1) + 1),
-  }[event.key.toLowerCase()];
+  }[key];
   const typingAName = event.target.matches("#entrant") && event.key.length === 1;
   if (!action || typingAName) return;
   event.preventDefault();
   // Firefox lets a list that has the focus act on the key all the same.
-  if (event.target.matches("select")) $("viewer").focus({ preventScroll: true });
+  if (event.target.matches("select")) offerFocus($("viewer"));
   action();
 }
 
@@ -170,9 +119,12 @@ function startViewer() {
   $("forward").onclick = () => go(viewer.step + 1);
   $("play").onclick = playOrPause;
   // Browsers ration changes of address, so a drag makes only one.
-  $("position").oninput = () => show($("position").value);
+  $("position").oninput = () => {
+    pause();
+    show($("position").value);
+  };
   $("position").onchange = () => go($("position").value);
-  addEventListener("keydown", onKey);
+  onShortcut(onKey);
   $("viewer").hidden = false;
   const leaders = [...document.querySelectorAll(".board tbody bdi")].slice(0, 2);
   const ofLeaders = (game) => leaders.every((name) => game.players.includes(name.textContent));
@@ -182,5 +134,3 @@ function startViewer() {
 
 if ($("held")) $("held").textContent = GAMES.length.toLocaleString("en");
 if (GAMES.length > 0) startViewer();
-addEventListener("hashchange", followLink);
-followLink();

@@ -1,0 +1,26 @@
+"""Writing `site/` and `feedback/`."""
+
+from collections.abc import Mapping
+
+from referee._league.grading import Grade
+from referee._league.pages.feedback import FeedbackPages
+from referee._league.pages.publish import Publisher
+from referee._league.pages.site import Site
+from referee._league.season import Season
+from referee._league.standings import RatedTables
+from referee._output import Output
+
+
+def write_pages(season: Season, standings: RatedTables, grades: Mapping[str, Grade]) -> None:
+    """Write both folders, and delete our old pages: one may show a name that is now private."""
+    output, publisher = Output(season.folder), Publisher(season, standings)
+    site = Site(publisher.public, publisher.replays.game)
+    output.prune("site/entrants", keep=[f"site/{path}" for path in site.entrant_pages])
+    for path, text in site.files():
+        output.write(f"site/{path}", text)
+    feedback = FeedbackPages(season, standings, publisher, site, grades)
+    members = (season.league.members[name] for name in publisher.profiles)
+    pages = {f"feedback/{member.stem}.html": member for member in members}
+    output.prune("feedback", keep=pages)
+    for path, member in pages.items():
+        output.write(path, feedback.page(member))

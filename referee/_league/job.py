@@ -31,7 +31,8 @@ class Updated(Result, frozen=True, kw_only=True):
     """A league after an update. Up to `scoring`, these are the keys of its `ratings.json`.
 
     `entered` has the number of each new version, `changes` the Elo that each entrant gained when
-    the standings last moved, and `grades` its score. `games` and `tables` were played this time.
+    the standings last moved, and `grades` its score. `games`, `tables` and `grading_games` were
+    played this time.
     """
 
     format: int
@@ -47,6 +48,7 @@ class Updated(Result, frozen=True, kw_only=True):
     grades: dict[str, float]
     games: int
     tables: int
+    grading_games: int
     notices: list[str]
     copies: int  # groups in copies.txt
     usage: dict[str, "Usage"]  # by each version of a model, in the runs finished this time

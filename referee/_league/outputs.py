@@ -30,7 +30,7 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
         write_grades(league, config.grading, config.roster, directory, grades, folder)
     write_intake(league, config, season.intake, directory, folder)
     results = as_results(league, standings, config.settings)
-    write_sheets(league, directory, results, folder)
+    write_sheets(league, directory, results, grades, folder)
     study_versions(league, standings, directory.withdrawn, folder, season.launch.workers)
     write_pages(season, standings, grades)
     # Last, so that the memory which the house bots keep is not added to the peak.
@@ -45,6 +45,7 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
         grades={name: grade.score for name, grade in grades.items()},
         games=player.games,
         tables=player.tables,
+        grading_games=season.grading_games,
         notices=notices,
         copies=copies,
         usage=read_usage(*player.paid_runs),

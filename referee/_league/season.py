@@ -19,12 +19,11 @@ from referee._league.directory import directory_of
 from referee._league.members import Intake
 from referee._league.models import Models
 from referee._league.play import RunPlayer
+from referee._league.scale import check_scale, users_key_file
 from referee._league.state import STATE, League, Member, read_league, save_league
 from referee._league.uploads import with_uploads
 from referee._match.seeds import derive
-from referee._output import (
-    Output,
-)
+from referee._output import Output
 from referee._runs.log import LOG
 from referee._runs.record import changed_settings
 from referee._runs.store import locked
@@ -45,18 +44,21 @@ class Season:
         self, config: LeagueConfig, launch: Launch, registry: Registry, unpack: bool = True
     ) -> None:
         self.folder, self.launch, self.registry = launch.folder, launch, registry
-        self.config = replace(config, private=(*config.private, os.path.abspath(self.folder)))
+        secret = os.path.abspath(self.folder), str(users_key_file())
+        self.config = replace(config, private=(*config.private, *secret))
         self.date = datetime.now(UTC).date().isoformat()
         _check_output(self.folder, self.config)
         self.league = _opened(self.folder, self.config)
         self._as_read = self.config
         self.read_uploads(unpack)
-        _check_anchor_and_scale(self.league, self.config, self.directory.withdrawn)
+        _check_anchor(self.league, self.config, self.directory.withdrawn)
+        check_scale(self.league, self.config, self.directory.withdrawn, registry)
         self.save()
         self.models = Models(self.league, self.intake.latest, self.folder)
         self.player = RunPlayer(self.league, self.config, launch, registry, self.models)
         self.entered: list[Member] = []
         self.notices: list[str] = []
+        self.grading_games = 0
 
     def read_uploads(self, unpack: bool) -> None:
         """Work out whose each entry is, with the uploads that teams have made by link so far."""
@@ -134,18 +136,11 @@ def _opened(folder: Path, config: LeagueConfig) -> League:
     return league
 
 
-def _check_anchor_and_scale(league: League, config: LeagueConfig, withdrawn: set[str]) -> None:
-    """Raise unless the anchor and the entrants of the grades' scale are all in the league."""
-    needed = {}
-    if config.grading:
-        steps = config.keys["grades"].mapping()["scale"].mapping()
-        needed = {name: ("the scale's", node) for name, node in steps.items()}
-    if (anchor := config.settings.anchor) is not None:
-        needed[anchor] = "the anchor", config.keys["anchor"]
-    for name, (what, node) in needed.items():
-        if name not in league.members:
-            raise node.error(
-                f'{what} "{excerpt(name)}" is no entrant{suggest(name, league.members)}'
-            )
-        if name in withdrawn:
-            raise node.error(f'{what} "{excerpt(name)}" is withdrawn; choose another')
+def _check_anchor(league: League, config: LeagueConfig, withdrawn: set[str]) -> None:
+    if (anchor := config.settings.anchor) is None:
+        return
+    node, shown = config.keys["anchor"], f'the anchor "{excerpt(anchor)}"'
+    if anchor not in league.members:
+        raise node.error(f"{shown} is no entrant{suggest(anchor, league.members)}")
+    if anchor in withdrawn:
+        raise node.error(f"{shown} is withdrawn; choose another")

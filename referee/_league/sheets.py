@@ -9,6 +9,7 @@ from msgspec.structs import asdict, astuple, replace
 from referee._bots.entrant import Entrant
 from referee._formats import FORMATS
 from referee._league.directory import Directory
+from referee._league.grading import Grade
 from referee._league.intake.roster import Person
 from referee._league.job import Standing
 from referee._league.standings import RatedTables
@@ -20,6 +21,7 @@ from referee._settings import Settings
 
 _RUN_COLUMNS = ("rank", "name", "elo", "low", "high", "games", "wins", "faults", "group", "status")
 _RATINGS = (*_RUN_COLUMNS, "page", "version", "id", "alias", "late", "commit")
+_GRADE = ("grade", "grade_low", "grade_high", "graded_in")
 _HISTORY = (
     "update",
     "date",
@@ -72,17 +74,23 @@ def standings_json(league: League, directory: Directory, results: Results) -> di
     return ratings_json(results) | {"ratings": rows, "left_out": left_out}
 
 
-def write_sheets(league: League, directory: Directory, results: Results, folder: Path) -> None:
+def write_sheets(
+    league: League,
+    directory: Directory,
+    results: Results,
+    grades: Mapping[str, Grade],
+    folder: Path,
+) -> None:
     Output(folder).write("ratings.json", json_text(standings_json(league, directory, results)))
     scores = SCORE_COLUMNS if results.scoring or _field_scores(results) else ()
-    ratings = _rating_rows(league, directory, results)
+    ratings = _rating_rows(league, directory, results, grades)
     columns = (*_RATINGS, *scores)
-    write_csv(folder / "ratings.csv", columns, ratings)
+    write_csv(folder / "ratings.csv", (*columns, *(_GRADE if grades else ())), ratings)
     write_csv(folder / "history.csv", (*_HISTORY, *scores[:1]), _history_rows(league, directory))
 
 
 def _rating_rows(
-    league: League, directory: Directory, results: Results
+    league: League, directory: Directory, results: Results, grades: Mapping[str, Grade]
 ) -> Iterator[dict[str, object]]:
     nothing = {"games": 0, "wins": 0, "faults": 0}
     rows: list[tuple[Member, dict[str, object]]] = []
@@ -101,6 +109,9 @@ def _rating_rows(
         rows.append((member, {**nothing, "status": f"left out: {_why_unrated(member)}"}))
     for member, cells in rows:
         page, alias = f"{member.stem}.html", directory.aliases[member.name]
+        if grade := grades.get(member.name):
+            marks = (f"{mark:g}" for mark in (grade.score, grade.low, grade.high))
+            cells |= dict(zip(_GRADE, (*marks, grade.run), strict=True))
         for id in [person.id for person in directory.people[member.name]] or [""]:
             yield cells | {"name": member.name, "page": page, "id": id, "alias": alias}
     for person in directory.absent:

@@ -16,9 +16,12 @@ def summary(updated: Updated) -> str:
 
 
 def _paragraphs(updated: Updated) -> Iterator[str]:
-    news = "Nothing to play."
+    played = []
     if updated.games:
-        news = f"Played {counted(updated.games, 'game')} at {counted(updated.tables, 'table')}."
+        played.append(f"{counted(updated.games, 'game')} at {counted(updated.tables, 'table')}")
+    if updated.grading_games:
+        played.append(counted(updated.grading_games, "grading game"))
+    news = f"Played {', and '.join(played)}." if played else "Nothing to play."
     if entered := "; ".join(f"{name} v{number}" for name, number in updated.entered.items()):
         news = f"New: {printable(entered)}\n{news}"
     yield news

@@ -46,7 +46,7 @@ def update(
         take_in_uploads(season)
         season.player.play_missing(season.directory.withdrawn)
         standings = rate(season)
-        return write_results(season, standings, grade(season, standings))
+        return write_results(season, standings, grade(season))
 
 
 def rate(season: Season) -> RatedTables:

@@ -2,56 +2,14 @@ import json
 
 import pytest
 
-from referee import Rating, RefereeError
 from referee._league.config import Grading
 from referee._league.directory import Directory
 from referee._league.grades import write_grades
-from referee._league.grading import Grade, graded
+from referee._league.grading import Grade
 from referee._league.intake.roster import read_roster
 from referee._league.placement import Placement
 
 SCALE = {"reader": 100, "random": 50, "odds": 80}
-
-
-def grades(notices, **elos):
-    same = {"games": 9, "wins": 0, "faults": 0, "better_than_next": None}
-    ratings = [
-        Rating(name=n, elo=e, low=e, high=e, group=1 + (n == "apart"), **same)
-        for n, e in elos.items()
-    ]
-    directory = Directory(
-        Placement(), {n: [] for n in elos}, {n: n for n in elos}, set(), [], set(), {}
-    )
-    return graded(Grading("Dice", SCALE), ratings, directory, notices)
-
-
-def test_a_score_is_linear_between_the_scales_entrants_and_flat_beyond():
-    found = grades(
-        [], random=1000, odds=1500, reader=1700, a=900, b=1250, c=1500, d=1613, e=1900, apart=1500
-    )
-    assert {name: grade.score for name, grade in found.items()} == {
-        "a": 50,
-        "b": 65,
-        "c": 80,
-        "d": 91.3,
-        "e": 100,
-    }
-    assert (
-        found["b"].how == "Your Elo of 1250 is 50% of the way from random (1000, worth 50) "
-        "to odds (1500, worth 80)."
-    )
-
-
-@pytest.mark.parametrize(
-    ("elos", "why"),
-    [
-        ({"reader": 1400}, "puts reader above odds, but they are rated 1400 and 1500"),
-        ({}, "reader has played no"),
-    ],
-)
-def test_nobody_is_graded_by_a_scale_that_the_ratings_do_not_bear_out(elos, why):
-    assert not grades(notices := [], random=1000, odds=1500, a=1200, **elos)
-    assert why in notices[0]
 
 
 @pytest.mark.parametrize(
@@ -101,17 +59,13 @@ def test_a_gradebook_comes_back_in_the_form_that_its_importer_takes(write, here,
     assert (here / "grades.csv").read_text("utf-8") == sheet
 
 
-def test_a_league_ranks_by_points_and_grades_its_people_by_elo(season, write, cli):
+def test_a_league_ranks_by_points_and_grades_its_people_by_wins(season, write, cli):
     season.hand_in(one_11_900_bot=1, two_12_901_bot="broken(")
-    scale = {"column": "Dice", "scale": {"random": 50, "odds": 90}}
+    scale = {"column": "Dice", "scale": {"random": 50, "odds": 90}, "games": 20}
     updated = season.update(
         games=20, bots=[{"folder": "in"}, "odds", "random"], grades=scale, scoring=[3, 1]
     )
-    elo = {rating.name: rating.elo for rating in updated.ratings}
-    share = (elo["one"] - elo["random"]) / (elo["odds"] - elo["random"])
-    score = round(50 + 40 * min(1, max(0, share)), 1)
-    assert updated.grades == {"one": score}
-    assert "Your Elo of" in season.text("feedback/one.html")
+    (score,) = updated.grades.values()
     assert season.sheet("grades.csv") == [
         {"name": "one", "id": "11", "Dice": f"{score:g}"},
         {"name": "two", "id": "12", "Dice": ""},
@@ -124,20 +78,6 @@ def test_a_league_ranks_by_points_and_grades_its_people_by_elo(season, write, cl
     printed = json.loads(cli("league", "league.yaml", "--out", "league", "--json").stdout)
     assert printed == json.loads(season.text("ratings.json"))
     assert all(hasattr(updated, key) for key in printed)
-
-
-@pytest.mark.parametrize(
-    ("grading", "message"),
-    [
-        ({"scale": {"odds": 80}}, "two entrants or more"),
-        ({"scale": {"odds": 80, "random": "half"}}, "a score must be a number"),
-        ({"scale": {"odds": 80, "reader": 100}}, 'the scale\'s "reader" is no entrant'),
-        ({"column": "ID", "scale": {"odds": 80, "a": 1}}, "cannot head the scores"),
-    ],
-)
-def test_a_mistake_in_the_grades_is_named(season, grading, message):
-    with pytest.raises(RefereeError, match=message):
-        season.update(grades=grading)
 
 
 def test_the_printed_table_gives_a_score_its_own_interval(season, cli):

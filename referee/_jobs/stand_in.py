@@ -1,6 +1,6 @@
 """A bot put in a logged seat, to find where it would have moved differently."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Sequence
 
 from msgspec import Struct
 
@@ -32,7 +32,7 @@ def stand_in(
     match: Sequence[tuple[int, Game]],
     place: int,
     wanted: Collection[int] = (),
-) -> Iterator[Decision]:
+) -> Generator[Decision, None, None]:
     """Take the bot through a verified match, with the logged seat's own randomness.
 
     If only some games are `wanted`, it plays only those and any that it could learn from first.

@@ -1,18 +1,27 @@
 """The step of an update that takes in uploads, and settles whom each entrant stands for."""
 
+from collections.abc import Collection
+
 from referee._league.directory import directory_of
 from referee._league.placement import remember
 from referee._league.season import Season
 from referee._league.versions import take_in
 
 
-def take_in_uploads(season: Season) -> None:
-    """Give each changed upload a version or a refusal. No rated game is played."""
+def take_in_uploads(season: Season, skip: Collection[str] = ()) -> None:
+    """Give each changed upload a version or a refusal, unless its member is one to `skip`.
+
+    No rated game is played.
+    """
     league, config, intake = season.league, season.config, season.intake
-    withdrawn = season.directory.withdrawn
-    latest = {name: entry for name, entry in intake.latest.items() if name not in withdrawn}
+    left_out = season.directory.withdrawn.union(skip)
+    latest = {name: entry for name, entry in intake.latest.items() if name not in left_out}
     season.entered += take_in(league, latest, config, season.folder, season.date, season.models)
-    # Again, since a person moves to a new team only once its upload has started.
-    season.directory = directory_of(league, config, intake)
-    remember(league, intake, season.directory.placement)
+    settle_members(season)
+
+
+def settle_members(season: Season) -> None:
+    """Save who belongs where: a person moves to a new team only once its upload has started."""
+    season.directory = directory_of(season.league, season.config, season.intake)
+    remember(season.league, season.intake, season.directory.placement)
     season.save()

@@ -47,8 +47,12 @@ def study_versions(
     withdrawn: Collection[str],
     folder: Path,
     workers: int | None,
-) -> None:
-    """Study each version whose author needs advice and has not been given it."""
+    first_of: Collection[str] | None = None,
+) -> int:
+    """Study each version whose author needs advice and has not been given it. Returns how many.
+
+    With `first_of`, only one is studied, of those that have these labels.
+    """
     current = {member.label for member in league.playing}
     studies = {
         label: study
@@ -56,6 +60,8 @@ def study_versions(
         if label in current and not any(split_label(p)[0] in withdrawn for p in study.players)
     }
     wanted = [m.label for m in league.playing if _is_due(m, standings, studies.get(m.label))]
+    if first_of is not None:
+        wanted = [label for label in wanted if label in first_of][:1]
     games = _games_of(wanted, standings, folder)
     samples = [(label, _sample(games[label])) for label in wanted]
     done, total = 0, sum(len(marks) for _, marks in samples)
@@ -67,6 +73,7 @@ def study_versions(
             report(done := done + study.games, total, "studying them for advice")
     finally:
         write_state(folder / ADVICE, msgspec.json.encode(studies, order="sorted"))
+    return len(wanted)
 
 
 def read_studies(folder: Path) -> dict[str, Study]:

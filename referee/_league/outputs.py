@@ -18,6 +18,7 @@ from referee._llm.transcripts import read_usage
 from referee._output import (
     Output,
 )
+from referee._runs.results import Results
 from referee._text import printable
 
 
@@ -26,11 +27,7 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
     league, config, directory = season.league, season.config, season.directory
     folder, player = season.folder, season.player
     notices = write_notices(season, standings)
-    if config.grading:
-        write_grades(league, config.grading, config.roster, directory, grades, folder)
-    write_intake(league, config, season.intake, directory, folder)
-    results = as_results(league, standings, config.settings)
-    write_sheets(league, directory, results, grades, folder)
+    results = write_figures(season, standings, grades)
     study_versions(league, standings, directory.withdrawn, folder, season.launch.workers)
     write_pages(season, standings, grades)
     # Last, so that the memory which the house bots keep is not added to the peak.
@@ -51,6 +48,22 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
         usage=read_usage(*player.paid_runs),
     )
     return updated._told_as(summary(updated))
+
+
+def write_figures(season: Season, standings: RatedTables, grades: Mapping[str, Grade]) -> Results:
+    """Write the sheets and `ratings.json`, and return the results that they hold."""
+    league, config, directory, folder = (
+        season.league,
+        season.config,
+        season.directory,
+        season.folder,
+    )
+    if config.grading:
+        write_grades(league, config.grading, config.roster, directory, grades, folder)
+    write_intake(league, config, season.intake, directory, folder)
+    results = as_results(league, standings, config.settings)
+    write_sheets(league, directory, results, grades, folder)
+    return results
 
 
 def write_notices(season: Season, standings: RatedTables) -> list[str]:

@@ -1,7 +1,7 @@
 """Playing what is missing, as ordinary runs."""
 
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,6 +24,7 @@ from referee._llm.endpoint import Paused
 from referee._match.seeds import derive
 from referee._runs.log import RECORD
 from referee._runs.record import read_record
+from referee._settings import Settings
 
 
 class RunPlayer:
@@ -45,36 +46,27 @@ class RunPlayer:
         self.paid_runs: list[Path] = []
 
     def finish_pending(self, withdrawn: Collection[str]) -> None:
-        """Finish the run that was stopped, unless it would seat someone who has withdrawn."""
+        """Finish the runs that were stopped, except any that seats someone who has withdrawn.
+
+        A run with a model has been paid for, so it is kept until that model can play again.
+        """
         league = self._league
-        if plan := league.pending:
-            league.pending = None
-            if self._models.among(_labels(plan)):  # its answers have been paid for
-                league.parked.append(plan)
-            elif not _seats_any(_labels(plan), withdrawn):
-                self._play(plan)
-        for plan in list(league.parked):
-            models = self._models.among(_labels(plan))
+        for plan in list(league.pending):
+            models = self._models.among(plan.labels)
             current = {member.label for member in league.playing}
-            if not models <= current or _seats_any(set(_labels(plan)) - models, withdrawn):
-                league.parked.remove(plan)
+            if not models <= current or _seats_any(set(plan.labels) - models, withdrawn):
+                league.pending.remove(plan)
             elif not (self._models.unlisted(models) or _seats_any(models, withdrawn)):
-                league.parked.remove(plan)
-                self._play(plan)
+                self.finish(plan, self.play(plan))
 
     def play_missing(self, withdrawn: Collection[str]) -> None:
         league = self._league
-        current = [member.label for member in league.playing]
-        league.live_runs = [run for run in league.live_runs if self.archive.tables([run], current)]
+        self.forget_old_runs()
         active = [member for member in league.playing if member.name not in withdrawn]
         labels = [member.label for member in active]
         unlisted = self._models.unlisted(labels)
-        self._try_to_start(m for m in active if m.stalled and m.label not in unlisted)
-        settings = replace(
-            self._config.settings,
-            entrants=tuple(Entrant(m.label, Bot(submitted=m.submitted)) for m in active),
-            challengers=tuple(member.label for member in active if member.challenger),
-        )
+        self.try_to_start(m for m in active if m.stalled and m.label not in unlisted)
+        settings = self.settings_for(active)
         # The first update is a whole tournament, in which no one is new to the rest.
         newcomers = set(labels).difference(league.updates[-1].labels if league.updates else labels)
         while True:
@@ -83,10 +75,46 @@ class RunPlayer:
             tables, games = next_run(settings, played, newcomers, stalled)
             if not tables:
                 return
-            league.last_run += 1
-            tables = self._models.first_run(tables)
-            seed = self._benchmark_seed(tables, played) or self._seed()
-            self._play(PendingRun(league.last_run, seed, games, tables, settings.challengers))
+            plan = self.begin(self._models.first_run(tables), games, settings.challengers, played)
+            self.finish(plan, self.play(plan))
+
+    def forget_old_runs(self) -> None:
+        """Stop reading the runs that hold no table of current versions."""
+        league = self._league
+        current = [member.label for member in league.playing]
+        league.live_runs = [run for run in league.live_runs if self.archive.tables([run], current)]
+
+    def settings_for(self, members: Sequence[Member]) -> Settings:
+        """The settings by which these members' current versions are scheduled."""
+        return replace(
+            self._config.settings,
+            entrants=tuple(Entrant(m.label, Bot(submitted=m.submitted)) for m in members),
+            challengers=tuple(member.label for member in members if member.challenger),
+        )
+
+    def begin(
+        self,
+        tables: list[Table],
+        games: int,
+        challengers: tuple[str, ...],
+        played: list[PlayedTable],
+    ) -> PendingRun:
+        """Give a run its number and its seed, and save it as pending."""
+        league = self._league
+        league.last_run += 1
+        seed = self._benchmark_seed(tables, played) or self._seed()
+        league.pending.append(plan := PendingRun(league.last_run, seed, games, tables, challengers))
+        save_league(league, self._folder)
+        return plan
+
+    def finish(self, plan: PendingRun, played: list[PlayedTable]) -> None:
+        """Count the tables that a pending run has played."""
+        self.tables += len(played)
+        self.games += sum(table.games for table in played)
+        if played:
+            self._league.live_runs.append(plan.number)
+        self._league.pending.remove(plan)
+        save_league(self._league, self._folder)
 
     def _benchmark_seed(self, tables: list[Table], played: list[PlayedTable]) -> str:
         """In a seeded gauntlet every model has the same deals, whenever it enters.
@@ -111,12 +139,11 @@ class RunPlayer:
         code = [member.versions[-1].digest for member in self._league.playing]
         return derive("league", seed, self._league.last_run, code).hex()
 
-    def _play(self, plan: PendingRun) -> None:
+    def play(self, plan: PendingRun) -> list[PlayedTable]:
+        """Play a pending run. Of the league, only the `stalled` of its members may change."""
         league, folder = self._league, run_folder(self._folder, plan.number)
-        league.pending = plan
-        save_league(league, self._folder)
         # A run goes on with the entrants that it began with, even if another starts by now.
-        labels = read_record(folder).settings.names if (folder / RECORD).exists() else _labels(plan)
+        labels = read_record(folder).settings.names if (folder / RECORD).exists() else plan.labels
         settings = replace(
             self._config.settings,
             seed=int(plan.seed, 16),
@@ -142,23 +169,17 @@ class RunPlayer:
         except RefereeError:
             # One bot that no longer starts must not hold up the league: plan again without it.
             # Not without a model, whose answers would be lost.
-            if self._try_to_start(m for m in members if not (m.stalled or m.label in budgets)):
+            if self.try_to_start(m for m in members if not (m.stalled or m.label in budgets)):
                 raise
-        else:
-            for absent in record.left_out if record else ():
-                member = league.members[split_label(absent.name)[0]]
-                member.stalled = failure(None, absent.name, Fault(absent.cause, absent.reason))
-            played = self.archive.summarise(plan.number, plan.games)
-            if budgets:
-                self.paid_runs.append(folder)
-            self.tables += len(played)
-            self.games += sum(table.games for table in played)
-            if played:
-                league.live_runs.append(plan.number)
-        league.pending = None
-        save_league(league, self._folder)
+            return []
+        for absent in record.left_out if record else ():
+            member = league.members[split_label(absent.name)[0]]
+            member.stalled = failure(None, absent.name, Fault(absent.cause, absent.reason))
+        if budgets:
+            self.paid_runs.append(folder)
+        return self.archive.summarise(plan.number, plan.games)
 
-    def _try_to_start(self, members: Iterable[Member]) -> bool:
+    def try_to_start(self, members: Iterable[Member]) -> bool:
         """Mark each of these as stalled or not. Returns whether they all start."""
         by_label = {member.label: member for member in members}
         with start(self._entrants(by_label), self._config, self._models.budgets(by_label)) as arena:
@@ -174,7 +195,3 @@ class RunPlayer:
 
 def _seats_any(labels: Iterable[str], names: Collection[str]) -> bool:
     return any(split_label(label)[0] in names for label in labels)
-
-
-def _labels(plan: PendingRun) -> list[str]:
-    return sorted({label for table in plan.tables for label in table})

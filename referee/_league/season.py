@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from referee._arena import check_workers
-from referee._bots.registry import Registry
+from referee._bots.registry import Registry, installed
 from referee._errors import RefereeError, suggest
 from referee._jobs.tournament import Launch
 from referee._league.config import LeagueConfig
@@ -38,7 +38,11 @@ class Season:
     a new `Season` each time it reads the config again. `entered` are the members who have gained
     a version so far, and `notices` is what the steps have to tell the organiser. A caller that
     checks the uploads made by link itself, one at a time, passes `unpack=False`.
+
+    A season can be pickled for a worker. What arrives is a copy, which never saves.
     """
+
+    _is_copy = False
 
     def __init__(
         self, config: LeagueConfig, launch: Launch, registry: Registry, unpack: bool = True
@@ -54,11 +58,21 @@ class Season:
         _check_anchor(self.league, self.config, self.directory.withdrawn)
         check_scale(self.league, self.config, self.directory.withdrawn, registry)
         self.save()
-        self.models = Models(self.league, self.intake.latest, self.folder)
-        self.player = RunPlayer(self.league, self.config, launch, registry, self.models)
+        self._make_player()
         self.entered: list[Member] = []
         self.notices: list[str] = []
         self.grading_games = 0
+
+    def __getstate__(self) -> dict[str, object]:
+        return {k: v for k, v in vars(self).items() if k not in ("registry", "models", "player")}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, registry=installed(), _is_copy=True)
+        self._make_player()
+
+    def _make_player(self) -> None:
+        self.models = Models(self.league, self.intake.latest, self.folder)
+        self.player = RunPlayer(self.league, self.config, self.launch, self.registry, self.models)
 
     def read_uploads(self, unpack: bool) -> None:
         """Work out whose each entry is, with the uploads that teams have made by link so far."""
@@ -68,7 +82,8 @@ class Season:
 
     def save(self) -> None:
         """Write `league.json`, if it has changed."""
-        save_league(self.league, self.folder)
+        if not self._is_copy:
+            save_league(self.league, self.folder)
 
 
 @contextmanager
@@ -123,7 +138,7 @@ def _opened(folder: Path, config: LeagueConfig) -> League:
     league = read_league(folder)
     played = league.live_runs or any(log.stat().st_size for log in folder.glob(f"runs/*/{LOG}*"))
     if not played and msgspec.json.encode(league.terms) != msgspec.json.encode(config.terms):
-        league.terms, league.pending = config.terms, None
+        league.terms, league.pending = config.terms, []
     # Read as settings, so that a key which a later release adds has its default.
     was = msgspec.convert(league.terms | {"entrants": []}, Settings)
     if changes := list(changed_settings(was, config.settings, config.terms)):

@@ -73,13 +73,17 @@ class Member(Struct, kw_only=True, omit_defaults=True):
 
 
 class PendingRun(Struct, frozen=True):
-    """A run that has been decided on."""
+    """A run that has been decided on, and is not yet counted."""
 
     number: int
     seed: str  # hexadecimal, since it is too long for most JSON readers
     games: int
     tables: list[Table]
     challengers: tuple[str, ...]
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({label for table in self.tables for label in table})
 
 
 class Update(Struct, frozen=True):
@@ -125,8 +129,7 @@ class League(Struct, kw_only=True):
     accounts: list[Account] = []
     last_run: int = 0
     live_runs: list[int] = []
-    pending: PendingRun | None = None
-    parked: list[PendingRun] = []  # stopped runs of models that the config does not list for now
+    pending: list[PendingRun] = []
     updates: list[Update] = []
     history: list[Ranking] = []
     history_basis: str = ""

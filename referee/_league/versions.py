@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
+from math import inf
 from pathlib import Path
 
 import msgspec
@@ -126,11 +127,20 @@ def refusal(arena: Arena, member: Member, config: LeagueConfig, folder: Path) ->
 
 
 def store_version(
-    arena: Arena, member: Member, upload: Entry, digest: str, folder: Path, date: str
+    arena: Arena,
+    member: Member,
+    upload: Entry,
+    digest: str,
+    folder: Path,
+    date: str,
+    seconds: float = inf,
 ) -> Version:
-    """Copy the member's upload from the arena into the league's folder, as its next version."""
+    """Copy the member's upload from the arena into the league's folder, as its next version.
+
+    Its moves are noted for `copies.txt`, unless they take more than these `seconds`.
+    """
     name, number = member.name, len(member.versions) + 1
-    moves = "" if arena.entrants[name].is_model else moves_hash(arena, name)
+    moves = "" if arena.entrants[name].is_model else moves_hash(arena, name, seconds)
     arena.note_loads()
     path = f"bots/{member.stem}.v{number}.json"
     sources = sources_of(save_entrant(arena.entrants[name], folder / path))

@@ -34,6 +34,7 @@ def _from_format_2(league: Json, folder: Path) -> None:
     """Each change in format 3 has its lines here."""
     if league["terms"].get("isolation") == "process":  # the default then, which trusted everyone
         league["terms"]["isolation"] = None
+    league["pending"] = [*filter(None, [league.get("pending"), *league.pop("parked", [])])]
 
 
 def _from_format_1(league: Json, folder: Path) -> None:

@@ -1,6 +1,9 @@
 """A bot's answers in a set of positions that is the same for every entrant."""
 
+from contextlib import closing
 from functools import cache
+from math import inf
+from time import monotonic
 
 from referee._arena import Arena
 from referee._game.records import Game
@@ -16,11 +19,19 @@ _POSITIONS = 150  # at least
 _MAX_GAMES = 200
 
 
-def moves_hash(arena: Arena, name: str) -> str:
-    """`N:HASH` for a bot's answers in N positions. Empty if it mostly faults."""
+def moves_hash(arena: Arena, name: str, seconds: float = inf) -> str:
+    """`N:HASH` for a bot's answers in N positions.
+
+    Empty if it mostly faults, or needs more than these `seconds` for them all.
+    """
     games = list(enumerate(_common_games(arena.terms.rules, arena.terms.seats), 1))
+    answers, deadline = [], monotonic() + seconds
     try:
-        answers = [d.instead for d in stand_in(arena, name, games, 0)]
+        with closing(stand_in(arena, name, games, 0)) as decisions:
+            for decision in decisions:
+                if monotonic() > deadline:
+                    return ""
+                answers.append(decision.instead)
     finally:
         arena.release(name)
     if 2 * sum(answer.startswith("fault") for answer in answers) >= len(answers):

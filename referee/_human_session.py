@@ -116,6 +116,7 @@ class HumanSession:
         self._arena = arena
         self._store = store
         self._seed = seed
+        self._leaving = False
         self._state = GameState(self.rules, len(self.names))
         self._own_cups: dict[int, Cup] = {}  # by size, which each show lowers
 
@@ -132,11 +133,30 @@ class HumanSession:
         """Whether the latest game has had its last round."""
         return self._state.ranks is not None
 
+    @property
+    def won(self) -> bool | None:
+        """Whether the person won the latest game. None until it is decided for them."""
+        if ranks := self._state.ranks:
+            return ranks[0] == 1
+        return None if self.scoreboard.counts[0] else self.scoreboard.ranks[0] == 1
+
+    def finish_first(self) -> bool:
+        """If only bots are still playing, have `play` return once their game is logged.
+
+        Returns False if there is no such game, or if this has been asked before.
+        """
+        if self._leaving or self.decided or self.won is None:
+            return False
+        self._leaving = True
+        return True
+
     def play(self, person: PersonSeat, on_logged: Callable[[], None]) -> None:
         """Play and log games until the person has had enough."""
         while not self.games or person.plays_again():
             self._play_one(person)
             on_logged()
+            if self._leaving:
+                return
 
     def _play_one(self, person: PersonSeat) -> None:
         size, number = len(self.names), len(self.games)

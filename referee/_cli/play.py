@@ -1,8 +1,11 @@
 """`referee play`"""
 
+import signal
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
+from types import FrameType
 from typing import Any
 
 import click
@@ -66,12 +69,34 @@ def command(
     terms = on_this_machine(terms, options.given(flags).get("isolation"), entrants)
     with open_session(name, entrants, terms, seed) as session:
         try:
-            _in_browser(session, port or 0) if web else _in_terminal(session)
+            with _finishing_first(session):
+                _in_browser(session, port or 0) if web else _in_terminal(session)
         finally:
             if played := len(session.games):
                 won = sum(game.ranks[0] == 1 for game in session.games)
                 replay = command_line("replay", session.folder, "--game", played)
                 click.echo(f"\nYou won {won} of {counted(played, 'game')}. Replay: {replay}")
+
+
+@contextmanager
+def _finishing_first(session: HumanSession) -> Iterator[None]:
+    """Put off the first Ctrl-C while the bots end a game that the person is out of."""
+    put_off = False
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal put_off
+        if not session.finish_first():
+            raise KeyboardInterrupt
+        put_off = True
+        say("The bots are finishing your game, for the log. Ctrl-C again stops at once.")
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if put_off:
+        raise KeyboardInterrupt
 
 
 def _in_terminal(session: HumanSession) -> None:
@@ -86,8 +111,9 @@ def _in_terminal(session: HumanSession) -> None:
 def _in_browser(session: HumanSession, port: int) -> None:
     from referee._web.browser_seat import BrowserSeat
     from referee._web.server import serving
+    from referee._web.win_record import RECORDS, WinRecord
 
-    person = BrowserSeat(session)
+    person = BrowserSeat(session, WinRecord(session.folder.parent / RECORDS, session.players[0]))
     with serving(session, person, port) as address:
         click.echo(f"Play at {address}")
         say(f"Games are logged in {printable(str(session.folder))}. Ctrl-C stops the server.")

@@ -66,6 +66,7 @@ class TerminalSeat(PersonSeat):
     def __init__(self, session: HumanSession) -> None:
         super().__init__(session)
         self._names = aligned(session.names)
+        self._unsaid = ""  # a line that was typed before a pass
 
     def begin_game(self) -> None:
         self._round = 1
@@ -95,7 +96,8 @@ class TerminalSeat(PersonSeat):
         question = f"{self._hand(view)} Calza? {view.bid} is exact with chance {exact}"
         accepted = confirm(question, False, ("calza", "exact"), self._ask)
         if self.note and not accepted:
-            click.echo("  Passing is no move, so nobody heard that.")
+            self._unsaid = self.note
+            click.echo("  Passing is no move, so you will say that with your next one.")
         return accepted
 
     def show(self, view: View) -> int:
@@ -122,7 +124,7 @@ class TerminalSeat(PersonSeat):
         return confirm("Play again?", True)
 
     def _begin_turn(self, view: View) -> None:
-        self.note = ""
+        self.note, self._unsaid = self._unsaid, ""
         self._catch_up(view)
 
     def _ask(self, prompt: str) -> str:

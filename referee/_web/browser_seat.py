@@ -15,6 +15,7 @@ from referee._game.view import View
 from referee._game.words import percent
 from referee._human_session import HumanSession, PersonSeat, addressed
 from referee._web.rounds import PageRound, round_as_seen, round_so_far
+from referee._web.win_record import WinRecord, WinsAndLosses
 
 Word = Literal["bid", "liar", "calza", "pass", "show", "next", "again"]
 
@@ -35,7 +36,6 @@ class PostedMove(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Finish(Struct, frozen=True):
     text: str
-    won: bool
     faults: list[str]
 
 
@@ -60,7 +60,9 @@ class PageState(Struct, frozen=True, kw_only=True):
     likely: str = ""  # the chances that the standing bid is true, false and exact
     false: str = ""
     exact: str = ""
+    decided: bool = False  # the person has won or lost, though the bots may be playing on
     finish: Finish | None = None
+    record: WinsAndLosses = WinsAndLosses()
 
     def allows(self, answer: PostedMove) -> bool:
         if answer.turn != self.turn or answer.type not in self.words:
@@ -73,28 +75,38 @@ class PageState(Struct, frozen=True, kw_only=True):
 class BrowserSeat(PersonSeat):
     """`position` and `answer` are for requests. `server_id` tells this server from a later one."""
 
-    def __init__(self, session: HumanSession) -> None:
+    def __init__(self, session: HumanSession, record: WinRecord) -> None:
         super().__init__(session)
         self.server_id = secrets.token_hex(8)
+        self.record = record
         self._changed = Condition()
         self._position: PageState | None = None
+        # The round that put the person out. The page stays on it while the bots finish the game.
+        self._last_look: PageState | None = None
         self._answer: PostedMove | None = None
 
     def position(self) -> PageState:
         with self._changed:
-            self._changed.wait_for(lambda: self._position and self._position.words, _PATIENCE)
-            while self._position is None:
+            self._changed.wait_for(lambda: (shown := self._shown) and shown.words, _PATIENCE)
+            while not (shown := self._shown):
                 self._changed.wait()
-            return self._position
+            return replace(shown, record=self.record.now)
 
     def answer(self, answer: PostedMove) -> bool:
         """Pass the answer to the game, unless it is illegal or out of date."""
         with self._changed:
-            if not (self._position and self._position.allows(answer)):
+            if not (self._shown and self._shown.allows(answer)):
                 return False
-            self._position, self._answer = None, answer
+            if self._last_look:
+                self._last_look = None
+            else:
+                self._position, self._answer = None, answer
             self._changed.notify_all()
         return True
+
+    @property
+    def _shown(self) -> PageState | None:
+        return self._last_look or self._position
 
     def begin_game(self) -> None:
         self._game = len(self._session.games) + 1
@@ -124,14 +136,23 @@ class BrowserSeat(PersonSeat):
         assert seen.end
         seen.end.losses[:] = map(addressed, seen.end.losses)
         self._rounds.append(seen)
-        # The last round must reach the log without a click, and nobody who is out is kept waiting.
-        if told.before.counts[0] and not self._session.decided:
+        if not told.before.counts[0]:
+            return
+        if (won := self._session.won) is None:
             self._ask(self._between_rounds("next"))
+            return
+        # From here to the log, nothing may wait for a click: the person may have left.
+        self.record.add(won=won, lost=not won)
+        if not self._session.decided:
+            with self._changed:
+                self._last_look = self._stamped(self._between_rounds("next"))
+                self._position = None
+                self._changed.notify_all()
 
     def plays_again(self) -> bool:
         """The page has no way to say no: the result stays until another game is asked for."""
         session = self._session
-        finish = Finish(session.finish(), session.games[-1].ranks[0] == 1, session.faults())
+        finish = Finish(session.finish(), session.faults())
         self._ask(replace(self._between_rounds("again"), finish=finish))
         return True
 
@@ -156,9 +177,13 @@ class BrowserSeat(PersonSeat):
             exact=percent(chance_exact(view, bid)) if bid else "",
         )
 
+    def _stamped(self, position: PageState) -> PageState:
+        turn, decided = secrets.token_hex(8), self._session.won is not None
+        return replace(position, server_id=self.server_id, turn=turn, decided=decided)
+
     def _publish(self, position: PageState) -> None:
         with self._changed:
-            self._position = replace(position, server_id=self.server_id, turn=secrets.token_hex(8))
+            self._position = self._stamped(position)
             self._changed.notify_all()
 
     def _ask(self, position: PageState) -> PostedMove:

@@ -14,6 +14,7 @@ from referee._errors import RefereeError
 from referee._game.records import NOTE_LENGTH
 from referee._human_session import PERSON, HumanSession
 from referee._match.seeds import derive
+from referee._migrate.play_cookie import cookie_name, wins_and_losses
 from referee._web.browser_seat import BrowserSeat, PostedMove
 from referee._web.pages import render
 from referee._web.parts import SEATS
@@ -28,6 +29,7 @@ _PARTS = (
     "help.js",
     "bidding.js",
     "controls.js",
+    "talk.js",
     "play.js",
 )
 _HEADERS = {
@@ -59,8 +61,7 @@ def serving(session: HumanSession, person: BrowserSeat, port: int) -> Iterator[s
 
 
 def _play_page(session: HumanSession, person: BrowserSeat) -> str:
-    """`profile` and `rules_key` tell apart, in cookies, whose record it is and what was read."""
-    name = session.players[0]
+    """`rules_key` names these rules in the cookie that says which have been read."""
     return render(
         "play.html",
         _PARTS,
@@ -70,7 +71,7 @@ def _play_page(session: HumanSession, person: BrowserSeat) -> str:
         session=session,
         note_length=NOTE_LENGTH,
         server_id=person.server_id,
-        profile="" if name == PERSON else derive(name).hex()[:8],
+        is_named=session.players[0] != PERSON,
         rules_key=derive(repr(session.rules)).hex()[:8],
     )
 
@@ -94,8 +95,13 @@ def _app(session: HumanSession, person: BrowserSeat, port: int) -> Flask:
         return response
 
     @app.get("/")
-    def table() -> str:
-        return page
+    def table() -> Response:
+        response, name = Response(page), session.players[0]
+        cookie = cookie_name("" if name == PERSON else derive(name).hex()[:8])
+        if cookie in request.cookies:
+            person.record.add(*wins_and_losses(request.cookies[cookie]))
+            response.delete_cookie(cookie)
+        return response
 
     @app.get("/position")
     def position() -> Response:
@@ -108,6 +114,11 @@ def _app(session: HumanSession, person: BrowserSeat, port: int) -> Flask:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             abort(400, str(error))
         return _position_of(person, 200 if person.answer(given) else 409)
+
+    @app.post("/reset")
+    def reset_record() -> Response:
+        person.record.reset()
+        return _position_of(person, 200)
 
     @app.get("/games/<int:number>")
     def finished_game(number: int) -> str:

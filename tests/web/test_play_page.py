@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from referee import read_games
+from tests.machine import eventually
 from tests.playing import bot
 from tests.web.guests import HOSTILE, TALKER
 
@@ -22,6 +23,12 @@ def click_to_the_end(page, *preferred):
         page.click(f"#{word} >> nth=0")
         clicked.add(word)
     return clicked
+
+
+def waiting(condition="True"):
+    """Lines for a bot, which then moves only once the test has made the file `go`."""
+    go = str(Path("go").absolute())
+    return f"while {condition} and not os.path.exists({go!r}): time.sleep(0.01)\n"
 
 
 def enabled(page, row):
@@ -60,6 +67,18 @@ def test_a_whole_game_is_played_by_clicking_then_logged_and_counted_once(page, s
     page.goto(serve().url)
     expect(page.locator("#record")).to_have_text(record)
     expect(page.locator("#help")).to_be_visible()  # the rules are new
+    page.click("#forget")
+    page.keyboard.press("Enter")  # the safe button has the focus
+    page.reload()
+    expect(page.locator("#record")).to_have_text(record)
+    expect(page.locator(".move")).to_have_count(0)
+    page.click("#forget")
+    page.click("#reset")
+    expect(page.locator("#record")).to_have_text("0 won · 0 lost")
+    page.context.add_cookies([{"name": "referee_record", "value": "7.2.ab12", "url": page.url}])
+    for _ in range(2):  # the record that release 1 kept in a cookie is taken over once
+        page.reload()
+        expect(page.locator("#record")).to_have_text("7 won · 2 lost")
 
 
 def test_only_legal_raises_can_be_built_and_a_reload_resumes(page, serve, write):
@@ -88,8 +107,16 @@ def test_only_legal_raises_can_be_built_and_a_reload_resumes(page, serve, write)
     assert choices(page) == ["next"]
     expect(page.get_by_label("hidden die")).to_have_count(0)
     expect(page.locator("#losses")).to_contain_text("bidder loses 1 die for a false bid")
-    page.keyboard.press("Enter")
+    page.evaluate("void (performance.now = () => 1)")  # or a busy machine could part two presses
+    page.keyboard.press("Space")
     expect(page.locator("#centre")).to_contain_text("Round 2")
+    choices(page)
+    made = page.locator(".move").count()
+    expect(page.locator("#bid")).to_be_focused()
+    for key in ("Space", "Enter"):
+        page.keyboard.press(key)
+        assert "bid" in choices(page)
+        assert page.locator(".move").count() == made
 
 
 def test_calza_and_show_have_controls_and_names_stay_text_on_a_phone(page, serve, write):
@@ -119,6 +146,61 @@ def test_under_talk_the_person_hears_the_bots_and_is_heard(page, serve, write):
     page.click("#liar")
     assert choices(page) == ["next"]
     expect(page.locator("#history .talk")).to_have_text(["lucky 骰子", "<img src=x>lucky 骰子"])
+
+
+def test_typing_while_a_slow_bot_moves_never_makes_a_move(page, serve, write):
+    move = "return LIAR if len(view.moves) > 1 else view.legal_bids[0]"
+    write("slow.py", bot(waiting("view.round == 0") + move))
+    flags = "--rules", "{talk: true}", "--limits", "{move: 60s}", "--isolation", "none"
+    page.goto(serve("slow.py", *flags).url)
+    box, line = page.locator("#say"), " l c lucky call "
+    for moves, asked in ((2, ["bid", "liar"]), (4, ["next"])):
+        choices(page)
+        Path("go").unlink(missing_ok=True)
+        page.click("#bid")
+        expect(page.locator("#waiting")).to_have_text("slow is thinking…")
+        box.click()  # it is still empty when the bot's move arrives
+        Path("go").touch()
+        assert choices(page) == asked
+        page.keyboard.type(line)
+        expect(box).to_have_value(line)
+        assert (choices(page), page.locator(".move").count()) == (asked, moves)
+    expect(page.locator("#history .talk")).to_have_text([line.strip()])
+    page.click("#next")
+    choices(page)
+    made = page.locator(".move").count()
+    box.press("Enter")  # the line was begun on another screen
+    expect(page.locator("#bid")).to_be_focused()
+    expect(box).to_have_value(line)
+    assert page.locator(".move").count() == made
+
+
+def test_a_line_outlives_a_pass_and_going_out_is_counted_and_logged_unasked(page, serve, write):
+    move = "return LIAR if view.bid and view.bid.quantity > 1 else view.legal_bids[0]"
+    write("meek.py", bot(move))
+    write("slow.py", bot(waiting("not view.counts[0]") + move))
+    rules = "{dice: 1, calza: any, talk: true}"
+    server = serve("meek.py", "slow.py", "--rules", rules, "--limits", "{move: 60s}")
+    page.goto(server.url)
+    choices(page)
+    page.click("#bid")
+    assert choices(page) == ["pass", "calza"]
+    page.fill("#say", "kept")
+    page.click("#pass")
+    choices(page)
+    page.click("#quantities [value='3']")
+    page.click("#faces [value='6']")
+    page.click("#bid")
+    assert choices(page) == ["next"]
+    expect(page.locator("#history .talk")).to_have_text(["kept"])
+    expect(page.locator("#losses")).to_contain_text("are out")
+    expect(page.locator("#record")).to_have_text("0 won · 1 lost")
+    page.goto("about:blank")
+    server.send_signal(signal.SIGINT)
+    eventually(lambda: "finishing your game" in server.stderr.readline())
+    Path("go").touch()
+    assert server.wait(30) == 130
+    assert [game.ranks[0] for game in read_games("runs/play")] == [3]
 
 
 def test_the_controls_stay_in_view_and_in_place_at_a_full_table(page, serve):
@@ -158,7 +240,7 @@ def test_a_second_tab_is_told_of_a_move_that_came_late_and_follows_the_record(pa
 
 
 def test_a_slow_bot_is_seen_to_think_and_its_crash_is_told_afterwards(page, serve, write, cli):
-    write("slow.py", bot("while not os.path.exists('go'): time.sleep(0.01)\n{}['x']"))
+    write("slow.py", bot(waiting() + "{}['x']"))
     page.goto(
         serve("slow.py", "--name", "ann", "--limits", "{move: 60s}", "--isolation", "none").url
     )
@@ -175,16 +257,25 @@ def test_a_slow_bot_is_seen_to_think_and_its_crash_is_told_afterwards(page, serv
     assert next(read_games("runs/play")).players == ("ann", "slow")
 
 
-def test_a_stopped_server_is_noticed_and_a_new_one_reloads_the_tab(page, serve):
+def test_a_suspended_stopped_or_restarted_server_is_reported(page, serve):
     first = serve()
     page.set_viewport_size({"width": 375, "height": 500})
     page.goto(first.url)
     choices(page)
     page.evaluate("scrollTo(0, 200)")
+    first.send_signal(signal.SIGSTOP)
+    try:
+        page.click("#bid")
+        expect(page.locator("#trouble")).to_be_in_viewport(ratio=1, timeout=30_000)
+    finally:
+        first.send_signal(signal.SIGCONT)
+    choices(page)
+    expect(page.locator("#trouble")).to_be_hidden()
     first.send_signal(signal.SIGINT)
     first.wait(30)
-    page.click("#bid")
+    page.click(".actions .primary:visible")
     expect(page.locator("#trouble")).to_be_in_viewport(ratio=1)
     serve("--port", str(urlsplit(first.url).port), "--rules", "{sides: 8}")
     expect(page.locator("#faces button")).to_have_count(8, timeout=30_000)
     expect(page.locator("#trouble")).to_be_hidden()
+    expect(page.locator("#restarted")).to_be_in_viewport(ratio=1)

@@ -1,9 +1,12 @@
 // The buttons and keys with which the person answers.
 
 const DOUBLE_PRESS_MS = 600;
+// Enter and Space both press a button, so they count as one key.
+const ANSWERING_KEYS = { enter: "confirm", " ": "confirm", l: "l", c: "c" };
 
-// A second Enter must not answer a question that has only just appeared.
-const enter = { answered: false, heededFrom: 0 };
+// A key that answered the last question, or was pressed while the table waited, must not answer
+// one that has only just appeared. `pressed` collects such keys, and `held` are ignored `until` then.
+const guard = { pressed: new Set(), held: new Set(), until: 0 };
 
 const isBusy = () => $("controls").ariaBusy === "true";
 const offered = (word) => !isBusy() && position.words.includes(word);
@@ -28,12 +31,16 @@ function drawControls() {
   fill($("losses"), rounds.at(-1).end?.losses.join(" "));
   $("review").href = `games/${position.game}`;
   fill($("faults"), (finish?.faults ?? []).map((fault) => make("li", fault)));
-  if (finish) countGame(position.turn, finish.won);
+  fill($("next"), position.decided ? "See how it ends" : "Next round");
+}
+
+function guardKeys(keys) {
+  Object.assign(guard, { held: new Set(keys), until: performance.now() + DOUBLE_PRESS_MS, pressed: new Set() });
 }
 
 function enableControls() {
   $("controls").ariaBusy = false;
-  enter.heededFrom = enter.answered ? performance.now() + DOUBLE_PRESS_MS : 0;
+  guardKeys(guard.pressed);
   focusControls();
 }
 
@@ -43,47 +50,50 @@ function usualButton() {
 }
 
 function focusControls() {
-  if ($("say")?.matches(":focus:not([hidden], :placeholder-shown)")) return; // or an L being typed would call liar
-  (usualButton() ?? $("controls")).focus({ preventScroll: true });
+  if (!$("forgetting").open) offerFocus(usualButton() ?? $("controls"));
 }
 
-function answer(type, face, byEnter = false) {
-  if (!offered(type)) return;
+/** `key` is the one of ANSWERING_KEYS that gives the answer, if a key does. */
+function answer(type, face, key) {
+  if (!offered(type) || (guard.held.has(key) && performance.now() < guard.until)) return;
   const [quantity, bidFace] = type === "bid" ? builder.chosen : [];
-  enter.answered = byEnter;
+  if (key) guard.pressed.add(key);
   markRulesRead();
-  send({ turn: position.turn, type, quantity, face: face ?? bidFace, note: $("say")?.value.toWellFormed() });
+  $("restarted").hidden = true;
+  $("controls").ariaBusy = true;
+  send("answer", { turn: position.turn, type, quantity, face: face ?? bidFace, note: takeLine(type) });
 }
 
 /** The second click of a double click would land on whatever has taken the button's place. */
 function onClick(type, face) {
-  return (event) => event.detail < 2 && answer(type, face, event.detail === 0);
+  return (event) => event.detail < 2 && answer(type, face, event.detail === 0 ? "confirm" : undefined);
+}
+
+function pressUsual(event) {
+  event.preventDefault();
+  if (!event.repeat) usualButton()?.click();
 }
 
 function onEnter(event) {
-  if (event.repeat || performance.now() < enter.heededFrom) return event.preventDefault();
   const chosenChip = event.target.matches("#builder [aria-pressed=true]");
-  if (!chosenChip && event.target.matches("button, a, summary")) return;
-  event.preventDefault();
-  usualButton()?.click();
+  if (event.repeat || chosenChip || !event.target.matches("button, a, summary")) pressUsual(event);
 }
 
 for (const button of document.querySelectorAll(".actions button")) button.onclick = onClick(button.id);
 
-addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(".scroller")) return;
-  const key = event.key.toLowerCase();
-  if (event.target === $("say") && (key !== "enter" || event.isComposing)) return;
+onShortcut((key, event) => {
+  if ($("forgetting").open || event.target.matches(".scroller")) return;
+  if (isBusy() && ANSWERING_KEYS[key]) guard.pressed.add(ANSWERING_KEYS[key]);
   const chips = { arrowup: ["quantities", 1], arrowdown: ["quantities", -1], arrowright: ["faces", 1], arrowleft: ["faces", -1] }[key];
   if (chips && offered("bid")) {
     event.preventDefault();
     nudge(...chips);
-    $("bid").focus({ preventScroll: true });
+    offerFocus($("bid"));
   } else if (key === "enter") onEnter(event);
-  else if (key === "l") answer("liar");
-  else if (key === "c") answer("calza");
-  else if (key === "t" && $("say")?.hidden === false) {
+  else if (key === "l" && !event.repeat) answer("liar", undefined, key);
+  else if (key === "c" && !event.repeat) answer("calza", undefined, key);
+  else if (key === "t" && $("say")) {
     event.preventDefault();
-    $("say").focus();
+    offerFocus($("say"));
   }
 });

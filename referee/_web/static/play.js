@@ -3,9 +3,11 @@
 const BOT_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 650;
 const ALL_BOTS_MS = 3000;
 const POLL_MS = 2000;
+const SILENCE_MS = 3000; // the referee answers at once, even while a bot thinks
+const UNFINISHED = "referee_unfinished";
 
 let position = null;
-let unsent = null;
+const unsent = [];
 let wake = () => {};
 
 const diceIn = ({ cups, shown = [] }) => cups.flat().length + shown.flat().length;
@@ -99,24 +101,35 @@ async function present(next) {
   if (next.words.length > 0) drawControls();
 }
 
-function send(answer) {
-  $("controls").ariaBusy = true;
-  unsent = JSON.stringify(answer);
+function send(route, body) {
+  unsent.push({ route, body });
   wake();
 }
 
-/** The position now, after any answer that waits to be sent; null if the referee has gone. */
+/** The position now, after anything that waits to be sent; null if the referee has gone. */
 async function exchange() {
-  const post = unsent && { method: "POST", headers: { "Content-Type": "application/json" }, body: unsent };
-  unsent = null;
+  const { route = "position", body } = unsent.shift() ?? {};
+  // A referee that is suspended neither answers nor refuses.
+  const silence = setTimeout(() => ($("trouble").hidden = false), SILENCE_MS);
+  let taken = false;
   try {
-    const response = await (post ? fetch("answer", post) : fetch("position"));
-    if (post) $("refused").hidden = response.ok;
-    if (post && response.ok && $("say")) $("say").value = "";
+    const response = await fetch(route, body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+    taken = response.ok;
+    if (route === "answer") $("refused").hidden = taken;
     return await response.json();
   } catch {
     return null;
+  } finally {
+    clearTimeout(silence);
+    if (!taken) restoreLine(body?.note);
   }
+}
+
+/** Say so if this tab was in the middle of a game with another referee, and note whether it is now. */
+function noteProgress({ server_id, decided }) {
+  if (![null, server_id].includes(sessionStorage.getItem(UNFINISHED))) $("restarted").hidden = false;
+  if (decided) sessionStorage.removeItem(UNFINISHED);
+  else sessionStorage.setItem(UNFINISHED, server_id);
 }
 
 /** One request at a time, so that positions arrive in order. */
@@ -125,9 +138,10 @@ async function follow() {
     const next = await exchange();
     $("trouble").hidden = next !== null;
     if (next && next.server_id !== $("controls").dataset.serverId) return location.reload();
+    if (next) noteProgress(next);
     if (next && next.turn !== position?.turn) await present(next);
-    drawRecord(); // another tab may have changed it
-    if (unsent) continue;
+    if (next) drawRecord(next.record);
+    if (unsent.length > 0) continue;
     const asked = position?.words.length > 0;
     if (asked && isBusy()) enableControls();
     if (asked || !next) await new Promise((resume) => setTimeout((wake = resume), POLL_MS));

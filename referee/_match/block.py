@@ -19,6 +19,7 @@ from referee._match.seeds import Deal
 from referee._ratings.tally import Outcome
 from referee._seats.factory import SeatFactory
 from referee._seats.guarded import STRIKES
+from referee._seats.process.seat import take_turns
 from referee._seats.seat import Match, Seat, Thinking
 
 if TYPE_CHECKING:
@@ -129,6 +130,7 @@ class BlockPlayer:
                 if name in block.options:
                     entrant = replace(entrant, options=block.options[name])
                 seats.append(self._factory.seat(entrant, match, place, strikes))
+            take_turns(seats, [self._job.entrants[name].bot.is_ours for name in players])
             for number, deal in enumerate(deals):
                 state = GameState(rules, len(players), number)
                 faults = play_game(state, deal, seats)

@@ -8,7 +8,7 @@ from referee._bots.entrant import Entrant, Isolation
 from referee._match.block import Block, Job, Played
 from referee._pools.pool import InProcessPool, ParallelPool, Pool
 from referee._pools.worker import Worker
-from referee._seats.cores import usable_cores
+from referee._seats.cores import shares, usable_cores
 from referee._seats.factory import SeatFactory, is_inline_guest
 from referee._text import printable
 
@@ -16,7 +16,7 @@ from referee._text import printable
 class LocalPool(ParallelPool):
     def __init__(self, job: Job, workers: int) -> None:
         super().__init__(workers)
-        self._workers = [Worker(job) for _ in range(workers)]  # each starts when first used
+        self._workers = [Worker(job, share) for share in shares(workers)]  # started when first used
         self._idle: LifoQueue[Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
@@ -50,7 +50,7 @@ def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | N
         return InProcessPool(job, warm)
     warm.release(*job.entrants)
     if not job.models:
-        return LocalPool(job, workers or cores)
+        return LocalPool(job, workers or min(cores, blocks or cores))
     from referee._pools.threads import MATCHES_AT_ONCE, ThreadPool
 
     at_once = workers or MATCHES_AT_ONCE

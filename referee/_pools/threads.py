@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import cycle
 
 from referee._llm.endpoint import Paused
 from referee._llm.spending import calls_per_game, usage_of, usage_text
 from referee._match.block import Block, BlockPlayer, Job, Played, whole_block
 from referee._pools.pool import Pool
+from referee._seats.cores import hold_to, shares
 from referee._seats.inline.state import set_aside
 
 MATCHES_AT_ONCE = 32
@@ -22,7 +24,7 @@ _GRACE = 3.0  # seconds for which Ctrl-C waits for calls that have been paid for
 class ThreadPool(Pool):
     """Plays up to `matches` at once, each in a thread of the referee's own process.
 
-    Only `cores` of them compute at a time, so that no bot's clock runs while it lacks a core.
+    Each keeps to one of `cores` shares of the machine, on which one match computes at a time.
     """
 
     def __init__(self, job: Job, matches: int, cores: int) -> None:
@@ -30,7 +32,8 @@ class ThreadPool(Pool):
         self._job = job
         self._matches = matches
         self._models = job.models
-        self._cores = threading.Semaphore(cores)
+        self._shares = cycle([(share, threading.Lock()) for share in shares(cores)])
+        self._own = threading.local()  # `turn` is the lock of this thread's share
         self._running: list[Future[Played]] = []
         self._players: set[BlockPlayer] = set()
         self._warm: list[BlockPlayer] = []  # idle, for the blocks in which no model sits
@@ -90,10 +93,13 @@ class ThreadPool(Pool):
 
     def _start(self, part: Callable[[], Played]) -> Future[Played]:
         future: Future[Played] = Future()
+        share, turn = next(self._shares)
 
         def run() -> None:
+            hold_to(share)
+            self._own.turn = turn
             try:
-                with self._cores:
+                with turn:
                     self._check_stopped()
                     future.set_result(part())
             except BaseException as error:
@@ -153,8 +159,8 @@ class ThreadPool(Pool):
     @contextmanager
     def _off_core(self) -> Iterator[None]:
         with set_aside():
-            self._cores.release()
+            self._own.turn.release()
             try:
                 yield
             finally:
-                self._cores.acquire()
+                self._own.turn.acquire()

@@ -20,6 +20,7 @@ from typing import IO, Any
 
 from referee._errors import RefereeError
 from referee._match.block import Block, BlockPlayer, Job, Played
+from referee._seats.cores import Cores, hold_to
 from referee._seats.launchers import REPEATABLE_ENV
 
 _TRIES = 3
@@ -30,11 +31,12 @@ _QUIET = 0.2  # seconds between reports of progress
 class Worker:
     """Plays one batch at a time. A lost process is replaced, and its batch is played again.
 
+    It and its bots run on `cores`, if any are given.
     `games` is how many games of the batch in play are over, as last reported.
     """
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, job: Job, cores: Cores = frozenset()) -> None:
+        self._job, self._cores = job, cores
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._stopped = False
@@ -88,6 +90,7 @@ class Worker:
             if self._process:
                 return self._process, b""
             self._process = start_worker(f"from {__name__} import main; main()")
+            hold_to(self._cores, self._process.pid)
             return self._process, pickle.dumps(self._job)
 
 

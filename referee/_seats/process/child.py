@@ -2,13 +2,18 @@
 
 import signal
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import repeat
 from time import monotonic
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from referee._bots.entrant import Limits
 from referee._bots.fault import Cause
 from referee._errors import RefereeError
 from referee._text import excerpt, size_text
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 CHUNK = 65536
 LAUNCH_SECONDS = 120.0  # for our own code to start, on however slow a machine
@@ -16,9 +21,11 @@ MAX_PROCESSES = 64
 UNFIT = "could not be put in a sandbox with the files that it has"
 CHECK_EVERY = 0.2  # seconds between checks of a bot's memory and processes
 
-# A wait is taken in steps. One that overruns by this much means that the referee itself was not
-# running: the laptop slept, or the job was stopped. That time is not the bot's.
-_STEP = _PAUSE = 0.25
+# A wait is taken in steps. Linux takes longer to set a timer that is due before its next tick.
+SHORTEST_STEP, _LONGEST_STEP = 0.005, 0.25
+# A step that overruns by this much means that the referee itself was not running: the laptop slept,
+# or the job was stopped. That time is not the bot's.
+_PAUSE = 0.25
 
 
 class Late(Exception):
@@ -53,13 +60,14 @@ class Child(ABC):
     """A running bot.
 
     `unread` is what it has written beyond the last whole line, and `waited` is how long it has been
-    waited for in all. Once it is stopped, `cpu` is the processor time that it used.
+    waited for in all. `owed` seconds are taken off its next move. Once it is stopped, `cpu` is the
+    processor time that it used.
     """
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._unsent = self.unread = self.stderr = b""
-        self.waited = self.cpu = 0.0
+        self.waited = self.owed = self.cpu = 0.0
 
     @property
     @abstractmethod
@@ -82,6 +90,19 @@ class Child(ABC):
     def _end(self, patience: float) -> str:
         """End the bot. Returns its exit code, or "killed", "memory", "processes" or "unfit"."""
 
+    def processes(self) -> "list[Process]":
+        """All of the bot's processes."""
+        from referee._seats.process import process_tree  # psutil, which a quick run never needs
+
+        return process_tree.tree(pid) if (pid := self.pid) else []
+
+    def pause(self) -> None:  # noqa: B027
+        """Keep a sandboxed bot from running until it is next asked something."""
+
+    def unasked_time(self, most: float) -> float:
+        """The processor time, up to `most`, that a sandboxed bot has lately used off its clock."""
+        return 0.0
+
     def queue(self, line: bytes) -> None:
         """Send this ahead of the next prompt, under that prompt's deadline."""
         self._unsent += line
@@ -91,24 +112,7 @@ class Child(ABC):
         self._unsent += line
         clock = monotonic()
         self._send()
-        late = False
-        while True:
-            if self.unread:
-                reply, newline, rest = self.unread.lstrip().partition(b"\n")
-                if len(reply) > self._limits.line:
-                    raise TooLong
-                self.unread = rest if newline else reply
-                if newline:
-                    return reply
-            if late:
-                raise Late
-            late = seconds <= 0  # one more look is taken, so a delay of ours never makes a bot late
-            step = _STEP if seconds > _STEP else max(seconds, 0)
-            self.unread += self._receive(step)
-            elapsed = -clock + (clock := monotonic())
-            if elapsed < step + _PAUSE:
-                seconds -= elapsed
-                self.waited += elapsed
+        return self._await_line(clock, seconds)
 
     def stop(self, patience: float) -> Ending | None:
         """Close the bot's input, give it `patience` seconds to exit, then end it.
@@ -118,6 +122,38 @@ class Child(ABC):
         self.close_input()
         ending = self._end(patience)
         return None if ending == "0" else _ending(ending, self._limits)
+
+    def _await_line(self, clock: float, seconds: float) -> bytes:
+        """The next line that is not blank, within `seconds` of the time `clock`."""
+        longest = min(max(seconds / 20, SHORTEST_STEP), _LONGEST_STEP)
+        excuses, next_excuse = self._excuses(seconds), clock + longest
+        can_be_excused, late, step = seconds > longest, False, SHORTEST_STEP
+        while True:
+            elapsed = -clock + (clock := monotonic())
+            if elapsed > step + _PAUSE:
+                elapsed = self.unasked_time(elapsed)
+            seconds -= elapsed
+            self.waited += elapsed
+            if self.unread:
+                reply, newline, rest = self.unread.lstrip().partition(b"\n")
+                if len(reply) > self._limits.line:
+                    raise TooLong
+                self.unread = rest if newline else reply
+                if newline:
+                    return reply
+            if late:
+                raise Late
+            if can_be_excused and (clock >= next_excuse or seconds <= 0):
+                excused, next_excuse = next(excuses), clock + longest
+                seconds += excused
+                self.waited -= excused
+            late = seconds <= 0  # one more look is taken, so a delay of ours never makes a bot late
+            step = max(min(seconds, longest), 0)
+            self.unread += self._receive(step)
+
+    def _excuses(self, allowed: float) -> Iterator[float]:
+        """For each step of a long wait, how many of its seconds are not to be counted."""
+        return repeat(0.0)
 
     def _keep_stderr(self, data: bytes) -> None:
         self.stderr = (self.stderr + data)[-self._limits.stderr :]

@@ -57,8 +57,8 @@ class CpuMeter:
         from referee._seats.process import process_tree  # psutil, which a quick run never needs
 
         now = monotonic()
-        if now > self._look_again and (pid := self._child.pid):
-            self._processes = process_tree.tree(pid)
+        if now > self._look_again:
+            self._processes = self._child.processes()
             self._look_again = now + _LOOK_FOR_PROCESSES_EVERY
         self.due = now + READ_EVERY
         return max(self._cpu, process_tree.cpu_seconds(self._processes))

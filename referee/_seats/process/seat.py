@@ -1,6 +1,6 @@
 """A bot in a process of its own, under real deadlines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from time import monotonic
 
 from referee._bots.fault import Cause, Fault
@@ -11,7 +11,8 @@ from referee._seats.guarded import GuardedSeat
 from referee._seats.process import host_messages, protocol
 from referee._seats.process.child import STILL_RUNNING, Child, Closed, Late, Launcher, TooLong
 from referee._seats.process.cpu_meter import READ_EVERY, CpuMeter
-from referee._seats.seat import Start
+from referee._seats.process.turns import Turns
+from referee._seats.seat import Seat, Start
 from referee._text import size_text
 
 _TO_EXIT = 0.25  # seconds
@@ -34,6 +35,7 @@ class ProcessSeat(GuardedSeat):
         self._bank = self._limits.bank
         self._spawned = self._gone = False
         self._id = 0
+        self._turns = Turns()
         launcher.prepare(self._limits)
 
     def begin_game(self) -> None:
@@ -42,17 +44,21 @@ class ProcessSeat(GuardedSeat):
 
     def end_match(self) -> None:
         if self._spawned:
+            self._turns.slow_down()
             self._child.close_input()
 
     def _start(self) -> None:
         self._id, self._gone = 0, False
+        self._turns.slow_down()
         self._child = self._launcher.spawn(self._limits)
+        self._turns.children.append(self._child)
         self._meter, self._spawned = CpuMeter(self._child), True
         line = protocol.start_line(self._match)
         try:
             reply = self._child.exchange(line, self._limits.startup)
         except (Late, Closed, TooLong) as error:
             raise self._unanswered("start", error, self._limits.startup) from None
+        self._child.pause()
         self.handles = protocol.read_ready(reply)
 
     def _ask(self, prompt: str, view: View) -> tuple[Answer, str]:
@@ -67,7 +73,7 @@ class ProcessSeat(GuardedSeat):
             line, read = protocol.prompt_line(prompt, self._id, view), protocol.read_answer
         before = child.waited
         try:
-            reply = child.exchange(line, allowed)
+            reply = self._turns.exchange(child, line, allowed)
         except (Late, Closed, TooLong) as error:
             raise self._unanswered(prompt, error, allowed) from None
         finally:
@@ -111,6 +117,8 @@ class ProcessSeat(GuardedSeat):
         if not self._spawned:
             return
         self._spawned = False
+        self._turns.slow_down()
+        self._turns.children.remove(self._child)
         ending = self._child.stop(_TO_EXIT if gently or self._gone else 0)
         on_turn, off_turn = self._meter.finish()
         self.thinking.cpu_on_turn += on_turn
@@ -122,3 +130,17 @@ class ProcessSeat(GuardedSeat):
             if self._gone and ending is not STILL_RUNNING:
                 fault.cause, words = ending or (Cause.CRASH, "exited with status 0")
                 fault.message = f"{words} before it answered"
+
+
+def take_turns(seats: Sequence[Seat], ours: Sequence[bool]) -> None:
+    """Tell the seats of a match of each other before it starts, so that it can be played faster.
+
+    The calling thread may then be held to one core until the match is over. So nothing is done if
+    a bot plays in that thread that is not one of `ours`: it might have a use for more.
+    """
+    apart = [seat for seat in seats if isinstance(seat, ProcessSeat)]
+    if len(apart) + sum(ours) < len(seats):
+        return
+    turns = Turns([seat._limits for seat in apart], unwatched=len(apart) < len(seats))
+    for seat in apart:
+        seat._turns = turns

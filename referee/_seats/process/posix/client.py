@@ -14,16 +14,16 @@ from time import monotonic
 
 from referee._bots.entrant import Limits
 from referee._bots.fault import Cause, Fault
+from referee._seats import cores
 from referee._seats.process.child import (
     CHUNK,
     LAUNCH_SECONDS,
     UNFIT,
-    Child,
-    Closed,
     Launcher,
     launch_failure,
 )
 from referee._seats.process.plan import LaunchPlan, python_command
+from referee._seats.process.posix.pipes import PipedChild, Pipes, bot_pipes, read_pipe
 
 SPAWN, KILL = b"s", b"k"
 _SERVER = "referee._seats.process.posix.server"
@@ -62,13 +62,12 @@ class PosixLauncher(Launcher):
             self._start()
         if "ready" not in self.reports:
             self._await_ready()
+        assert self._process
         self.reports = {"ready": ""}
-        (bot_in, stdin), (stdout, bot_out), (stderr, bot_err) = os.pipe(), os.pipe(), os.pipe()
-        with suppress(ConnectionError):  # if it has just died, the child is found closed
-            socket.send_fds(self.control, [SPAWN], [bot_in, bot_out, bot_err])
-        for pipe in (bot_in, bot_out, bot_err):
-            os.close(pipe)
-        return PosixChild(self, stdin, stdout, stderr, limits)
+        cores.hold_to(cores.allowed(), self._process.pid)  # for the bot to inherit
+        with bot_pipes() as (ours, theirs), suppress(ConnectionError):  # the child is found closed
+            socket.send_fds(self.control, [SPAWN], theirs)
+        return PosixChild(self, ours, limits)
 
     def read_reports(self) -> bool:
         """Take in what the server has said, without waiting. False once it is gone."""
@@ -145,7 +144,7 @@ class PosixLauncher(Launcher):
         poll.register(stderr, select.POLLIN)
         while "ready" not in self.reports:
             alive = poll.poll(1000 * LAUNCH_SECONDS) and self.read_reports()
-            if (data := _read(stderr)) is None:
+            if (data := read_pipe(stderr)) is None:
                 with suppress(KeyError):
                     poll.unregister(stderr)
             said = (said + (data or b""))[-CHUNK:]
@@ -158,59 +157,16 @@ class PosixLauncher(Launcher):
                 _warn_once_of_memory()
 
 
-class PosixChild(Child):
-    def __init__(
-        self, launcher: PosixLauncher, stdin: int, stdout: int, stderr: int, limits: Limits
-    ) -> None:
-        super().__init__(limits)
+class PosixChild(PipedChild):
+    def __init__(self, launcher: PosixLauncher, pipes: Pipes, limits: Limits) -> None:
+        super().__init__(pipes, limits)
         self._launcher = launcher
-        self._stdin, self._stdout, self._stderr = stdin, stdout, stderr
-        self._poll = select.poll()
-        for pipe in (stdin, stdout, stderr):
-            os.set_blocking(pipe, False)
-        self._poll.register(stdout, select.POLLIN)
-        self._poll.register(stderr, select.POLLIN)
-        self._blocked = False
 
     @property
     def pid(self) -> int | None:
-        self._launcher.read_reports()
+        if "pid" not in self._launcher.reports:
+            self._launcher.read_reports()
         return int(self._launcher.reports.get("pid", 0)) or None
-
-    def close_input(self) -> None:
-        if self._stdin >= 0:
-            self._send()
-            if self._blocked:
-                self._poll.unregister(self._stdin)
-            os.close(self._stdin)
-            self._stdin = -1
-
-    def _send(self) -> None:
-        try:
-            self._unsent = self._unsent[os.write(self._stdin, self._unsent) :]
-        except BlockingIOError:
-            pass
-        except BrokenPipeError:  # what it wrote before it went is still to be read
-            self._unsent = b""
-        if self._blocked != bool(self._unsent):
-            self._blocked = not self._blocked
-            if self._blocked:
-                self._poll.register(self._stdin, select.POLLOUT)
-            else:
-                self._poll.unregister(self._stdin)
-
-    def _receive(self, seconds: float) -> bytes:
-        data: bytes | None = b""
-        for pipe, _ in self._poll.poll(1000 * seconds):
-            if pipe == self._stdout:
-                data = _read(pipe)
-            elif pipe == self._stdin:
-                self._send()
-            else:
-                self._keep(pipe)
-        if data is None:
-            raise Closed
-        return data
 
     def _end(self, patience: float) -> str:
         launcher, reports = self._launcher, self._launcher.reports
@@ -222,10 +178,8 @@ class PosixChild(Child):
                 with suppress(OSError):
                     launcher.control.sendall(KILL)
                 self._await_end(_CLEAN_UP)
-            self._keep_stderr(_read(self._stderr) or b"")
         finally:
-            os.close(self._stdout)
-            os.close(self._stderr)
+            self._close_output()
         if "failed" in reports:
             launcher.check_machine(reports["failed"])
             self._keep_stderr(reports["failed"].encode())
@@ -248,20 +202,6 @@ class PosixChild(Child):
                     self._keep(pipe)
                 elif not self._launcher.read_reports():
                     late = True
-
-    def _keep(self, pipe: int) -> None:
-        if (data := _read(pipe)) is not None:
-            self._keep_stderr(data)
-        else:
-            self._poll.unregister(pipe)
-
-
-def _read(pipe: int) -> bytes | None:
-    """What is in the pipe, or None once it is closed."""
-    try:
-        return os.read(pipe, CHUNK) or None
-    except BlockingIOError:  # even just after a poll, since a bot can drain its own pipe
-        return b""
 
 
 @cache

@@ -1,0 +1,118 @@
+"""Talking to a bot over three pipes, none of which can ever block the referee."""
+
+import os
+import select
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from referee._bots.entrant import Limits
+from referee._seats.process.child import CHUNK, SHORTEST_STEP, Child, Closed
+
+Pipes = tuple[int, int, int]  # one end each of a bot's stdin, stdout and stderr
+
+_SHORT_LINE = 256  # bytes: more than most answers, and less than any limit on a line
+_FIRST_WAIT = int(1000 * SHORTEST_STEP)
+
+
+@contextmanager
+def bot_pipes() -> Iterator[tuple[Pipes, Pipes]]:
+    """Our ends of new pipes, and the bot's. Ours outlast the block, unless it raises."""
+    (bot_in, stdin), (stdout, bot_out), (stderr, bot_err) = os.pipe(), os.pipe(), os.pipe()
+    try:
+        yield (stdin, stdout, stderr), (bot_in, bot_out, bot_err)
+    except BaseException:
+        for pipe in (stdin, stdout, stderr):
+            os.close(pipe)
+        raise
+    finally:
+        for pipe in (bot_in, bot_out, bot_err):
+            os.close(pipe)
+
+
+def read_pipe(pipe: int, most: int = CHUNK) -> bytes | None:
+    """What is in the pipe, or None once it is closed."""
+    try:
+        return os.read(pipe, most) or None
+    except BlockingIOError:  # even just after a poll, since a bot can drain its own pipe
+        return b""
+
+
+class PipedChild(Child):
+    def __init__(self, pipes: Pipes, limits: Limits) -> None:
+        super().__init__(limits)
+        self._stdin, self._stdout, self._stderr = pipes
+        self._poll = select.poll()
+        for pipe in pipes:
+            os.set_blocking(pipe, False)
+        self._poll.register(self._stdout, select.POLLIN)
+        self._poll.register(self._stderr, select.POLLIN)
+        self._only_stdout = [(self._stdout, select.POLLIN)]
+        self._blocked = False
+
+    def exchange(self, line: bytes, seconds: float) -> bytes:
+        """As `Child.exchange`, but quicker where a move takes one write and one read."""
+        self._unsent += line
+        clock = monotonic()
+        self._send()
+        if self.unread or self._blocked or seconds < SHORTEST_STEP:
+            return self._await_line(clock, seconds)
+        if self._poll.poll(_FIRST_WAIT) == self._only_stdout:
+            data = read_pipe(self._stdout, _SHORT_LINE) or b""
+            reply, newline, rest = data.partition(b"\n")
+            if newline and not rest and reply[:1] == b"{":
+                taken = monotonic() - clock
+                if taken < SHORTEST_STEP:
+                    self.waited += taken
+                    return reply
+            self.unread = data
+        return self._await_line(clock, seconds)
+
+    def close_input(self) -> None:
+        if self._stdin >= 0:
+            self._send()
+            if self._blocked:
+                self._poll.unregister(self._stdin)
+            os.close(self._stdin)
+            self._stdin = -1
+
+    def _send(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._stdin, self._unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:  # what it wrote before it went is still to be read
+            self._unsent = b""
+        if self._blocked != bool(self._unsent):
+            self._blocked = not self._blocked
+            if self._blocked:
+                self._poll.register(self._stdin, select.POLLOUT)
+            else:
+                self._poll.unregister(self._stdin)
+
+    def _receive(self, seconds: float) -> bytes:
+        data: bytes | None = b""
+        for pipe, _ in self._poll.poll(1000 * seconds):
+            if pipe == self._stdout:
+                data = read_pipe(pipe)
+            elif pipe == self._stdin:
+                self._send()
+            else:
+                self._keep(pipe)
+        if data is None:
+            raise Closed
+        return data
+
+    def _keep(self, pipe: int) -> None:
+        """Add what is in a pipe to the bot's stderr."""
+        if (data := read_pipe(pipe)) is not None:
+            self._keep_stderr(data)
+        else:
+            self._poll.unregister(pipe)
+
+    def _close_output(self) -> None:
+        try:
+            self._keep_stderr(read_pipe(self._stderr) or b"")
+        finally:
+            os.close(self._stdout)
+            os.close(self._stderr)

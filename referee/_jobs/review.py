@@ -6,13 +6,17 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from textwrap import fill, indent
 
+from msgspec.structs import replace
+
 from referee._errors import RefereeError
-from referee._game.records import Game, faults_of
+from referee._game.records import Game
 from referee._game.words import percent, position_text
 from referee._jobs.advice.advise import Advice, Advised, advise
+from referee._jobs.matches_played import MatchesPlayed
 from referee._jobs.move_costs import COSTLY, review_game
 from referee._jobs.replay import LISTED, games_with, seat_in
 from referee._jobs.result import Result
+from referee._jobs.view_line import is_a_turn, view_line
 from referee._progress import report
 from referee._ratings.row import Row
 from referee._runs.log import Log
@@ -31,7 +35,10 @@ _Seated = tuple[int, Game, int]  # a game's number, the game, and the seat under
 
 
 class ReviewedMove(Row, frozen=True, kw_only=True):
-    """`round` and `move` count from 1. `chance` and `cost` run from 0 to 1, or are None."""
+    """`round` and `move` count from 1. `chance` and `cost` run from 0 to 1, or are None.
+
+    `view` is the `make_view` call that builds the position, where the move was a bid or a call.
+    """
 
     game: int
     round: int
@@ -42,14 +49,28 @@ class ReviewedMove(Row, frozen=True, kw_only=True):
     cost: float | None
     better: str | None
     kind: str
+    view: str | None
+
+
+class GameOfMatch(Row, frozen=True):
+    """Of the `games` that were number `game` of their matches, from 1, how many were `won`."""
+
+    game: int
+    games: int
+    won: int
 
 
 class Review(Result, frozen=True, kw_only=True):
-    """`advice` comes from `studied` games, and `moves` are all that it made in `judged` games."""
+    """`advice` comes from `studied` games, and `moves` are all that it made in `judged` games.
+
+    `being_read` says so in words, with what gives the bot away, or is empty.
+    """
 
     entrant: str
     advice: tuple[Advice, ...]
     why_no_advice: str
+    being_read: str = ""
+    by_game: tuple[GameOfMatch, ...] = ()
     studied: int
     judged: int
     moves: tuple[ReviewedMove, ...]
@@ -93,6 +114,7 @@ def _review_game(log: Log, whose: str, number: int) -> Review:
     return result._told_as(
         f"Game {number}: {name} {'won' if game.ranks[place] == 1 else 'lost'}.\n\n"
         f"{_table(result.moves, games=False)}\n\n"
+        + _views_text([move for move in result.moves if _cost(move) >= COSTLY])
         + (
             verdict
             if _cost(worst) >= COSTLY
@@ -104,31 +126,36 @@ def _review_game(log: Log, whose: str, number: int) -> Review:
 
 def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Review:
     chosen: list[_Seated] = []
-    played = faulted = found = 0
+    played, found = MatchesPlayed(log, whose), 0
 
     def games() -> Iterator[_Seated]:
         """All of them, since a sample of losses would make any change look good."""
-        nonlocal played, faulted, found
+        nonlocal found
         for number, game in games_with(log, whose, search.entrant):
             place = seat_in(log, number, game, whose)
-            played += 1
-            faulted += any(fault.seat == place for fault in faults_of(game))
+            played.add(game, place)
             found += (match := search.finds(game))
             if match and (everything or found <= LISTED):
                 chosen.append((number, game, place))
             yield number, game, place
 
-    result = _review(log, whose, advise(games(), _EFFORT, log.blaming), chosen)
+    advised = advise(games(), _EFFORT, log.blaming, played.stored_bots)
+    trend = played.trend
+    result = replace(
+        _review(log, whose, advised, chosen),
+        being_read=played.being_read(advised),
+        by_game=tuple(GameOfMatch(n + 1, games, trend.wins[n]) for n, games in trend.games.items()),
+    )
     parts = []
-    if faulted:
+    if faulted := played.faulty_games:
         own = () if search.entrant is None else ("--entrant", search.entrant)
         parts.append(
-            f"{printable(whose)} made a fault in {faulted:,} of {counted(played, 'game')}. "
+            f"{printable(whose)} made a fault in {faulted:,} of {counted(played.games, 'game')}. "
             f"Mend that first: {command_line('replay', log.given, *own, '--faults')}"
         )
-    parts += _advice_text(log, result)
+    parts += [result.being_read, *_advice_text(log, result), played.trend_text()]
     parts.append(_costs_text(log, result, found))
-    return result._told_as("\n\n".join(parts))
+    return result._told_as("\n\n".join(filter(None, parts)))
 
 
 def _review(log: Log, name: str, advised: Advised, games: Sequence[_Seated]) -> Review:
@@ -162,12 +189,13 @@ def _moves(number: int, game: Game, place: int) -> Iterator[ReviewedMove]:
             cost=each.cost,
             better=None if each.better is None else str(each.better),
             kind=each.kind,
+            view=view_line(each.view) if is_a_turn(each.view) else None,
         )
 
 
 def _advice_text(log: Log, result: Review) -> Iterator[str]:
     if not result.advice:
-        yield result.why_no_advice
+        yield fill(result.why_no_advice, 92)
         return
     name = printable(result.entrant)
     yield f"What {name} should change, from a study of {counted(result.studied, 'game')}:"
@@ -179,7 +207,7 @@ def _advice_text(log: Log, result: Review) -> Iterator[str]:
         example = f"In round {seen.round} of game {seen.game}, {seen.position}, you played "
         example += f"{seen.played}. This plays {seen.better}."
         look = command_line("replay", log.given, "--game", str(seen.game))
-        yield indent(f"{fill(example, 89)}\nLook at it: {look}", "   ")
+        yield indent(f"{fill(example, 89)}\nLook at it: {look}\nIn a test: {seen.view}", "   ")
     yield (
         "To follow one, paste it in and have act return advised(view, move), with any note after.\n"
         "Make one change at a time, and check it with referee compare against the same rivals."
@@ -196,6 +224,7 @@ def _costs_text(log: Log, result: Review, found: int) -> str:
     if worst := sorted(filter(_cost, result.moves), key=_cost, reverse=True)[:_COSTLIEST]:
         words = ("--game", str(worst[0].game), "--seat", result.entrant, "--review")
         text += f" The costliest:\n\n{_table(worst, games=True)}\n\n"
+        text += _views_text(worst)
         text += f"Look at one: {command_line('replay', log.given, *words)}"
     return text + _closing(result.moves)
 
@@ -216,6 +245,13 @@ def _table(moves: Sequence[ReviewedMove], games: bool) -> str:
         for move in moves
     ]
     return table(columns, rows, left=[games + column for column in (1, 2, 5, 6)])
+
+
+def _views_text(moves: Sequence[ReviewedMove]) -> str:
+    """The positions of these moves as lines to paste into a test, and a blank line."""
+    lines = [f"    {m.view}  # game {m.game}, round {m.round}" for m in moves if m.view]
+    heading = "The costly positions, for a test that has: from referee.testing import make_view"
+    return "\n".join([heading, *lines, "\n"]) if lines else ""
 
 
 def _cost(move: ReviewedMove) -> float:

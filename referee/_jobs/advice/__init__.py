@@ -1,1 +1,1 @@
-"""Advice that can be coded: the changes to try, a trial of each on logged rounds, and the best."""
+"""Advice that can be coded: the changes to try, what each would gain, and the best of them."""

@@ -1,36 +1,40 @@
-"""The changes that would have saved an entrant most rounds, where its games can show it.
+"""The changes that would gain an entrant most, offered only where the gain can be known.
 
-The changes are narrowed down on some of its rounds and measured on the rest, so that the gain
-which is reported owes nothing to the luck of the choice.
+Against rivals that an imitation can stand in for, a gain is estimated from the log. Against rivals
+that learn, it is proved by real play, or the change is not offered.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from heapq import nsmallest
 from itertools import islice
-from math import sqrt
 from random import Random
 from statistics import fmean
 
 from msgspec import Struct
 
-from referee._game.actions import LIAR, Bid
+from referee._game.actions import Bid
 from referee._game.records import Game
 from referee._game.words import position_text
-from referee._jobs.advice.changes import CALLS, CHANGES, Change
+from referee._jobs.advice.changes import CALLS, DISGUISES, Change
+from referee._jobs.advice.estimate import FEWEST_CHANGED, estimates
+from referee._jobs.advice.proof import CannotPlay, StoredBots
+from referee._jobs.advice.readers import calling_limit, readers, reads, tells
 from referee._jobs.advice.trial import Outcome, StudiedRound, Trial
+from referee._jobs.view_line import view_line
 from referee._ratings.row import Row
-from referee._ratings.sprt import Sample
 from referee._text import counted
 
-# The steps for each part of the work. A hundred thousand take about a second.
-_STUDYING, _SCREENING, _CHOOSING, _MEASURING = 28_000, 40_000, 40_000, 90_000
+_STUDYING = 28_000  # steps for each unit of effort
 MOST_GAMES = 1000  # that a unit of effort can use
-_SHORTLIST = 9
-_MOST_PLAYOUTS = 4  # of one round
-_FEWEST_CHANGED = 20  # rounds, below which an interval cannot be trusted
-_DOUBT = 0.005  # a gain must be surely above this, since the imitation errs too
+_MOST_ADVICE = 3
+_ROUNDS_DESCRIBED = 400  # from which a habit's figures and its example come
+_FEWEST_ROUNDS = 200  # studied, below which a review starts no bots
+
+# Advice that leaves some rivals out must be worth what it might cost against them. The worst cost
+# seen against master was about this many dice a round.
+_BACKFIRE = 0.06
+_MOST_LEFT_OUT = 1 / 3  # of the rounds
 
 
 class Example(Row, frozen=True):
@@ -42,12 +46,14 @@ class Example(Row, frozen=True):
     position: str
     played: str
     better: str
+    view: str
 
 
 class Advice(Row, frozen=True, kw_only=True):
     """One change, in words and as `code` that defines `advised(view, move)`.
 
     `gain` is the dice or points that it saves in 100 rounds; `low` to `high` is a 95% interval.
+    `proved_in` is the number of real games that showed this, or 0 for an estimate from the log.
     """
 
     kind: str
@@ -58,48 +64,35 @@ class Advice(Row, frozen=True, kw_only=True):
     gain: float
     low: float
     high: float
+    proved_in: int
     example: Example
 
 
 class Advised(Struct, frozen=True):
-    """At most three changes, best first, from a study of `games`; or why there are none."""
+    """At most three changes, best first, from a study of `games`; or why there are none.
+
+    `read_by` are the rivals whose calls show that they read the entrant, and `tells` its habits
+    that a rival could read.
+    """
 
     advice: tuple[Advice, ...]
     why_none: str
     games: int
-
-
-class _Record:
-    """What a change has saved in the rounds that it was tried on."""
-
-    def __init__(self, change: Change) -> None:
-        self.change, self.rule = change, change.rule()
-        self.saved = Sample()
-        self.changed: list[Outcome] = []
-
-    def add(self, outcome: Outcome | None) -> None:
-        self.saved.add(outcome.saved if outcome else 0)
-        if outcome:
-            self.changed.append(outcome)
-
-    @property
-    def margin(self) -> float:
-        return 1.96 * sqrt(self.saved.squares) / self.saved.size
-
-    @property
-    def proven(self) -> bool:
-        return len(self.changed) >= _FEWEST_CHANGED and self.saved.mean - self.margin > _DOUBT
+    read_by: tuple[str, ...] = ()
+    tells: tuple[str, ...] = ()
 
 
 def advise(
     games: Iterable[tuple[int, Game, int]],
     effort: int = 1,
     blaming: Callable[[int], AbstractContextManager[object]] = nullcontext,
+    stored: Callable[[], StoredBots | None] = lambda: None,
 ) -> Advised:
     """Advice from a sample of games, each with its number and the entrant's seat.
 
-    The games must not be picked by their result. Each unit of `effort` takes about two seconds.
-    A wrong log raises `Disagreement`, inside `blaming` for that game.
+    The games must not be picked by their result. Each unit of `effort` takes up to a second.
+    A wrong log raises `Disagreement`, inside `blaming` for that game. `stored` is called once the
+    games have been read, and gives the bots that can prove a change by playing again.
     """
     trial, rng, studied, steps = Trial(), Random(0), 0, effort * _STUDYING
     for number, game, seat in nsmallest(effort * MOST_GAMES, games, key=lambda _: rng.random()):
@@ -107,89 +100,142 @@ def advise(
             with blaming(number):
                 trial.study(number, game, seat, until=steps)
             studied += 1
-    rounds = sorted(trial.rounds, key=lambda _: rng.random())
     room = trial.steps <= steps and studied < effort * MOST_GAMES
-    advice, decided = [], set[str]()
-    for record in _measured(trial, rounds, effort):
-        if record.proven and not decided & record.change.kind.decides:
-            decided |= record.change.kind.decides
-            advice.append(_advice(record, rounds))
-    why_none = f"No simple change was sure to gain in the {counted(studied, 'game')} studied."
-    why_none += " More games may show one." * room
-    return Advised(tuple(advice), "" if advice else why_none, studied)
+    rounds = sorted(trial.rounds, key=lambda _: rng.random())
+    reading = readers(rounds)
+    read_by = tuple(sorted(name for name in reading if reads(_against(rounds, name), [name])))
+    advice, why_none = _Study(trial, rounds, effort, reading).advice(stored())
+    if not (advice or why_none):
+        why_none = f"No simple change was sure to gain in the {counted(studied, 'game')} studied."
+        why_none += " More games may show one." * room
+    habits = tuple(tells(rounds[:_ROUNDS_DESCRIBED]))
+    return Advised(tuple(advice), why_none, studied, read_by, habits)
 
 
-def _measured(trial: Trial, rounds: list[StudiedRound], effort: int) -> list[_Record]:
-    """The best change to each decision, with its record on fresh rounds; the best first."""
-    times = int(min(_MOST_PLAYOUTS, max(1, effort * _STUDYING / (trial.steps + 1))))
-    left, share = iter(rounds), len(rounds) // 6
+class _Study(Struct, frozen=True):
+    """`reading` are the rivals that no imitation can stand in for."""
 
-    def tried(records: list[_Record], most: int, steps: int, times: int) -> list[_Record]:
-        until = trial.steps + effort * steps
-        for round in islice(left, most):
-            for record in records:
-                record.add(trial.outcome(record.rule, round, times))
-            if trial.steps > until:
-                break
-        return sorted(records, key=lambda record: -record.saved.mean)
+    trial: Trial
+    rounds: list[StudiedRound]
+    effort: int
+    reading: set[str]
 
-    records = tried([*map(_Record, CHANGES)], share, _SCREENING, times)
-    records = tried(records[:_SHORTLIST], share, _CHOOSING, times)
-    best = {record.change.kind.decides: record.change for record in reversed(records)}
-    return tried([*map(_Record, best.values())], len(rounds), _MEASURING, times)
+    def advice(self, stored: StoredBots | None) -> tuple[list[Advice], str]:
+        """The advice, or else the reason for none, unless that is just that no change gains."""
+        obstacle = "only a review of a run's folder can play its bots again"
+        if stored and self.rounds and (self.reading or stored.any_learns()):
+            try:
+                return self._proved(stored)
+            except CannotPlay as error:
+                obstacle = str(error)
+        others = [round for round in self.rounds if self.reading.isdisjoint(round.players)]
+        left_out = 1 - len(others) / len(self.rounds) if self.rounds else 0
+        if left_out <= _MOST_LEFT_OUT:
+            return self._estimated(others, left_out), ""
+        return [], (
+            f"No change is offered, because {left_out:.0%} of the rounds were against rivals that "
+            f"learn. Against those a gain must be proved by real play, and {obstacle}."
+        )
+
+    def _estimated(self, rounds: list[StudiedRound], left_out: float) -> list[Advice]:
+        rivals = "the rivals that do not learn" if left_out else "these rivals"
+        return [
+            self._advice(
+                found.change,
+                rounds,
+                f"Against {rivals}, the change would have lost about {{gain}}.",
+                found.saved.mean,
+                found.margin,
+            )
+            for found in estimates(self.trial, rounds, self.effort)
+            if found.sure
+            and (1 - left_out) * (found.saved.mean - found.margin) > left_out * _BACKFIRE
+        ][:_MOST_ADVICE]
+
+    def _proved(self, stored: StoredBots) -> tuple[list[Advice], str]:
+        # Against a reader, an estimate only suggests what to try, and needs little effort.
+        found = estimates(self.trial, self.rounds, 1 if self.reading else self.effort)
+        changes = [each.change for each in found if self.reading or each.sure]
+        changes += [change for change in DISGUISES if self.reading and change not in changes]
+        changes = [change for change in changes if _alters(change, self.rounds)]
+        if not changes or len(self.rounds) < _FEWEST_ROUNDS:
+            return [], ""
+        advice = []
+        with stored.playing() as prover:
+            for change in prover.best(changes, 2) if self.reading else changes[:_MOST_ADVICE]:
+                if proof := prover.proof(change):
+                    evidence = (
+                        f"In {counted(proof.games, 'new game')} against these rivals, your bot won "
+                        f"{proof.won:.0%} with this change and {proof.won_before:.0%} without it. "
+                        "It lost about {gain}."
+                    )
+                    figures = proof.saved, proof.margin, proof.games
+                    advice.append(self._advice(change, self.rounds, evidence, *figures))
+        if self.reading:
+            advice.sort(key=lambda each: -each.gain)
+        return advice, "" if advice else "No simple change was sure to gain when it was played."
+
+    def _advice(
+        self,
+        change: Change,
+        rounds: list[StudiedRound],
+        evidence: str,
+        saved: float,
+        margin: float,
+        proved_in: int = 0,
+    ) -> Advice:
+        """`evidence` is a template, in which `gain` stands for the gain with its unit."""
+        gain, low, high = (100 * (saved + way * margin) for way in (0, -1, 1))
+        rules = rounds[0].turns[0].view.rules
+        what = "points" if rules.points else "dice"
+        unit = f"{what} in 100 rounds" if rules.loss == "difference" else "rounds in 100"
+        altered = _altered(self.trial, change, rounds)
+        return Advice(
+            kind=change.kind.name,
+            change=change.text(change.kind.change),
+            habit=_habit(change, rounds, altered),
+            evidence=evidence.format(gain=f"{gain:.1f} fewer {unit} ({low:.1f} to {high:.1f})"),
+            code=change.code,
+            gain=round(gain, 2),
+            low=round(low, 2),
+            high=round(high, 2),
+            proved_in=proved_in,
+            example=_example(altered),
+        )
 
 
-def _advice(record: _Record, rounds: list[StudiedRound]) -> Advice:
-    change, changed = record.change, record.changed
-    gain, margin = 100 * record.saved.mean, 100 * record.margin
-    low, high = gain - margin, gain + margin
-    rules = rounds[0].turns[0].view.rules
-    what = "points" if rules.points else "dice"
-    unit = f"{what} in 100 rounds" if rules.loss == "difference" else "rounds in 100"
-    usual = _calling(rounds) if change.kind.decides == CALLS else _bidding(rounds)
-    return Advice(
-        kind=change.kind.name,
-        change=change.text(change.kind.change),
-        habit=f"{usual}In {len(changed) / record.saved.size:.0%} of rounds you "
-        f"{change.text(change.kind.habit)}, and you lose "
-        f"{fmean(outcome.round.loss > 0 for outcome in changed):.0%} of those.",
-        evidence=f"Against these rivals, the change would have lost about {gain:.1f} fewer {unit} "
-        f"({low:.1f} to {high:.1f}).",
-        code=change.code,
-        gain=round(gain, 2),
-        low=round(low, 2),
-        high=round(high, 2),
-        example=_example(changed),
-    )
+def _alters(change: Change, rounds: Sequence[StudiedRound]) -> bool:
+    """Whether the change would alter enough of the logged moves to be worth playing."""
+    rule, turns = change.rule(), (turn for round in rounds for turn in round.turns)
+    altered = (view for view, played, _ in turns if rule(view, played) != played)
+    return next(islice(altered, FEWEST_CHANGED, None), None) is not None
 
 
-def _calling(rounds: list[StudiedRound]) -> str:
-    """The chance up to which the entrant calls, if one accounts for nearly all of its choices."""
-    choices = Counter(
-        (view.chance(view.bid), played is LIAR)
-        for round in rounds
-        for view, played, _ in round.turns
-        if view.bid and view.legal_bids
-    )
-    fitting, limit = max(
-        (sum(n for (chance, called), n in choices.items() if (chance < limit) == called), limit)
-        for limit in (step / 20 for step in range(1, 20))
-    )
-    # With few dice there are few chances, and any limit between two of them fits as well.
-    calls = [chance for chance, called in choices if called and chance < limit]
-    if fitting < 0.9 * choices.total() or not calls:
-        return ""
-    mostly = "" if fitting == choices.total() else "mostly "
-    return f"You {mostly}call bids whose chance is up to {max(calls):.2f}. "
+def _altered(trial: Trial, change: Change, rounds: Sequence[StudiedRound]) -> list[Outcome]:
+    """What comes of the first rounds in which the change alters a move."""
+    rule = change.rule()
+    outcomes = (trial.outcome(rule, round, 1) for round in rounds)
+    return [*islice(filter(None, outcomes), _ROUNDS_DESCRIBED)]
 
 
-def _bidding(rounds: list[StudiedRound]) -> str:
-    turns = (turn for round in rounds for turn in round.turns)
-    mean = fmean(view.chance(played) for view, played, _ in turns if isinstance(played, Bid))
-    return f"Your bids have a mean chance of {mean:.2f}. "
+def _habit(change: Change, rounds: list[StudiedRound], altered: list[Outcome]) -> str:
+    """What the bot does now, in its own figures."""
+    turns = [turn for round in rounds for turn in round.turns]
+    if change.kind.decides == CALLS:
+        usual = calling_limit(turns)
+    else:
+        mean = fmean(view.chance(played) for view, played, _ in turns if isinstance(played, Bid))
+        usual = f"Your bids have a mean chance of {mean:.2f}."
+    searched = len(rounds)
+    if len(altered) == _ROUNDS_DESCRIBED:
+        searched = 1 + next(n for n, round in enumerate(rounds) if round is altered[-1].round)
+    return (
+        f"{usual} In {len(altered) / searched:.0%} of rounds you {change.text(change.kind.habit)}, "
+        f"and you lose {fmean(outcome.round.loss > 0 for outcome in altered):.0%} of those."
+    ).lstrip()
 
 
-def _example(changed: list[Outcome]) -> Example:
+def _example(altered: list[Outcome]) -> Example:
     """The plainest case: a last move that lost a round of a lost game, and that need not have."""
 
     def plainness(outcome: Outcome) -> tuple[bool, bool, bool, float]:
@@ -197,6 +243,10 @@ def _example(changed: list[Outcome]) -> Example:
         mended = round.loss > 0 and outcome.saved > 0
         return mended, round.lost_game, outcome.turn is round.turns[-1], outcome.saved
 
-    round, (view, played, _), better, _ = max(changed, key=plainness)
+    round, (view, played, _), better, _ = max(altered, key=plainness)
     place = round.game, view.round + 1, len(view.moves) + 1
-    return Example(*place, position_text(view), str(played), str(better))
+    return Example(*place, position_text(view), str(played), str(better), view_line(view))
+
+
+def _against(rounds: Sequence[StudiedRound], rival: str) -> list[StudiedRound]:
+    return [round for round in rounds if rival in round.players]

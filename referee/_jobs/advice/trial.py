@@ -10,9 +10,10 @@ from referee._game.replay import positions
 from referee._game.rng import Rng
 from referee._game.scoreboard import Scoreboard
 from referee._game.state import ACT, SHOW, GameState
+from referee._game.story import is_true
 from referee._game.view import View, default_show
 from referee._jobs.advice.changes import Rule
-from referee._jobs.advice.imitation import Imitation
+from referee._jobs.advice.imitation import Imitation, outlook
 
 _BIDS_PER_STEP = 50  # looking at this many legal bids takes about as long as the rest of a move
 
@@ -23,13 +24,23 @@ class Turn(NamedTuple):
     state: GameState
 
 
+class Answer(NamedTuple):
+    """Whether a rival `called` a bid of the entrant's, and whether that bid was `false`."""
+
+    rival: str | None
+    position: Hashable
+    called: bool
+    false: bool
+
+
 class StudiedRound(NamedTuple):
     """A round in which the entrant moved. In `players`, it is None."""
 
     game: int
     lost_game: bool
-    players: tuple[Hashable, ...]
+    players: tuple[str | None, ...]
     turns: list[Turn]
+    answers: list[Answer]
     loss: float
 
 
@@ -57,7 +68,8 @@ class Trial:
         """Take in a game, or as much of it as there are steps left for."""
         players = tuple(None if s == seat else name for s, name in enumerate(game.players))
         turns: list[Turn] = []
-        rng = Rng()
+        answers: list[Answer] = []
+        rng, bidder = Rng(number), None
         for state, move in positions(game):
             if state.prompt == ACT and move is not None and move.type != "fault":
                 self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP / 10
@@ -65,12 +77,16 @@ class Trial:
                 self._imitation.learn(players[move.seat], state, played)
                 if move.seat == seat:
                     turns.append(Turn(state.view(seat, rng), played, state.copy()))
+                elif bidder == seat and (bid := state.rung.bid) and state.rung.legal_bids:
+                    answer = outlook(state).exact, played is LIAR, not is_true(state, bid)
+                    answers.append(Answer(players[move.seat], *answer))
+                bidder = move.seat
             elif state.prompt is None:
                 if turns and state.rounds[-1].count is not None:
-                    loss = _net_loss(turns[0].state.scoreboard, state.rounds[-1], seat)
+                    loss = net_loss(turns[0].state.scoreboard, state.rounds[-1], seat)
                     lost = game.ranks[seat] > 1
-                    self.rounds.append(StudiedRound(number, lost, players, turns, loss))
-                turns = []
+                    self.rounds.append(StudiedRound(number, lost, players, turns, answers, loss))
+                turns, answers = [], []
             if self.steps > until:
                 return
 
@@ -118,10 +134,10 @@ class Trial:
             else:
                 self.steps += 0.05
                 state.answer_offer(False)
-        return _net_loss(turn.state.scoreboard, state.rounds[-1], seat)
+        return net_loss(turn.state.scoreboard, state.rounds[-1], seat)
 
 
-def _net_loss(before: Scoreboard, round: Round, seat: int) -> float:
+def net_loss(before: Scoreboard, round: Round, seat: int) -> float:
     """What the round cost the seat, less what it cost the average seat that was in."""
     losses = before.losses(round)
     return losses[seat] - sum(losses) / (len(losses) - before.counts.count(0))

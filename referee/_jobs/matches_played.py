@@ -6,6 +6,7 @@ from textwrap import fill
 from referee._game.records import Game, faults_of
 from referee._jobs.advice.advise import Advised
 from referee._jobs.advice.proof import StoredBots, Table
+from referee._jobs.advice.trial import Seated
 from referee._ratings.trend import Trend, Trends
 from referee._runs.log import Log
 from referee._runs.matches import GamesInMatch
@@ -28,7 +29,7 @@ class MatchesPlayed:
         self._tables: list[Table] = []  # one for each match
         self._games_of: Counter[str] = Counter()
 
-    def add(self, game: Game, seat: int) -> None:
+    def add(self, number: int, game: Game, seat: int) -> Seated:
         index, won = self._in_match.next(game.block, game.players), game.ranks[seat] == 1
         self.games += 1
         self.faulty_games += any(fault.seat == seat for fault in faults_of(game))
@@ -38,6 +39,7 @@ class MatchesPlayed:
         self._games_of.update(game.players)
         if not index:
             self._tables.append(game.players)
+        return Seated(number, game, seat, index)
 
     def stored_bots(self) -> StoredBots | None:
         """The bots of these matches, if they are one entrant's and lie in a run's folder."""

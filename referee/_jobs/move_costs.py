@@ -46,13 +46,13 @@ class MoveReview(Struct, frozen=True):
         return self.cost is not None and self.cost >= COSTLY
 
 
-def review_game(game: Game, seat: int) -> list[MoveReview]:
+def review_game(game: Game, seat: int, in_match: int = 0) -> list[MoveReview]:
     """A review of every move that `seat` made. Raises `Disagreement` for a log that is wrong."""
     from referee_bots.master.judge import Judge  # it loads NumPy
 
     judge, reviews, rng = Judge(), [], Random(0)
     view: View | None = None
-    for state, move in positions(game):
+    for state, move in positions(game, in_match):
         if state.prompt is None:
             if view is not None:
                 judge.learn(state.reveal(), view)

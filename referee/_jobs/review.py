@@ -9,9 +9,9 @@ from textwrap import fill, indent
 from msgspec.structs import replace
 
 from referee._errors import RefereeError
-from referee._game.records import Game
 from referee._game.words import percent, position_text
 from referee._jobs.advice.advise import Advice, Advised, advise
+from referee._jobs.advice.trial import Seated
 from referee._jobs.matches_played import MatchesPlayed
 from referee._jobs.move_costs import COSTLY, review_game
 from referee._jobs.replay import LISTED, games_with, seat_in
@@ -20,6 +20,7 @@ from referee._jobs.view_line import is_a_turn, view_line
 from referee._progress import report
 from referee._ratings.row import Row
 from referee._runs.log import Log
+from referee._runs.matches import place_in_match
 from referee._runs.search import Search
 from referee._runs.shell import command_line
 from referee._text import counted, printable, table
@@ -30,8 +31,6 @@ _ESTIMATES = (
     "Costs are estimates by the house bot master, from what the seat knew at the time, in\n"
     "percentage points of the chance of winning the game. A small one may be the judge's error."
 )
-
-_Seated = tuple[int, Game, int]  # a game's number, the game, and the seat under review
 
 
 class ReviewedMove(Row, frozen=True, kw_only=True):
@@ -104,8 +103,9 @@ def review(
 def _review_game(log: Log, whose: str, number: int) -> Review:
     game = log.game(number)
     place = seat_in(log, number, game, whose)
+    seated = Seated(number, game, place, place_in_match(log, number))
     advised = Advised((), "Advice comes from a whole run, not from one game.", 0)
-    result = _review(log, game.players[place], advised, [(number, game, place)])
+    result = _review(log, game.players[place], advised, [seated])
     name = printable(result.entrant)
     if not result.moves:
         return result._told_as(f"{name} made no move in game {number}.")
@@ -125,19 +125,19 @@ def _review_game(log: Log, whose: str, number: int) -> Review:
 
 
 def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Review:
-    chosen: list[_Seated] = []
+    chosen: list[Seated] = []
     played, found = MatchesPlayed(log, whose), 0
 
-    def games() -> Iterator[_Seated]:
+    def games() -> Iterator[Seated]:
         """All of them, since a sample of losses would make any change look good."""
         nonlocal found
         for number, game in games_with(log, whose, search.entrant):
             place = seat_in(log, number, game, whose)
-            played.add(game, place)
+            seated = played.add(number, game, place)
             found += (match := search.finds(game))
             if match and (everything or found <= LISTED):
-                chosen.append((number, game, place))
-            yield number, game, place
+                chosen.append(seated)
+            yield seated
 
     advised = advise(games(), _EFFORT, log.blaming, played.stored_bots)
     trend = played.trend
@@ -158,12 +158,12 @@ def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Revie
     return result._told_as("\n\n".join(filter(None, parts)))
 
 
-def _review(log: Log, name: str, advised: Advised, games: Sequence[_Seated]) -> Review:
+def _review(log: Log, name: str, advised: Advised, games: Sequence[Seated]) -> Review:
     moves: list[ReviewedMove] = []
-    for done, (number, game, place) in enumerate(games):
+    for done, seated in enumerate(games):
         report(done, len(games))
-        with log.blaming(number):
-            moves += _moves(number, game, place)
+        with log.blaming(seated.number):
+            moves += _moves(seated)
     return Review(
         entrant=name,
         advice=advised.advice,
@@ -174,8 +174,9 @@ def _review(log: Log, name: str, advised: Advised, games: Sequence[_Seated]) -> 
     )
 
 
-def _moves(number: int, game: Game, place: int) -> Iterator[ReviewedMove]:
-    for each in review_game(game, place):
+def _moves(seated: Seated) -> Iterator[ReviewedMove]:
+    number, game, seat, in_match = seated
+    for each in review_game(game, seat, in_match):
         move = game.rounds[each.round].moves[each.move]
         yield ReviewedMove(
             game=number,

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from referee._game.records import Game
 from referee._jobs.advice.advise import MOST_GAMES, Advice, advise
+from referee._jobs.advice.trial import Seated
 from referee._league.standings import RatedTables
 from referee._league.state import League, Member, run_folder, split_label
 from referee._league.tables import Bookmark, PlayedTables
@@ -116,7 +117,7 @@ def _sample(marks: list[Bookmark]) -> list[Bookmark]:
 def _study(folder: Path, sample: tuple[str, list[Bookmark]]) -> Study:
     label, marks = sample
     games = [*map(_silent, map(PlayedTables(folder, lambda table: True).game, marks))]
-    advised = advise([(n, game, game.players.index(label)) for n, game in enumerate(games)])
+    advised = advise([Seated(n, game, game.players.index(label)) for n, game in enumerate(games)])
     if not advised.advice:
         return Study(len(marks), why_none=advised.why_none)
     shown = advised.advice[0].example.game

@@ -1,9 +1,24 @@
 """Which game of its match a logged game is. A line of the log does not say."""
 
 from collections.abc import Hashable
+from itertools import takewhile
 
+import msgspec
+from msgspec import Struct
+
+from referee._game.records import Game
+from referee._ratings.trend import Trends
 from referee._runs.log import Log
 from referee._runs.record import read_record
+
+
+class _GameResult(Struct, gc=False):
+    block: int
+    players: tuple[str, ...]
+    ranks: tuple[int, ...]
+
+
+_decode_result = msgspec.json.Decoder(_GameResult).decode
 
 
 class GamesInMatch:
@@ -24,3 +39,28 @@ class GamesInMatch:
         if index + 1 != self._length:
             self._unfinished[block, players] = index + 1
         return index
+
+
+def place_in_match(log: Log, wanted: int) -> int:
+    """Which game of its match, from 0, is on this line of the log."""
+    in_match, index = GamesInMatch(log), 0
+    for number, line in takewhile(lambda item: item[0] <= wanted, log.lines()):
+        result = _result_on(log, number, line)
+        index = in_match.next(result.block, result.players)
+    return index
+
+
+def trends_in(log: Log) -> Trends:
+    """Every entrant's wins by game of the match. It is quick, since it skips the moves."""
+    in_match, trends = GamesInMatch(log), Trends()
+    for number, line in log.lines():
+        result = _result_on(log, number, line)
+        trends.add(in_match.next(result.block, result.players), result.players, result.ranks)
+    return trends
+
+
+def _result_on(log: Log, number: int, line: bytes) -> _GameResult | Game:
+    try:
+        return _decode_result(line)
+    except (ValueError, msgspec.DecodeError):
+        return log.parse(number, line)  # which says what is wrong

@@ -6,8 +6,8 @@ from referee import LIAR, Bid, Rules, play
 from referee._game.replay import positions
 from referee._game.rng import Rng
 from referee._jobs.advice.advise import advise
-from referee._jobs.advice.changes import CHANGES
-from referee._jobs.advice.trial import Trial
+from referee._jobs.advice.changes import CHANGES, DISGUISES
+from referee._jobs.advice.trial import Seated, Trial
 
 RULES = Rules(dice=3)
 VARIANTS = [
@@ -28,11 +28,11 @@ def doubter(limit):
 
 
 def games(bot, seeds, rivals=("bluffer",), rules=RULES):
-    return [(seed, play([bot, *rivals], rules=rules, seed=seed), 0) for seed in seeds]
+    return [Seated(seed, play([bot, *rivals], rules=rules, seed=seed), 0) for seed in seeds]
 
 
 def wins(played):
-    return sum(game.ranks[0] == 1 for _, game, _ in played)
+    return sum(each.game.ranks[0] == 1 for each in played)
 
 
 @pytest.mark.parametrize("limit", [0, 0.9])
@@ -63,9 +63,9 @@ def test_a_few_games_give_no_advice_and_say_why(number):
 
 def test_a_call_is_valued_by_the_real_dice():
     trial, expected = Trial(), 0
-    for number, game, _ in games(doubter(0), range(5)):
-        trial.study(number, game, 0, until=10**6)
-        for round in game.rounds:
+    for seated in games(doubter(0), range(5)):
+        trial.study(seated, until=10**6)
+        for round in seated.game.rounds:
             if bid := next((m.bid for m in round.moves if m.seat == 1), None):
                 true = (
                     sum(die in (1, bid.face) for cup in round.dice for die in cup) >= bid.quantity
@@ -81,11 +81,11 @@ def test_a_call_is_valued_by_the_real_dice():
 
 @pytest.mark.parametrize("rules", VARIANTS)
 def test_every_change_makes_legal_moves_and_can_be_tried_at_a_larger_table(rules):
-    [(_, game, _)] = games("bluffer", [1], ["random", "odds", "odds"], rules | {"dice": 2})
-    views = [s.view(s.seat, Rng()) for s, _ in positions(game) if s.prompt == "act"]
+    [seated] = games("bluffer", [1], ["random", "odds", "odds"], rules | {"dice": 2})
+    views = [s.view(s.seat, Rng()) for s, _ in positions(seated.game) if s.prompt == "act"]
     trial = Trial()
-    trial.study(1, game, 0, until=10**6)
-    for rule in (change.rule() for change in CHANGES):
+    trial.study(seated, until=10**6)
+    for rule in (change.rule() for change in CHANGES + DISGUISES):
         for view in views:
             for move in (view.legal_actions[0], *view.legal_calls):
                 assert rule(view, move) in view.legal_actions

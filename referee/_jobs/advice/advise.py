@@ -14,13 +14,12 @@ from statistics import fmean
 from msgspec import Struct
 
 from referee._game.actions import Bid
-from referee._game.records import Game
 from referee._game.words import position_text
 from referee._jobs.advice.changes import CALLS, DISGUISES, Change
 from referee._jobs.advice.estimate import FEWEST_CHANGED, estimates
 from referee._jobs.advice.proof import CannotPlay, StoredBots
 from referee._jobs.advice.readers import calling_limit, readers, reads, tells
-from referee._jobs.advice.trial import Outcome, StudiedRound, Trial
+from referee._jobs.advice.trial import Outcome, Seated, StudiedRound, Trial
 from referee._jobs.view_line import view_line
 from referee._ratings.row import Row
 from referee._text import counted
@@ -83,22 +82,22 @@ class Advised(Struct, frozen=True):
 
 
 def advise(
-    games: Iterable[tuple[int, Game, int]],
+    games: Iterable[Seated],
     effort: int = 1,
     blaming: Callable[[int], AbstractContextManager[object]] = nullcontext,
     stored: Callable[[], StoredBots | None] = lambda: None,
 ) -> Advised:
-    """Advice from a sample of games, each with its number and the entrant's seat.
+    """Advice from a sample of games, as the entrant played them.
 
     The games must not be picked by their result. Each unit of `effort` takes up to a second.
     A wrong log raises `Disagreement`, inside `blaming` for that game. `stored` is called once the
     games have been read, and gives the bots that can prove a change by playing again.
     """
     trial, rng, studied, steps = Trial(), Random(0), 0, effort * _STUDYING
-    for number, game, seat in nsmallest(effort * MOST_GAMES, games, key=lambda _: rng.random()):
+    for seated in nsmallest(effort * MOST_GAMES, games, key=lambda _: rng.random()):
         if trial.steps <= steps:
-            with blaming(number):
-                trial.study(number, game, seat, until=steps)
+            with blaming(seated.number):
+                trial.study(seated, until=steps)
             studied += 1
     room = trial.steps <= steps and studied < effort * MOST_GAMES
     rounds = sorted(trial.rounds, key=lambda _: rng.random())
@@ -171,8 +170,8 @@ class _Study(Struct, frozen=True):
                     )
                     figures = proof.saved, proof.margin, proof.games
                     advice.append(self._advice(change, self.rounds, evidence, *figures))
-        if self.reading:
-            advice.sort(key=lambda each: -each.gain)
+                    if self.reading:  # what it will answer best is a new question after a change
+                        break
         return advice, "" if advice else "No simple change was sure to gain when it was played."
 
     def _advice(

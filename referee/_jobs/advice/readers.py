@@ -19,6 +19,7 @@ HOUSE_LEARNERS = ("champion", "master")
 _SURE = 3.0  # standard errors
 _TELLING = 0.012  # right calls a round beyond an imitation's; master makes 0.03 to 0.05
 _PLAIN = 0.4  # of the way from what a blind bidder would show to always
+_LEAST_ROOM = 0.25  # so that a habit which nearly any bidder would show counts for little
 
 
 def readers(rounds: Sequence[StudiedRound]) -> set[str]:
@@ -92,12 +93,12 @@ def calling_limit(turns: Iterable[Turn]) -> str:
 def _face_tell(what: str, bids: list[tuple[View, Bid]]) -> str:
     """What the faces of these bids say of the cup, against faces that were picked blind."""
     found = []
-    for meaning, faces_of in (("a face that you hold most of", _best), ("a face you hold", _held)):
+    for meaning, faces_of in _FACES.items():
         marked = [(bid.face, faces_of(view), _open(view)) for view, bid in bids]
         rate = fmean(face in faces for face, faces, _ in marked)
         blind = fmean(len(faces & legal) / len(legal) for _, faces, legal in marked)
         text = f"{rate:.0%} of your {what} name {meaning}; by chance, {blind:.0%} would."
-        found.append(((rate - blind) / (1 - blind) if blind < 1 else 0, text))
+        found.append(((rate - blind) / max(1 - blind, _LEAST_ROOM), text))
     plainness, text = max(found)
     return text if plainness >= _PLAIN else ""
 
@@ -110,7 +111,18 @@ def _held(view: View) -> set[int]:
     return set(view.dice)
 
 
+def _backed(view: View) -> set[int]:
+    return {face for face in _open(view) if count([view.dice], face, view.ones_wild)}
+
+
 def _best(view: View) -> set[int]:
     backing = {face: count([view.dice], face, view.ones_wild) for face in _open(view)}
     most = max(backing.values())
     return {face for face, dice in backing.items() if dice == most}
+
+
+_FACES = {
+    "the face that you hold most of": _best,
+    "a face that you hold": _held,
+    "a face that one of your dice counts for": _backed,
+}

@@ -18,6 +18,15 @@ from referee._jobs.advice.imitation import Imitation, outlook
 _BIDS_PER_STEP = 50  # looking at this many legal bids takes about as long as the rest of a move
 
 
+class Seated(NamedTuple):
+    """A game with its `number` in the log, the entrant's `seat`, and its place in its match."""
+
+    number: int
+    game: Game
+    seat: int
+    in_match: int = 0
+
+
 class Turn(NamedTuple):
     view: View
     played: Action
@@ -64,13 +73,14 @@ class Trial:
         self.steps = 0.0
         self._imitation = Imitation()
 
-    def study(self, number: int, game: Game, seat: int, until: float) -> None:
+    def study(self, seated: Seated, until: float) -> None:
         """Take in a game, or as much of it as there are steps left for."""
+        number, game, seat, in_match = seated
         players = tuple(None if s == seat else name for s, name in enumerate(game.players))
         turns: list[Turn] = []
         answers: list[Answer] = []
         rng, bidder = Rng(number), None
-        for state, move in positions(game):
+        for state, move in positions(game, in_match):
             if state.prompt == ACT and move is not None and move.type != "fault":
                 self.steps += 1 + len(state.rung.legal_bids) / _BIDS_PER_STEP / 10
                 played = move.bid or Call(move.type)

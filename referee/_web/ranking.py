@@ -43,7 +43,7 @@ class Measure(Struct, frozen=True):
     def phrase(self, figure: float) -> str:
         """The figure with its unit, for a sentence."""
         if self.kind == "share":
-            return f"{percent(figure)} won against the field"
+            return f"{percent(figure)} against the field"
         return f"{self.text(figure)} {self.unit}"
 
     def tick(self, figure: float) -> str:

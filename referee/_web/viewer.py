@@ -1,5 +1,6 @@
 """The replay viewer: the games that it is given, and pages that hold it."""
 
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
@@ -126,14 +127,15 @@ def game_page(game: Game, drawn: PageGame) -> str:
     return with_games(page, [game_json(drawn)])
 
 
-def is_long(game: Game) -> bool:
-    """Whether a game's page marks its costly moves only on request."""
-    return sum(len(round.moves) for round in game.rounds) > REVIEWED_MOVES
-
-
 def export_game(log: Log, number: int, game: Game, seat: int | None, review: bool) -> Path:
     """Write one game's page beside its log."""
-    judged = game.players if review or not is_long(game) else ()
+    moves = sum(len(round.moves) for round in game.rounds)
+    judged = game.players if review or moves <= REVIEWED_MOVES else ()
+    if not judged:
+        remedy = "add --review to mark its costly moves, which takes longer"
+        warnings.warn(
+            f"this game has {moves:,} moves, so it is not reviewed; {remedy}", stacklevel=1
+        )
     with log.blaming(number):
         drawn = page_game(number, game, seat=seat, review=judged)
     if not is_public(read_record(log.folder) if log.folder else None):

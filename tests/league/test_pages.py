@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from referee import update_league
 from referee._config.keywords import as_terms
+from tests.llm.server import ChatServer, sensible
 from tests.web.conftest import page, tab  # noqa: F401 (fixtures)
 
 SECRETIVE = """\
@@ -165,13 +166,15 @@ def test_a_path_on_the_authors_computer_is_told_as_they_wrote_it(season):
 
 def test_advice_is_found_once_with_a_lost_game_and_the_grade_follows(season, page, monkeypatch):
     season.hand_in(a=7, b=9)
-    season.update(games=50, aliases=False, grades={"scale": {"b": 50, "odds": 80}})
+    season.update(games=50, aliases=False, grades={"games": 40, "scale": {"b": 50, "odds": 80}})
     written = season.files()
     visit(page, season, "feedback/a.html")
     advice = json.loads(season.text("advice.json"))["a@1"]["advice"]
     expect(page.locator("#advice h3")).to_have_text(advice["change"])
     expect(page.locator("#advice h3")).to_be_in_viewport()
-    expect(page.locator("#grade")).to_contain_text(re.compile(r"Your grade: \d+.*Your Elo", re.S))
+    expect(page.locator("#grade")).to_contain_text(
+        re.compile(r"Your grade: \d+.*Your bot won", re.S)
+    )
     page.click("#advice a")
     expect(page.locator("#game :checked")).to_contain_text("a lost to")
     expect(page.locator(".move")).to_have_count(advice["example"]["move"])
@@ -248,3 +251,63 @@ def test_the_labels_of_the_leaderboards_axis_never_overlap(season, page):
         boxes = [label.bounding_box() for label in page.locator(".axis span:visible").all()]
         assert len(boxes) > 1
         assert all(one["x"] + one["width"] < other["x"] for one, other in pairwise(boxes))
+
+
+@pytest.mark.filterwarnings("ignore:.*will make:UserWarning")
+def test_a_models_reasoning_is_in_its_runs_viewer_and_nowhere_on_the_site(season, page, cli):
+    with ChatServer() as server:
+        server.after_start_up(lambda request: f"private-thoughts\n{sensible(request)}")
+        season.update(bots=[server.entrant(), "odds"], rules={"dice": 1})
+
+    def reasoning_at_each_move():
+        page.wait_for_selector("#viewer")
+        return page.evaluate("viewer.steps.map((_, n) => (show(n), reasoning.textContent))")
+
+    cli("report", season.folder / "runs/0001")
+    visit(page, season, "runs/0001/report.html")
+    assert "private-thoughts" in reasoning_at_each_move()[-1]
+    visit(page, season, "site/entrants/llm.html")
+    assert set(reasoning_at_each_move()) == {""}
+    assert not any(b"private-thoughts" in file for file in season.files("site/**/*").values())
+
+
+def test_a_gauntlets_share_leads_the_headline_the_board_and_the_history(season, page):
+    season.hand_in(a=5, b=7)
+    season.update(format="gauntlet", games=20, aliases=False)
+    season.hand_in(a=6)
+    shares = {name: met.field.score for name, met in season.update().gauntlet.items()}
+    assert shares["a"] != shares["b"]
+    order = sorted(shares, key=shares.get, reverse=True)
+    visit(page, season, "site/index.html")
+    expect(page.locator("h1")).to_have_text(
+        f"{order[0]} leads, with {shares[order[0]]:.0%} against the field"
+    )
+    expect(page.locator(".board .elo")).to_have_text([f"{shares[name]:.0%}" for name in order])
+    expect(page.locator(".board a bdi").first).to_have_css("text-decoration-line", "underline")
+    expect(page.locator("#history h2")).to_have_text("Share won over time")
+    expect(page.locator("#field bdi")).to_have_text(["odds"])
+    visit(page, season, "feedback/a.html")
+    expect(page.locator(".chart .now")).to_have_text(f"{shares['a']:.0%}")
+    expect(page.locator(".facts dd").first).to_have_text(f"{order.index('a') + 1} of 2")
+    assert float(season.sheet("history.csv")[-1]["score"]) in shares.values()
+
+
+def test_pages_say_whose_limits_differ_and_when_only_the_limits_changed(season):
+    season.hand_in(a=1)
+    season.update()
+    assert 'id="own-terms"' not in season.text("site/index.html")
+    slow = {"bot": "odds", "limits": {"move": "9s"}}
+    season.update(bots=[{"folder": "in", "limits": {"move": "2s"}}, slow])
+    assert "<li><bdi>odds</bdi>: move 9s</li></ul>" in season.text("site/index.html")
+    assert "Its code is the same as that of version 1" in season.text("feedback/a.html")
+    assert "It brought" not in season.text("feedback/a.html")
+    season.hand_in(a=2)
+    season.update()
+    assert "It brought" in season.text("feedback/a.html")
+
+
+def test_feedback_without_a_grade_says_why(season):
+    season.hand_in(a=1, broken="def act(view)")
+    season.update(grades={"games": 20, "scale": {"odds": 50, "random": 80}})
+    assert "None of your uploads has been accepted" in season.text("feedback/broken.html")
+    assert "You have no grade" in season.text("feedback/a.html")

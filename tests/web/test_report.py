@@ -12,6 +12,7 @@ from referee._runs.results import read_results
 from referee._web.bracket import meetings, revealed
 from referee._web.headline import headline
 from referee._web.names import short_names
+from referee._web.ranking import percent_range
 from referee._web.selection import spread
 from tests.playing import bot, log, tournament
 
@@ -105,6 +106,7 @@ def test_a_long_run_is_sampled_and_its_one_late_fault_is_still_shown(cli):
     cli("report", ".")
     page = Path("report.html").read_text("utf-8")
     assert "a sample of 1,000 games" in page
+    assert "a sample of 1,000 of" in page.partition('id="deception"')[2]
     assert embedded(page)[-1]["number"] == 20_001
     assert len(page) < 300_000
 
@@ -157,6 +159,22 @@ def test_one_upset_in_hundreds_of_games_is_not_shown_as_certainty(cli):
     assert 'data-lost="600">&gt;99<' in page and ">&lt;1<" in page
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "written"),
+    [(0.996, 0.9995, "99 to 100"), (0.0002, 0.004, "0 to 1"), (0.07, 0.29, "7 to 29")],
+)
+def test_an_interval_in_percent_holds_its_figure(low, high, written):
+    assert percent_range(low, high) == written
+
+
+def test_a_game_too_long_to_review_says_how_to_have_it_reviewed(cli, write):
+    write("plod.py", bot("return view.legal_bids[0] if view.legal_bids else LIAR"))
+    twins = [{"name": name, "bot": "plod.py"} for name in "ab"]
+    run = tournament(*twins, games=2, rules={"dice": 10}, isolation="none")
+    assert "add --review" in cli("replay", run.folder, "--game", 1, "--html").stderr
+    assert "<code>--review</code>" in (run.folder / "game-1.html").read_text("utf-8")
+
+
 def test_a_headline_claims_no_more_than_the_games_show(here):
     def said(results):
         told = headline(results)
@@ -171,7 +189,7 @@ def test_a_headline_claims_no_more_than_the_games_show(here):
     swiss = read_results([tournament(*twins[:2], format="swiss", **quick).folder])
     assert said(swiss) == "twin0 twin1 share the lead. They are level on every tie-break."
     gauntlet = read_results([tournament("random", *twins[:2], format="gauntlet", **quick).folder])
-    assert re.match(r"random scores \d+% won against the field. Allowing for luck", said(gauntlet))
+    assert re.match(r"random scores \d+% against the field. Allowing for luck", said(gauntlet))
     two = [{"bot": name, "challenger": True} for name in ("random", "reader")]
     run = tournament(*two, "odds", format="gauntlet", games=20, scoring=[3, 0])
     leads = r"reader leads, with \d\.\d\d points a game. That is .* ahead of random"

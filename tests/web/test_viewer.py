@@ -1,3 +1,5 @@
+import json
+import re
 from itertools import accumulate
 
 import pytest
@@ -8,6 +10,8 @@ from referee._game.story import tell
 from referee._game.words import count_text, finish_text, percent
 from referee._jobs.move_costs import review_game
 from referee._presets import referee_rules
+from referee._runs.results import read_results
+from referee._web.report import write_report
 from referee._web.viewer import game_json, page_game, with_private_text
 from tests.llm.server import ChatServer, sensible
 from tests.playing import bot, tournament
@@ -138,6 +142,60 @@ def test_a_fault_and_a_cell_of_the_heat_map_lead_to_their_games(page, write):
     assert all("wild lost to" in text for text in page.locator("#game option").all_inner_texts())
 
 
+def test_a_move_opens_on_a_second_press_on_back_and_on_reload(page, write):
+    write("wild.py", bot("if view.round == 1: return Bid(99, 2)"))
+    visit(page, tournament("odds", "wild.py", isolation="none"))
+    fault, start = page.locator(".move .fault"), page.get_attribute("#link", "href")
+    for _ in range(2):
+        page.click("#faults a")
+        expect(fault).to_be_in_viewport()
+        page.evaluate("scrollTo(0, 0)")
+    page.reload()
+    expect(fault).to_have_count(1)
+    page.go_back()
+    expect(page.locator("#link")).to_have_attribute("href", start)
+    page.go_forward()
+    expect(fault).to_have_count(1)
+
+
+def test_a_cell_whose_loss_did_not_fit_gives_the_reason_in_view(page, here, monkeypatch):
+    run = tournament("odds", "bluffer", games=20)
+    path = run.folder / "report.html"
+    held = json.loads(re.search(r'id="games">(.*?)</script>', path.read_text("utf-8"))[1])
+    all_games = len(json.dumps(held, separators=(",", ":"), ensure_ascii=False).encode())
+    room_for_one = path.stat().st_size - all_games + all_games * 3 // 2 // len(held)
+    monkeypatch.setattr("referee._web.report.PAGE_BYTES", room_for_one)
+    write_report(read_results([run.folder]), path)
+    page.set_viewport_size({"width": 360, "height": 500})
+    visit(page, run)
+    page.click("#heat td[data-games] >> nth=0")
+    expect(page.locator("#readout")).to_contain_text("size limit, and has no room for any of those")
+    expect(page.locator("#readout")).to_be_in_viewport(ratio=1)
+    page.click("#readout a")
+    expect(page.locator("#centre")).to_be_in_viewport()
+
+
+def test_ten_seats_and_wide_tables_keep_their_names_legible_on_a_phone(page, here):
+    bots = [{"name": f"{n} is a team with a long name {n}", "bot": "odds"} for n in range(10)]
+    page.set_viewport_size({"width": 360, "height": 700})
+    with pytest.warns(UserWarning, match="seating"):
+        run = tournament(*bots, seats=10, games=10, rules={"points": 1})
+    visit(page, run, "#game=1&round=1&move=9")
+    expect(page.locator(".speech .bid")).to_have_count(9)
+    for name in page.locator(".seat bdi").all():
+        assert name.bounding_box()["width"] > 80
+        assert name.bounding_box()["height"] < 40
+    table = page.locator("#deception .datatable")
+    expect(table).to_have_class(re.compile("more-right"))
+    table.locator("tbody td").last.scroll_into_view_if_needed()
+    expect(table.locator("tbody th").last).to_be_in_viewport(ratio=0.9)
+    expect(table).to_have_class(re.compile("more-left"))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    # The live screen plays games on the same table.
+    page.evaluate("playGame(document.querySelector('.felt'), GAMES[0], {speed: 1000})")
+    expect(page.locator(".finish")).to_contain_text("wins")
+
+
 @pytest.mark.parametrize(("format", "pairings"), [("knockout", 3), ("swiss", 4), ("gauntlet", 0)])
 def test_a_formats_own_result_is_shown_and_fits_a_phone(page, here, format, pairings):
     run = tournament({"name": "w" * 100, "bot": "odds"}, "bluffer", "random", format=format)
@@ -145,6 +203,7 @@ def test_a_formats_own_result_is_shown_and_fits_a_phone(page, here, format, pair
     visit(page, run, "#game=1&round=1&move=1")
     expect(page.locator("#standings table")).to_contain_text("bluffer")
     expect(page.locator(".pairing")).to_have_count(pairings)
+    expect(page.locator("section").first).to_have_id("standings")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate(CLIPPED_NAMES) == []
     place = page.locator("#forward").bounding_box()

@@ -29,7 +29,8 @@ from referee._match.seeds import Deal, derive
 from referee._ratings.table import Rating, rating_table
 from referee._runs.fault_pages import PAGES
 from referee._runs.log import RECORD, Log
-from referee._runs.merged import MergedLogs
+from referee._runs.merged import MergedLogs, Source
+from referee._runs.pooling import pooled
 from referee._runs.results import Results, read_results
 from referee._runs.store import default_folder
 from referee._seats.seat import Match
@@ -122,7 +123,8 @@ def rate(*runs: str | os.PathLike[str] | Iterable[Game], anchor: str | None = No
     paths = [run for run in runs if isinstance(run, str | os.PathLike)]
     if paths and len(paths) == len(runs):
         return read_results(paths, anchor).ratings
-    sources = [Log(run) if isinstance(run, str | os.PathLike) else run for run in runs]
+    games = [run for run in runs if not isinstance(run, str | os.PathLike)]
+    sources: list[Source] = [*pooled([Log(path) for path in paths]), *games]
     return rating_table(MergedLogs(sources).tally(), anchor)
 
 
@@ -152,7 +154,7 @@ def hold_tournament(
     """Play, write every file of the run folder, and tell the plugins."""
     from referee._web.report import write_report  # `play` and `rate` need no templates
 
-    results = tournament.run(config, launch, registry)
+    results = tournament.run(config, replace(launch, shown=True), registry)
     write_report(results, launch.folder / "report.html")
     run = Run(folder=launch.folder, ratings=results.ratings)
     registry.notify("referee_tournament_finished", run=run)

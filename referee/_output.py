@@ -82,6 +82,12 @@ class Output:
             for name in [*files, *(name for name in self._entries if name.startswith(folders))]:
                 self._hash_if_ours(name)
 
+    def changed(self) -> list[str]:
+        """The files that someone has changed since referee wrote them."""
+        with self._opened(""):
+            known = (entry for entry in self._entries.values() if entry.hashes)
+            return [e.file for e in known if _hash(self._folder / e.file) not in (None, *e.hashes)]
+
     def write(self, name: str, content: str | bytes, *, private: bool = False) -> None:
         """Write a file, text as UTF-8. A new `private` file is for its owner's eyes only."""
         data = _encoded(content)

@@ -27,6 +27,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     entrants: tuple[Entrant, ...]
     challengers: tuple[str, ...] = ()
     listed_tables: tuple[tuple[str, ...], ...] = ()  # in a league's run, the only tables played
+    salts: dict[str, str] = {}  # of submissions that must not meet the seed's usual deals
 
     @property
     def terms(self) -> Terms:

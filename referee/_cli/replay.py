@@ -12,8 +12,9 @@ from referee._cli.differences import show_differences
 from referee._cli.exits import FAILED, say
 from referee._cli.narration import narrate
 from referee._cli.output import echo_result, progress_shown
-from referee._jobs.replay import LISTED, listing, seat_in, verified
+from referee._jobs.replay import LISTED, listing, seat_in
 from referee._jobs.review import review as reviewed
+from referee._jobs.verify import Contradiction, verify_game, verify_log
 from referee._runs.diagnostics import diagnostics_of
 from referee._runs.log import Log
 from referee._runs.search import Search
@@ -30,7 +31,9 @@ from referee._text import printable
 @click.option("--lost", is_flag=True, help="Find only the games that --entrant did not win.")
 @click.option("--faults", is_flag=True, help="Find only games with a fault.")
 @click.option("--all", "everything", is_flag=True, help=f"Take all finds, not the first {LISTED}.")
-@click.option("--verify", "verifying", is_flag=True, help="Referee every game again.")
+@click.option(
+    "--verify", "verifying", is_flag=True, help="Check the games, the seating and the results."
+)
 @click.option("--bot", metavar="BOT", help="Put BOT in --seat and show where it would differ.")
 @click.option(
     "--isolation",
@@ -90,10 +93,9 @@ def command(
         raise click.UsageError("--json needs --review, and takes no --html")
     if review and not html and entrant is None and seat is None:
         raise click.UsageError("--review needs --entrant or --seat, to say whose moves to review")
-    log, search = Log(run), Search(entrant, lost, faults)
+    log, search = Log(run, entrant or seat), Search(entrant, lost, faults)
     whose = entrant if seat is None else seat
     if verifying:
-        log.refuse_league("--verify")
         _verify(log, game)
     elif bot is not None:
         log.refuse_league("--bot")
@@ -115,6 +117,8 @@ def _show(log: Log, number: int, seat: str | None, html: bool, review: bool, ste
     game = log.game(number)
     place = None if seat is None else seat_in(log, number, game, seat)
     run, line = log.source(number)
+    if run.folder and (run.folder / "transcripts").is_dir():
+        game = log.as_logged(game)
     if html:
         from referee._web.viewer import export_game
 
@@ -127,9 +131,19 @@ def _show(log: Log, number: int, seat: str | None, html: bool, review: bool, ste
 
 
 def _verify(log: Log, only: int | None) -> None:
-    result = verified(log, only)
-    if result.remark:
-        say(result.remark)
-    if not result.passed:
+    from referee._league.verify import verify_league
+
+    try:
+        with progress_shown():
+            if only:
+                result = verify_game(log, only)
+            else:
+                result = verify_league(log.given) if log.runs else verify_log(log)
+    except Contradiction as error:
+        say(str(error))
         sys.exit(FAILED)
-    click.echo(result.text)
+    if not result.games:
+        raise log.no_games()
+    if result.unfinished:
+        say("The run is not finished.")
+    click.echo(str(result))

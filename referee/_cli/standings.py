@@ -60,8 +60,8 @@ def standings_text(results: Results) -> Iterator[str]:
             i for i, c in enumerate(standings.columns) if c in ("Entrant", "Challenger", "Result")
         ]
         yield f"{standings.title}\n{table(standings.columns, standings.rows, words)}"
-    if results.record and results.record.left_out:
-        absent = (f"  {printable(x.name)}: {printable(x.reason)}" for x in results.record.left_out)
+    if results.left_out:
+        absent = (f"  {printable(n)}: {printable(why)}" for n, why in results.left_out.items())
         yield "\n".join(["Left out, because they could not start:", *absent])
     if results.usage:
         yield usage_text(results.usage)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from referee._errors import RefereeError
-from referee._match.seeds import key_and_seating
+from referee._match.seeds import key_and_seating, salted
 from referee._ratings.table import Score
 from referee._ratings.tally import Tally
 from referee._settings import Settings
@@ -113,7 +113,8 @@ class Format(ABC):
         """The key of a table's block, and who sits where in its first match."""
         assert self.settings.seed is not None
         challenger = next((name for name in table if name in self.settings.challengers), None)
-        return key_and_seating(self.settings.seed, table, index, challenger)
+        salts = [self.settings.salts[name] for name in table if name in self.settings.salts]
+        return key_and_seating(salted(self.settings.seed, salts), table, index, challenger)
 
     def fixtures(self, table: Table, indexes: Iterable[int], first: int = 0) -> Iterator[Fixture]:
         """Some blocks of a meeting that starts at the table's `first` block."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from referee._game.records import Cup, Game, faults_of
@@ -15,6 +14,8 @@ from referee._output import spreadsheet_text
 from referee._runs.log import Log
 
 _UNUSED = Rng()
+
+Said = dict[tuple[int, int], str]  # a model's words, by the index of the round and of the move
 
 
 class MoveRow(NamedTuple):
@@ -54,10 +55,9 @@ class GameRow(NamedTuple):
     faults: int
 
 
-def move_rows(number: int, game: Game, run: Path | None) -> Iterator[MoveRow]:
+def move_rows(number: int, game: Game, said: Said) -> Iterator[MoveRow]:
     """A row for each move. Raises `Disagreement` where the log breaks the rules."""
     before, turn = opening_scoreboard(game.rules, len(game.players)), 0
-    said = reasoning(run, game)
     for state, move in positions(game):
         if state.prompt is None:
             before, turn = state.scoreboard, 0
@@ -90,7 +90,7 @@ def move_rows(number: int, game: Game, run: Path | None) -> Iterator[MoveRow]:
             turn += 1
 
 
-def game_rows(number: int, game: Game, run: Path | None) -> Iterator[GameRow]:
+def game_rows(number: int, game: Game, said: Said) -> Iterator[GameRow]:
     """A row for each seat."""
     faulted = [fault.seat for fault in faults_of(game)]
     for seat, (name, rank) in enumerate(zip(game.players, game.ranks, strict=True)):
@@ -110,7 +110,7 @@ def game_rows(number: int, game: Game, run: Path | None) -> Iterator[GameRow]:
 
 class FlatTable(NamedTuple):
     columns: tuple[str, ...]
-    rows: Callable[[int, Game, Path | None], Iterable[tuple[object, ...]]]
+    rows: Callable[[int, Game, Said], Iterable[tuple[object, ...]]]
 
     def rows_by_game(self, log: Log) -> Iterator[list[tuple[object, ...]]]:
         """The rows of one game at a time, so that memory stays flat."""
@@ -119,7 +119,8 @@ class FlatTable(NamedTuple):
         for number, game in log.games():
             run = log.source(number)[0].folder
             with log.blaming(number):
-                rows = list(self.rows(number, game, run if run in with_models else None))
+                said = reasoning(run, log.as_logged(game)) if run in with_models else {}
+                rows = list(self.rows(number, game, said))
             yield rows
 
 

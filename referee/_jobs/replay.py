@@ -1,13 +1,9 @@
-"""Finding games in a log, and refereeing them again."""
+"""Finding games in a log."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from referee._errors import RefereeError, suggest
 from referee._game.records import Game, faults_of
-from referee._game.replay import Disagreement
-from referee._match.verify import verify
-from referee._runs.audit import Audit
 from referee._runs.log import Log
 from referee._runs.record import read_record
 from referee._runs.search import Search, place_of
@@ -15,14 +11,6 @@ from referee._runs.shell import command_line
 from referee._text import counted, excerpt, table
 
 LISTED = 20  # games that are listed or judged, unless all are asked for
-
-
-class Verified(NamedTuple):
-    """`text` is the result, and `remark` a disagreement or a warning."""
-
-    passed: bool
-    text: str = ""
-    remark: str = ""
 
 
 def seat_in(log: Log, number: int, game: Game, seat: str) -> int:
@@ -65,31 +53,6 @@ def listing(log: Log, search: Search, everything: bool) -> str:
         f"{counted(found, 'game')} found{more}.\n"
         f"Replay one: {command_line('replay', log.given, '--game', rows[0][0])}"
     )
-
-
-def verified(log: Log, only: int | None) -> Verified:
-    """Referee game `only` again, or every game and the run's schedule."""
-    checked = 0
-    audit = Audit(read_record(log.folder)) if log.folder and not only else None
-    for number, game in [(only, log.game(only))] if only else log.games():
-        try:
-            verify(game)
-            if audit:
-                audit.check(game)
-        except Disagreement as error:
-            return Verified(False, remark=str(log.error(number, str(error))))
-        checked += 1
-    if not checked:
-        raise log.no_games()
-    text = f"{counted(checked, 'game')} verified: every move, count and result follows the rules."
-    if not audit:
-        return Verified(True, text)
-    if not (gap := audit.missing()):
-        whole = "The dice are those of the run's seed, and no scheduled game is missing."
-        return Verified(True, f"{text}\n{whole}")
-    if log.path.with_name("ratings.json").exists():
-        return Verified(False, remark=f"{log.path}: {gap}")
-    return Verified(True, text, "The run is not finished.")
 
 
 def _absent(log: Log, name: str, names: set[str]) -> RefereeError:

@@ -40,18 +40,20 @@ from referee._runs.record import (
     read_record,
 )
 from referee._runs.results import Results, results_from, write_ratings
+from referee._runs.shown_deals import salts_for
 from referee._runs.store import RESULTS, Store, refuse_if_used
 from referee._settings import Settings
 
 
 class Launch(Struct, frozen=True, kw_only=True):
-    """How and where a config is run. None of it changes a game."""
+    """How and where a config is run."""
 
     folder: Path
     workers: int | None = None
     cluster: str | None = None
     resume: bool = False
     skip_broken: bool = False
+    shown: bool = False  # a report will show its deals, as those of the runs beside it may have
     budgets: dict[str, RequestCount] = {}  # for the models whose budgets outlast this run
 
 
@@ -76,6 +78,8 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
             open_arena(settings.entrants, settings.terms, private, *where, budgets=launch.budgets)
         )
         settings, left_out = leave_out(settings, arena, old, launch.skip_broken)
+        if launch.shown:
+            settings = replace(settings, salts=salts_for(settings, folder, old))
         record = make_record(settings, left_out)
         if old:
             check_resumable(old, record, folder)

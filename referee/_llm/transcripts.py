@@ -86,6 +86,15 @@ class Usage(Struct):
         self.served = sorted({*self.served, reply.model} - {""})
         self.fingerprints = sorted({*self.fingerprints, reply.fingerprint} - {""})
 
+    def merge(self, other: "Usage") -> None:
+        """Add what the same model spent in another run."""
+        for count in ("calls", "asked_again", "tokens_in", "tokens_out", "priced"):
+            setattr(self, count, getattr(self, count) + getattr(other, count))
+        if other.cost is not None:
+            self.cost = round((self.cost or 0) + other.cost, 12)
+        self.served = sorted({*self.served, *other.served})
+        self.fingerprints = sorted({*self.fingerprints, *other.fingerprints})
+
     @property
     def cost_text(self) -> str:
         if self.cost is None:

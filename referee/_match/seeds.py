@@ -30,6 +30,12 @@ def block_key(seed: int, table: Iterable[str], index: int) -> bytes:
     return derive("block", seed, sorted(table), index)
 
 
+def salted(seed: int, salts: Iterable[str]) -> int:
+    """The seed of a table, some of whose entrants may have a salt."""
+    found = sorted(salts)
+    return int.from_bytes(derive("salted", seed, found)) if found else seed
+
+
 def shuffled(items: Sequence[T], *coordinates: object) -> list[T]:
     """The items in an order that follows from the coordinates."""
     return [items[i] for i in sorted(range(len(items)), key=lambda i: derive(*coordinates, i))]

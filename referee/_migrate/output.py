@@ -1,6 +1,6 @@
-"""Folders from before 2.0, which have no ledger of the files that referee wrote."""
+"""Folders from before 2.0, which have no ledger of referee's files, and their stored results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,3 +32,9 @@ def _is_our_page(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         return _ICON in file.read(4096)
     return False
+
+
+def outdated_figures(versions: Mapping[str, str]) -> tuple[str, ...]:
+    """The keys of stored ratings that a run's release worked out by another method than today's."""
+    is_early = versions.get("referee", "").startswith(("1.0.", "1.1."))
+    return ("low", "high", "score_low", "score_high", "better_than_next") * is_early

@@ -7,37 +7,50 @@ import re
 import zlib
 from bisect import bisect_left
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._errors import RefereeError
 from referee._game.records import FORMAT, AnyMove, Game, Round, faults_of
 from referee._game.replay import Disagreement
 from referee._game.rules import SEATS, Rules
+from referee._runs.league import LEAGUE, LeagueView, view_league
 from referee._text import counted, excerpt, printable, size_text
 
 LOG = "games.jsonl"
 RECORD = "run.json"
 MAX_LINE = 64 * 2**20
 
-_LEAGUE = "league.json"
 _MOVES = {move.type: move for move in get_args(AnyMove)}
 _GZIP = b"\x1f\x8b"
 _decode = msgspec.json.Decoder(Game).decode
 
 
+class _Seated(Struct):
+    players: tuple[str, ...]
+
+
+_decode_players = msgspec.json.Decoder(_Seated).decode
+
+
 class Log:
     """A run folder's log, or a log file, gzipped or not. `folder` is None for a lone log.
 
-    A league's folder reads as the logs of its `runs`, end to end.
+    A league's folder reads as the games that its standings rest on, under its members' names. A
+    game's number is its line in the logs of all the league's `runs`, end to end. If `entrant`
+    names one version, as `mine@2` does, every game is read, under the names of the versions.
+
+    `names` renames the players of each game that is read.
     """
 
-    def __init__(self, run: str | os.PathLike[str]) -> None:
+    def __init__(self, run: str | os.PathLike[str], entrant: str | None = None) -> None:
         self.given = Path(run)
         self.path = self.given / LOG if os.path.isdir(run) else self.given
         if self.path != self.given and not os.path.exists(self.path):
@@ -45,8 +58,32 @@ class Log:
             self.path = packed if os.path.exists(packed) else self.path
         in_run = self.owns_folder and os.path.isfile(self.path.with_name(RECORD))
         self.folder = self.path.parent if in_run else None
-        self.runs = _runs_of(self.given) if os.path.isfile(self.given / _LEAGUE) else []
+        self.runs = _runs_of(self.given) if os.path.isfile(self.given / LEAGUE) else []
         self._before: list[int] = []  # the lines ahead of each of `runs`, as far as they were read
+        self.names: dict[str, str] = {}
+        self._counts: Callable[[Sequence[str]], bool] | None = None
+        self.league: LeagueView | None = None
+        if self.runs:
+            league = view_league(self.given)
+            if not re.search(r"@[0-9]+$", entrant or "") or entrant in league.names.values():
+                self._follow(league)
+
+    def _follow(self, league: LeagueView) -> None:
+        self.league, self.names = league, league.names
+        for run in self.runs:
+            run.names = league.names
+            run._counts = league.counts if run.given.name in league.runs else lambda _: False
+
+    @property
+    def parts(self) -> list["Log"]:
+        """The log files that hold its games: its own, or some of a league's."""
+        runs = [run for run in self.runs if not self.league or run.given.name in self.league.runs]
+        return runs if self.runs else [self]
+
+    def as_logged(self, game: Game) -> Game:
+        """The game under the names that the file has, by which a model's answers are kept."""
+        logged = {name: label for label, name in self.names.items()}
+        return replace(game, players=tuple(logged.get(name, name) for name in game.players))
 
     @property
     def owns_folder(self) -> bool:
@@ -76,17 +113,29 @@ class Log:
         with io.BufferedReader(io.FileIO(self.path), 2**16) as raw:
             yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == _GZIP else raw
 
-    def lines(self) -> Iterator[tuple[int, bytes]]:
-        """The lines that are not blank, numbered from 1."""
-        return self._league_lines() if self.runs else self._file_lines()
+    def lines(self, every: bool = False) -> Iterator[tuple[int, bytes]]:
+        """The lines that are not blank, from 1. `every` adds those that a league does not count."""
+        if self.runs:
+            return self._league_lines(every)
+        return (item for item in self._file_lines() if every or self._is_counted(item[1]))
 
-    def _league_lines(self) -> Iterator[tuple[int, bytes]]:
+    def _league_lines(self, every: bool) -> Iterator[tuple[int, bytes]]:
         last = 0
         for place, run in enumerate(self.runs):
             before = last
             self._before[place : place + 1] = [before]
-            for number, line in run.lines():
-                yield (last := before + number), line
+            for number, line in run._file_lines():
+                last = before + number
+                if every or run._is_counted(line):
+                    yield last, line
+
+    def _is_counted(self, line: bytes) -> bool:
+        if not self._counts:
+            return True
+        try:
+            return self._counts(_decode_players(line).players)
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            return True  # `parse` will say what is wrong with it
 
     def _file_lines(self) -> Iterator[tuple[int, bytes]]:
         number = 0
@@ -101,7 +150,7 @@ class Log:
             raise self.error(number + 1, "the gzip file is damaged or cut short") from None
         except OSError as error:
             where = printable(str(self.path))
-            league = os.path.isfile(self.given / _LEAGUE)
+            league = os.path.isfile(self.given / LEAGUE)
             why = "this league has played no games" if league else ""
             raise RefereeError(f"{where}: cannot read the log: {why or error.strerror}") from None
 
@@ -111,7 +160,7 @@ class Log:
 
     def game(self, wanted: int) -> Game:
         number = 0
-        for number, line in self.lines():
+        for number, line in self.lines(every=True):
             if number == wanted:
                 return self.parse(number, line)
             if number > wanted:
@@ -131,6 +180,8 @@ class Log:
             raise self.error(number, problem)
         if any(not 0 <= fault.seat < len(game.players) for fault in faults_of(game)):
             raise self.error(number, "a fault is charged to a seat that is not at the table")
+        if self.names:
+            return replace(game, players=tuple([self.names.get(n, n) for n in game.players]))
         return game
 
     @contextmanager
@@ -142,6 +193,8 @@ class Log:
             raise self.error(number, str(error)) from None
 
     def no_games(self) -> RefereeError:
+        if self.runs:
+            return RefereeError(f"{printable(str(self.given))}: this league has no rated games yet")
         return RefereeError(f"{printable(str(self.path))}: the log holds no games")
 
     def error(self, number: int, message: str) -> RefereeError:

@@ -98,7 +98,7 @@ def make_record(settings: Settings, left_out: list[LeftOut]) -> RunRecord:
     config = msgspec.to_builtins(replace(settings, entrants=()))
     del config["entrants"]
     config["isolation"] = settings.isolation or "process"
-    for key in ("listed_tables", "scoring"):
+    for key in ("listed_tables", "scoring", "salts"):
         if not config[key]:
             del config[key]
     return RunRecord(

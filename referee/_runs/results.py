@@ -18,9 +18,12 @@ from referee._output import Output, json_text, sheet_text
 from referee._ratings.table import Rating, rating_table, standing
 from referee._ratings.tally import Tally
 from referee._runs.diagnostics import Diagnostics, file_name
+from referee._runs.league import LeagueView
 from referee._runs.log import Log
 from referee._runs.merged import MergedLogs
+from referee._runs.pooling import pooled
 from referee._runs.record import RunRecord, read_record
+from referee._seats.seat import Thinking
 from referee._text import excerpt, printable
 
 SCORE_COLUMNS = ("score", "score_low", "score_high")
@@ -41,6 +44,14 @@ class Results(Struct, frozen=True, kw_only=True):
     without: Collection[str] = ()  # entrants whose games are not counted
     usage: dict[str, Usage] = {}  # of each language model
     scoring: Sequence[float] = ()  # points by place, if the ratings have scores
+    league: LeagueView | None = None  # if these are all the games of one league, and no others
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """Why each entrant that has no games was left out."""
+        if self.league:
+            return {absent["name"]: absent["reason"] for absent in self.league.left_out}
+        return {x.name: x.reason for x in self.record.left_out} if self.record else {}
 
 
 def results_from(
@@ -52,19 +63,17 @@ def results_from(
     repeats: int = 0,
     without: Collection[str] = (),
     scoring: Sequence[float] = (),
+    league: LeagueView | None = None,
 ) -> Results:
     """The results of games that have already been counted. A `record` has its own `scoring`."""
-    settings = record.settings if record else None
+    settings = record.settings if record else league.settings if league else None
     scoring = settings.scoring if settings else scoring
     if anchor is None and settings and settings.anchor in tally.games_by_seat:
         anchor = settings.anchor
     # A format's own result cannot be retraced once some of its games are missing.
     schedule = FORMATS[settings.format](settings, tally) if settings and not without else None
     diagnostics = Diagnostics(logs[0].folder)
-    for log in logs[1:]:
-        for name, thinking in Diagnostics(log.folder).thinking.items():
-            if diagnostics.thinking.setdefault(name, thinking) is not thinking:
-                diagnostics.thinking[name].merge(thinking)
+    diagnostics.thinking, usage = _thinking(logs), _usage(logs)
     return Results(
         logs=logs,
         rules=rules,
@@ -76,20 +85,40 @@ def results_from(
         diagnostics=diagnostics,
         repeats=repeats,
         without=without,
-        usage=read_usage(*dict.fromkeys(log.folder for log in logs)),
+        usage=usage,
+        league=league,
         scoring=scoring,
     )
+
+
+def _thinking(logs: Sequence[Log]) -> dict[str, Thinking]:
+    """Each entrant's time, summed over the runs."""
+    found: dict[str, Thinking] = {}
+    for log in logs:
+        for name, thinking in Diagnostics(log.folder).thinking.items():
+            found.setdefault(log.names.get(name, name), Thinking()).merge(thinking)
+    return found
+
+
+def _usage(logs: Sequence[Log]) -> dict[str, Usage]:
+    """What each model has spent, summed over the runs."""
+    found: dict[str, Usage] = {}
+    for log in {log.folder: log for log in logs}.values():
+        for name, usage in read_usage(log.folder).items():
+            found.setdefault(log.names.get(name, name), Usage()).merge(usage)
+    return dict(sorted(found.items()))
 
 
 def read_results(
     runs: Sequence[str | os.PathLike[str]], anchor: str | None = None, without: Collection[str] = ()
 ) -> Results:
     """The results of one run, or of several pooled, less the games of anyone in `without`."""
-    logs = [part for log in map(Log, runs) for part in log.runs or [log]]
+    given = [Log(run) for run in runs]
+    logs = pooled(given)
     merged = MergedLogs(logs, without)
     tally = merged.tally()
     if merged.rules is None:
-        raise logs[0].no_games()
+        raise given[0].no_games()
     for name in without:
         if name not in merged.skipped:
             near = suggest(name, sorted(merged.skipped.union(tally.games_by_seat)))
@@ -99,31 +128,22 @@ def read_results(
         raise RefereeError(f"--without leaves nothing to rate: {names} played in every game")
     if anchor in without:
         raise RefereeError(f'"{excerpt(anchor or "")}" cannot be both the anchor and left out')
-    records = [read_record(log.folder) for log in logs if log.folder]
-    _warn_of_namesakes(records)
-    record = records[0] if len(logs) == 1 and records else None
-    scoring = _shared_scoring(records, len(logs))
-    return results_from(logs, merged.rules, tally, record, anchor, merged.repeats, without, scoring)
+    league = given[0].league if len(given) == 1 else None
+    record = read_record(given[0].folder) if len(given) == 1 and given[0].folder else None
+    scoring = _shared_scoring(given)
+    return results_from(
+        logs, merged.rules, tally, record, anchor, merged.repeats, without, scoring, league
+    )
 
 
-def _shared_scoring(records: Sequence[RunRecord], logs: int) -> tuple[float, ...]:
+def _shared_scoring(given: Sequence[Log]) -> tuple[float, ...]:
     """The scoring of runs that are pooled, if they agree on one. A lone log has none."""
-    scorings = {record.settings.scoring for record in records}
-    if len(records) < logs:
-        scorings.add(())
+    described = (log.league or (read_record(log.folder) if log.folder else None) for log in given)
+    scorings = {each.settings.scoring if each else () for each in described}
     if len(scorings) > 1:
         warnings.warn("these runs differ in scoring, so they are ranked by Elo alone", stacklevel=1)
         return ()
     return scorings.pop()
-
-
-def _warn_of_namesakes(records: Sequence[RunRecord]) -> None:
-    bots = [(b.name, (b.source, b.options, b.files)) for record in records for b in record.bots]
-    last = dict(bots)
-    unlike = {name for name, version in bots if version != last[name]}
-    if unlike:
-        names = printable(", ".join(sorted(unlike)))
-        warnings.warn(f"rated as one, though code or options differ by run: {names}", stacklevel=1)
 
 
 def ratings_json(results: Results) -> dict[str, Any]:
@@ -133,7 +153,6 @@ def ratings_json(results: Results) -> dict[str, Any]:
     for name, rival in met:
         score, games = results.tally.head_to_head(name, rival)
         head_to_head[name][rival] = {"score": score, "games": games}
-    left_out = results.record.left_out if results.record else []
     if_any = {
         "usage": results.usage,
         "scoring": results.scoring,
@@ -144,7 +163,7 @@ def ratings_json(results: Results) -> dict[str, Any]:
         "ratings": results.ratings,
         "head_to_head": head_to_head,
         "places": results.standings.places if results.standings else {},
-        "left_out": [{"name": absent.name, "reason": absent.reason} for absent in left_out],
+        "left_out": [{"name": name, "reason": why} for name, why in results.left_out.items()],
     } | {key: value for key, value in if_any.items() if value}
 
 
@@ -156,9 +175,8 @@ def ratings_csv(results: Results) -> str:
     for rank, r in ranked(results.ratings):
         figures = {"elo": round(r.elo), "low": round(r.low), "high": round(r.high)}
         rows[r.name] = asdict(r) | figures | {"rank": rank, "status": "played"}
-    for absent in results.record.left_out if results.record else ():
-        status = f"left out: {absent.reason}"
-        rows[absent.name] = {"games": 0, "wins": 0, "faults": 0, "status": status}
+    for name, reason in results.left_out.items():
+        rows[name] = {"games": 0, "wins": 0, "faults": 0, "status": f"left out: {reason}"}
     places = results.standings.places if results.standings else {}
     if places:
         columns.append("place")

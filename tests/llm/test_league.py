@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from referee import RefereeError, rate, read_games, review, update_league
+from referee import RefereeError, read_games, review, update_league
 from tests.llm.server import ChatServer, sensible
 from tests.machine import ROOT
 
@@ -97,20 +97,16 @@ def runs(server, update, here):
     return sorted((here / "league/runs").iterdir())
 
 
-def test_a_leagues_folder_reads_as_all_its_runs(runs, cli):
-    assert list(read_games("league")) == [game for run in runs for game in read_games(run)]
-    assert rate("league") == rate(*runs)
-    flags = "--stats", "--luck", "--json"
-    figures = json.loads(cli("ratings", "league", *flags).stdout)
-    assert figures == json.loads(cli("ratings", *runs, *flags).stdout)
-    assert {row["name"] for row in figures["luck"]} == set(figures["usage"]) == {"a@1", "b@1"}
+def test_a_leagues_models_have_their_plain_names(runs, cli):
+    figures = json.loads(cli("ratings", "league", "--stats", "--luck", "--json").stdout)
+    assert {row["name"] for row in figures["luck"]} == set(figures["usage"]) == {"a", "b"}
 
 
 def test_a_leagues_games_have_the_same_numbers_in_every_command(runs, cli):
     moves = csv.DictReader(io.StringIO(cli("export", "league").stdout))
-    own = [move for move in moves if move["entrant"] == "b@1"]
+    own = [move for move in moves if move["entrant"] == "b"]
     assert all(move["reasoning"] for move in own)
-    games = {move.game for move in review("league", "b@1").moves}
+    games = {move.game for move in review("league", "b").moves}
     assert games == {int(move["game"]) for move in own} == set(range(9, 17))
     told = cli("replay", "league", "--game", 9).stdout
     assert told.replace("Game 9", "Game 1") == cli("replay", runs[1], "--game", 1).stdout
@@ -121,5 +117,5 @@ def test_a_leagues_games_have_the_same_numbers_in_every_command(runs, cli):
 
 
 def test_what_needs_a_runs_own_record_refuses_a_league(runs, cli):
-    for command, *flags in (["report"], ["replay", "--verify"], ["replay", "--bot", "odds"]):
+    for command, *flags in (["report"], ["replay", "--bot", "odds"]):
         assert "is for one run, such as" in cli(command, "league", *flags, status=2).stderr

@@ -18,7 +18,7 @@ from referee._ratings.sprt import score_of
 from referee._ratings.table import rating_table
 from referee._ratings.tally import Tally
 from referee._runs.results import read_results
-from tests.playing import log, tournament
+from tests.playing import bot, log, tournament
 
 
 def rated(*blocks, anchor=None):
@@ -138,10 +138,23 @@ def test_style_counts_what_each_bot_did(write, cli):
     assert doubter["cpu_on_turn"] >= 0 and doubter["cpu_off_turn"] >= 0
 
 
-def test_pooling_warns_where_one_name_was_two_bots(here):
-    runs = [tournament({"bot": "odds", "options": {"threshold": t}}, "random") for t in (0.1, 0.9)]
-    with pytest.warns(UserWarning, match="differ by run: odds$"):
-        rate(*runs)
+def test_pooling_keeps_two_bots_of_one_name_apart(here, write):
+    runs = []
+    for folder, body, threshold in [("a", "pass", 0.1), ("b", "1", 0.1), ("c", "pass", 0.9)]:
+        write(f"{folder}/mine.py", bot(body))
+        odds = {"bot": "odds", "options": {"threshold": threshold}}
+        config = {"out": f"{folder}/run", "seed": len(runs), "isolation": "none"}
+        runs.append(tournament(f"{folder}/mine.py", odds, "random", **config))
+    with pytest.warns(UserWarning, match="these are apart"):
+        games = {rating.name: rating.games for rating in rate(*runs)}
+        assert {rating.name for rating in rate(*runs, [])} == set(games)
+    assert games == {
+        "mine@a/run": 16,
+        "mine@b/run": 8,
+        "odds@a/run": 16,
+        "odds@c/run": 8,
+        "random": 24,
+    }
 
 
 def sheet(text):

@@ -139,23 +139,6 @@ def test_damaged_bytes_are_read_or_refused_with_the_line(here, lines, place, dam
         assert str(error).startswith("g:")
 
 
-@pytest.mark.parametrize(
-    "config",
-    [{"format": "gauntlet"}, {"format": "knockout"}, {"seats": 3, "duplicate": False}],
-    ids=str,
-)
-def test_verify_finds_games_taken_out_of_a_run(here, cli, config):
-    run = tournament("odds", {"name": "twin", "bot": "odds"}, "bluffer", games=6, **config)
-    whole = log(run).splitlines(keepends=True)
-    assert f"{len(whole)} games verified" in cli("replay", "run0", "--verify").stdout
-    for kept, said in [
-        (whole[1:], "games.jsonl:1: this is not the deal"),
-        (whole[:-1], "lacks 1 game"),
-    ]:
-        (run.folder / "games.jsonl").write_bytes(b"".join(kept))
-        assert said in cli("replay", "run0", "--verify", status=1).stderr
-
-
 def test_a_gzipped_log_is_read_alone_or_in_its_run(here):
     run = tournament("odds", "random", anchor="odds")
     plain, packed = run.folder / "games.jsonl", run.folder / "games.jsonl.gz"

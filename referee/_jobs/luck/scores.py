@@ -112,7 +112,7 @@ def _houses(log: Log, rules: Rules) -> dict[str, Callable[[int], PythonBot]]:
         if bot.source in ours and not bot.files:
             start = partial(_started, bot, rules)
             if "policy" in start(0).methods:
-                houses[bot.name] = start
+                houses[log.names.get(bot.name, bot.name)] = start
     return houses
 
 

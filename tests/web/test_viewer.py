@@ -193,7 +193,7 @@ def test_ten_seats_and_wide_tables_keep_their_names_legible_on_a_phone(page, her
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     # The live screen plays games on the same table.
     page.evaluate("playGame(document.querySelector('.felt'), GAMES[0], {speed: 1000})")
-    expect(page.locator(".finish")).to_contain_text("wins")
+    expect(page.locator(".finish")).to_contain_text("Finishing order")
 
 
 @pytest.mark.parametrize(("format", "pairings"), [("knockout", 3), ("swiss", 4), ("gauntlet", 0)])

@@ -15,6 +15,7 @@ from referee._cli.options import (
     workers_option,
 )
 from referee._cli.output import echo_json, progress_shown
+from referee._league.gathering import gather
 from referee._league.update import league_config, update
 
 _JSON_KEYS = ("format", "ratings", "head_to_head", "places", "left_out")
@@ -52,7 +53,7 @@ def command(
       referee league tournaments/league/league.yaml --out runs/season
     """
     registry = Registry()
-    read = league_config(config, isolation, install_requirements, registry)
+    read = gather(league_config(config, isolation, install_requirements, registry), registry)
     if config.is_file():  # a pipe cannot be read again
         fix_hash_seed(read.settings.isolation, (entry.entrant for entry in read.entries))
     with progress_shown():

@@ -37,7 +37,7 @@ _KEYS: dict[str, Callable[[Node], Any]] = {
     "duplicate": Node.boolean,
     "anchor": Node.text,
 }
-LEAGUE_KEYS = ("roster", "withdrawn", "aliases", "grades", "closes")
+LEAGUE_KEYS = ("roster", "withdrawn", "overrides", "aliases", "grades", "closes")
 KEYS = (*TERM_KEYS, *_KEYS, "scoring", "bots", *LEAGUE_KEYS)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from referee._league.accounting import mark_disowned, record_files
 from referee._league.directory import directory_of
 from referee._league.placement import remember
 from referee._league.season import Season
@@ -17,11 +18,15 @@ def take_in_uploads(season: Season, skip: Collection[str] = ()) -> None:
     left_out = season.directory.withdrawn.union(skip)
     latest = {name: entry for name, entry in intake.latest.items() if name not in left_out}
     season.entered += take_in(league, latest, config, season.folder, season.date, season.models)
+    intake.is_taken_in = True
     settle_members(season)
 
 
 def settle_members(season: Season) -> None:
     """Save who belongs where: a person moves to a new team only once its upload has started."""
-    season.directory = directory_of(season.league, season.config, season.intake)
-    remember(season.league, season.intake, season.directory.placement)
+    league, config, intake = season.league, season.config, season.intake
+    mark_disowned(league, intake)
+    season.directory = directory_of(league, config, intake)
+    remember(league, intake, season.directory.placement)
+    record_files(league, config, intake, season.directory, season.date)
     season.save()

@@ -84,8 +84,9 @@ def _config_settings(path: Path) -> Settings:
     ):
         return read_config(path, installed()).settings
     from referee._league.config import read_league_config
+    from referee._league.gathering import gather
 
-    league = read_league_config(path, installed())
+    league = gather(read_league_config(path, installed()), installed())
     names = numbered(entry.entrant.name for entry in league.entries)
     entrants = (replace(e.entrant, name=n) for e, n in zip(league.entries, names, strict=True))
     return replace(league.settings, entrants=tuple(entrants))

@@ -1,24 +1,34 @@
-"""`grades.csv`: a score for each person, in the form that their gradebook imports."""
+"""`grades.csv`: the marks that referee gives, in the form that the roster's website imports."""
 
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from referee._league.config import Grading
 from referee._league.directory import Directory
 from referee._league.grading import Grade
-from referee._league.intake.roster import WHO, Roster
-from referee._league.intake.sender import Author, squashed
+from referee._league.intake.gradebook import Gradebook
+from referee._league.intake.parties import Identity
+from referee._league.intake.roster import Person, Roster
 from referee._league.state import League
 from referee._output import Output
 
 GRADES = "grades.csv"
-# Canvas takes any other column for an assignment, and refuses a file without these in their order.
-_CANVAS = (
-    *("student", "lastname", "firstname", "id", "sisuserid", "sisloginid"),
-    *("integrationid", "rootaccount", "section"),
-)
-_LAST = "endoflineindicator"  # Brightspace's
+
+
+def set_grade(score: float, earned: Grade | None) -> Grade:
+    """A grade that `overrides` gives, in place of the one that the bot `earned`."""
+    how = "The organiser has set this grade."
+    if earned:
+        how += f" Without that ruling it would be {earned.score:g}."
+    return Grade(score, how, score, score, earned.run if earned else "")
+
+
+def with_set_grades(grades: Mapping[str, Grade], directory: Directory) -> dict[str, Grade]:
+    """The members' grades, with those that `overrides` gives to all of a member's people."""
+    names = directory.placement.ever if directory.set_grades else ()
+    scores = {name: directory.grade_set_for(name) for name in names}
+    ruled = {n: set_grade(score, grades.get(n)) for n, score in scores.items() if score is not None}
+    return {**grades, **ruled}
 
 
 def write_grades(
@@ -29,45 +39,45 @@ def write_grades(
     grades: Mapping[str, Grade],
     folder: Path,
 ) -> None:
-    scores = {name: f"{grade.score:g}" for name, grade in grades.items()}
+    """Someone with no grade has no row, since an empty cell would erase the mark that they have."""
+    scores = {name: grade.score for name, grade in grades.items()}
+    marks = {
+        who: scores[name]
+        for who, name in directory.placement.member_of.items()
+        if name in scores and who not in directory.left
+    }
+    marks |= directory.set_grades
     if roster:
-        rows = _roster_rows(roster, grading.column, directory, scores)
+        book = Gradebook(roster, grading.column)
+        graded = (p for p in roster.people if p in marks)
+        kept = (p for p in graded if p in directory.set_grades or not book.excuses(p))
+        rows = [[c.heading for c in book.columns], *(book.row(p, _text(marks[p])) for p in kept)]
     else:
-        rows = _author_rows(league, grading, directory, scores)
-    Output(folder).write_sheet(GRADES, rows, marked=not roster or roster.marked)
-
-
-def _roster_rows(
-    roster: Roster, column: str, directory: Directory, scores: Mapping[str, str]
-) -> Iterator[list[str]]:
-    keys = [*map(squashed, roster.headings)]
-    # Canvas heads it "Dice (123)", Blackboard "Dice [Total…" and Brightspace "Dice Points Grade".
-    named = re.compile(rf"{re.escape(column)}( \(\d+\)| \[.*| Points Grade.*)?", re.IGNORECASE)
-    scored = [n for n, heading in enumerate(roster.headings) if named.fullmatch(heading.strip())][
-        :1
-    ]
-    kept = [n for n, key in enumerate(keys) if key in (_CANVAS if roster.is_from_canvas else WHO)]
-    if worksheet := roster.moodle_columns:  # Moodle needs all three, and ignores any other
-        kept, scored = sorted({0, *kept, worksheet[1]}), [*scored, worksheet[0]]
-    places: list[int | None] = [*sorted({*kept, *scored})]
-    if not any(named.fullmatch(roster.headings[n].strip()) for n in scored):
-        places.append(None)
-    places += [n for n, key in enumerate(keys) if key == _LAST]
-    yield [column if n is None else roster.headings[n] for n in places]
-    for person in roster.people:
-        score = scores.get(directory.placement.member_of.get(person, ""), "")
-        yield [score if n is None or n in scored else person.cells[n] for n in places]
+        rows = [["name", "id", grading.column], *_author_rows(league, directory, marks, scores)]
+    # Canvas does not know its own first heading after a byte-order mark, which only Excel needs.
+    is_plain = not roster or not (roster.is_from_canvas or all(map(_is_ascii, rows)))
+    Output(folder).write_sheet(GRADES, rows, marked=is_plain)
 
 
 def _author_rows(
-    league: League, grading: Grading, directory: Directory, scores: Mapping[str, str]
+    league: League,
+    directory: Directory,
+    marks: Mapping[Identity, float],
+    scores: Mapping[str, float],
 ) -> Iterator[list[str]]:
-    yield ["name", "id", grading.column]
     for who, name in sorted(directory.placement.member_of.items(), key=lambda pair: pair[1]):
-        assert isinstance(who, Author)
+        assert not isinstance(who, Person)
         member = league.members[name]
-        if name not in grading.scale and (member.submitted or any(v.code for v in member.versions)):
-            yield [who.name or name, who.id, scores.get(name, "")]
+        if who in marks and (member.submitted or any(v.code for v in member.versions)):
+            yield [who.name or name, who.id, _text(marks[who])]
     for name, people in directory.placement.ever.items():
-        if not people and not league.members[name].retired:  # a team, of whom nothing is known
-            yield [name, "", scores.get(name, "")]
+        if not people and name in scores:  # a team, of whom nothing is known
+            yield [name, "", _text(scores[name])]
+
+
+def _text(score: float) -> str:
+    return f"{score:.10g}"
+
+
+def _is_ascii(row: list[str]) -> bool:
+    return "".join(row).isascii()

@@ -67,8 +67,9 @@ def update_league(
     install_requirements: bool = False,
 ) -> Updated:
     """Do what `referee league` does, for a YAML file or a mapping with the same keys."""
-    from referee._league.update import league_config, update  # `from referee import *` stays quick
+    from referee._league.gathering import gather  # `from referee import *` stays quick
+    from referee._league.update import league_config, update
 
     source = config if isinstance(config, Mapping) else Path(config)
     read = league_config(source, isolation, install_requirements, registry := Registry())
-    return update(read, out, workers, cluster, registry)
+    return update(gather(read, registry), out, workers, cluster, registry)

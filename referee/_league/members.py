@@ -3,19 +3,26 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain, count
+from itertools import chain, combinations, count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from referee._config.entrants import MAX_ENTRANTS, MAX_NAME
-from referee._league.config import LeagueConfig
+from referee._errors import suggest
+from referee._league.gathering import GatheredConfig
 from referee._league.intake.entry import Entry
 from referee._league.intake.latest import chosen, has_gone, newest
+from referee._league.intake.ledger import Ledger
+from referee._league.intake.lookup import Lookup
 from referee._league.intake.matcher import Matcher
 from referee._league.intake.parties import Parties, Party
 from referee._league.intake.roster import Person, Roster
-from referee._league.intake.sender import Author, tidy
+from referee._league.intake.sender import Author, Sender, squashed, tidy
+from referee._league.overrides import ends_in, is_named
 from referee._league.state import League, Member
 from referee._runs.diagnostics import file_name
+from referee._text import excerpt
 
 _DEVICES = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)
 
@@ -23,84 +30,179 @@ _DEVICES = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)
 class Intake:
     """The config's entries, by member. One by someone new adds a member to the league.
 
-    `latest` is the one that each member is to play, and `gone` one that it had replaced before.
-    `held` are those that could be by more than one person, with the author in doubt.
+    `latest` is the one that each member is to play. A member has none if its newest are `tied`, or
+    if it is `gone` and has left in view one that it had replaced. `held` are the entries that wait
+    for the organiser to say whose they are, each with its `doubt`.
     """
 
-    def __init__(self, league: League, config: LeagueConfig) -> None:
+    def __init__(self, league: League, config: GatheredConfig) -> None:
         self._league, roster = league, config.roster or Roster()
-        exports: defaultdict[object, list[Author]] = defaultdict(list)
-        for entry in config.entries:
-            exports[entry.item, entry.export] += entry.sender.authors
+        self.members, self._ledger = league.members, Ledger(league.files)
+        self.is_taken_in = False  # whether `latest` have become versions, or been refused
         _renew_senders(league, config.entries)
+        self.lookup = Lookup(roster, league.members, config.entries)
+        entries = self._with_rulings(config)
+        exports: defaultdict[object, list[Author]] = defaultdict(list)
+        for entry in entries:
+            exports[entry.item, entry.export] += entry.sender.authors * (not entry.doubt)
         self.matcher = Matcher(roster, league.accounts, exports.values())
         retired_first = sorted(league.members.values(), key=lambda member: not member.retired)
         self._last = {s: member for member in retired_first for s in member.senders}
-        senders = [*self._last, *(entry.sender for entry in config.entries)]
-        self.parties = Parties(roster, self.matcher, senders)
+        senders = [*self._last, *(entry.sender for entry in entries if not entry.doubt)]
+        self.parties = Parties(roster, self.matcher, league.members.values(), senders)
+        self._give_teams_their_members()
         self._by_party: defaultdict[Party, list[Member]] = defaultdict(list)
         for member in league.members.values():
             self._by_party[self.party(member)].append(member)
         self.entries: defaultdict[str, list[Entry]] = defaultdict(list)
-        self.held: dict[Entry, Author] = {}
+        self.held: list[Entry] = []
         # The config's own bots go first, so that a student's odds.py cannot take the name odds.
-        for entry in sorted(config.entries, key=lambda entry: entry.entrant.bot.submitted):
+        for entry in sorted(self._with_clashes(entries), key=lambda e: e.entrant.bot.submitted):
             self._add(entry)
         if len(self.entries) > MAX_ENTRANTS:
             raise config.keys["bots"].error(f"more than the limit of {MAX_ENTRANTS} entrants")
-        withdrawn = {node.text() for node in config.withdrawn}
+        ruled = {*(node.text() for node in config.withdrawn), *(r.who for r in config.overrides)}
         for name, member in list(league.members.items()):
-            if name not in self.entries and not member.versions and name not in withdrawn:
+            if name not in self.entries and not member.versions and name not in ruled:
                 del league.members[name]
-        self.latest = {name: chosen(entries) for name, entries in self.entries.items()}
-        self.gone = {
-            name: self.latest.pop(name)
-            for name, member in league.members.items()
-            if member.versions and name in self.latest
-            if has_gone(member.versions[-1], self.latest[name])
-        }
+        self.latest: dict[str, Entry] = {}
+        self.tied: dict[str, list[Entry]] = {}
+        self.gone: dict[str, Entry] = {}
+        for name, own in self.entries.items():
+            version = next(reversed(league.members[name].versions), None)
+            if len(last := chosen(own, version)) > 1:
+                self.tied[name] = last
+            else:
+                (self.gone if version and has_gone(version, last[0]) else self.latest)[name] = last[
+                    0
+                ]
 
     def party(self, member: Member) -> Party:
-        """Whom a member stands for. Its first sender decides, so a roster's slip moves only ids."""
-        return self.parties.of(member.senders[0])
+        """Its team, or else whom its first sender is now: a mistaken id moves no bot to another."""
+        return member.team or self.parties.authors(member.senders[0])
+
+    def member_of(self, sender: Sender) -> Member | None:
+        """The member that an upload by one of the league's senders would go to, if there is one."""
+        return self._member_for(sender, self.parties.of(sender), submitted=True)
+
+    def teams(self, entry: Entry) -> list[str]:
+        """The teams that a held entry may be for."""
+        is_known = all(author in self.matcher.accounts for author in entry.sender.authors)
+        return self.parties.teams(entry.sender) if is_known else []
+
+    def doubts(self, entry: Entry) -> list[Person]:
+        """Those whose upload a held entry may be."""
+        authors = [a for a in entry.sender.authors if a in self.matcher.accounts]
+        in_teams = [
+            person for team in self.teams(entry) for person in self.parties.listed.get(team, ())
+        ]
+        return in_teams or [person for author in authors for person in self.matcher[author].doubts]
+
+    def _with_rulings(self, config: GatheredConfig) -> list[Entry]:
+        """The entries, with their arrival and with any sender that `overrides` gives them."""
+        entries = [replace(entry, arrival=self._ledger.arrival(entry)) for entry in config.entries]
+        named = ((ruling, text) for ruling in config.overrides for text in ruling.uploads)
+        for place, (ruling, text) in enumerate(named, 1):
+            sender = self.lookup.sender(ruling.who, ruling.node)
+            meant = [n for n, entry in enumerate(entries) if is_named(entry, text)]
+            records = self._league.files
+            if not meant and not any(ends_in(r.folder, r.export, r.file, text) for r in records):
+                hint = suggest(text, [entry.source for entry in entries if entry.files])
+                raise ruling.node.error(
+                    f'no upload is called "{excerpt(text)}"{hint or "; intake.csv lists them"}'
+                )
+            for n in meant:
+                if entries[n].ruling and entries[n].sender != sender:
+                    raise ruling.node.error(f'"{excerpt(text)}" is given to two people; keep one')
+                entries[n] = replace(
+                    entries[n], sender=sender, ruling=place, doubt="", private=True
+                )
+        return entries
+
+    def _give_teams_their_members(self) -> None:
+        """A team that has no member yet takes over the one that its people have, if they do."""
+        members = self._league.members.values()
+        for member in members:
+            if member.team not in self.parties.listed:
+                member.team = ""
+        taken = {(member.team, member.submitted) for member in members}
+        for member in sorted(members, key=_claim, reverse=True):
+            party = self.parties.of(member.senders[0])
+            is_free = (party, member.submitted) not in taken or not member.senders[0].authors
+            if not member.team and isinstance(party, str) and is_free:
+                member.team = party
+                taken.add((party, member.submitted))
+
+    def _with_clashes(self, entries: list[Entry]) -> list[Entry]:
+        """The entries, with a doubt on any two that one export gives to two groups of one name."""
+        groups: defaultdict[object, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            if entry.website in ("canvas", "moodle") and (entry.sender.authors or entry.ruling):
+                team = self.parties.of(entry.sender)
+                if isinstance(team, str) and (
+                    entry.ruling or squashed(entry.sender.team) == squashed(team)
+                ):
+                    groups[entry.item, entry.export, entry.website, team].append(entry)
+        clashing = {
+            entry
+            for group in groups.values()
+            for pair in combinations(group, 2)
+            # Several weeks' files from Canvas may lie in one folder, each under any member's id.
+            if pair[0].website == "moodle"
+            or (pair[0].export or pair[0].folder).lower().endswith(".zip")
+            or not any(map(self._ledger.entrant, pair))
+            for entry in pair
+            if not entry.ruling
+        }
+        doubt = "two groups in its export have this name (give each its own in the roster)"
+        return [replace(entry, doubt=doubt) if entry in clashing else entry for entry in entries]
 
     def _add(self, entry: Entry) -> None:
-        sender, party = entry.sender, self.parties.of(entry.sender)
-        member = self._member_for(entry, party)
-        if not member and not isinstance(party, str) and not _has_rows(party):
-            doubtful = (author for author in sender.authors if self.matcher[author].doubts)
-            if author := next(doubtful, None):
-                self.held[entry] = author
-                return
-        if not member:
-            member = self._new_member(entry, party)
-            self._by_party[party].append(member)
-        if (last := self._last.get(sender)) is not member:
-            if last and sender != last.senders[0]:
-                last.senders.remove(sender)
-            member.senders += [sender] * (sender not in member.senders)
-            self._last[sender] = member
+        sender, submitted = entry.sender, entry.entrant.bot.submitted
+        member = None if entry.doubt else self._kept_by(entry)
+        if not member and not entry.doubt:
+            member = self._member_for(sender, party := self.parties.of(sender), submitted)
+            if len(self.parties.teams(sender)) > 1:
+                entry = replace(entry, doubt="it could be for more than one team")
+            elif not (member or self.parties.is_listed(party)) and self.doubts(entry):
+                entry = replace(entry, doubt="it is not clear whose it is")
+            elif not member:
+                self._by_party[party].append(member := self._new_member(entry, party))
+        if entry.doubt or not member:
+            self.held.append(entry)
+            return
+        member.senders += [sender] * (sender not in member.senders)
         member.real_name |= entry.private
+        self._last[sender] = member
         self.entries[member.name].append(entry)
 
-    def _member_for(self, entry: Entry, party: Party) -> Member | None:
-        submitted, last = entry.entrant.bot.submitted, self._last.get(entry.sender)
+    def _kept_by(self, entry: Entry) -> Member | None:
+        """The team that an upload was entered for. It stays theirs if its author leaves them."""
+        member = self._league.members.get(self._ledger.entrant(entry))
+        return (
+            member if member and member.team in self.parties.listed and not entry.ruling else None
+        )
+
+    def _member_for(self, sender: Sender, party: Party, submitted: bool) -> Member | None:
+        last = self._last.get(sender)
         own = [member for member in self._by_party[party] if member.submitted == submitted]
         if any(member is last for member in own):
             return last
         if own and submitted:
             return min(own, key=lambda member: member.retired)
+        if not last or party in self.parties.listed or last.team in self.parties.listed:
+            return None
         # Only a roster can say that an upload was somebody else's.
-        return None if last and _has_rows(party) and _has_rows(self.party(last)) else last
+        return None if all(map(self.parties.is_listed, (party, self.party(last)))) else last
 
     def _new_member(self, entry: Entry, party: Party) -> Member:
         members, wanted = self._league.members, entry.entrant.name
         people = self.parties.people(party)
         if isinstance(party, str):
-            declared = self.parties.declared.get(party)
-            wanted = declared[0].team if declared and entry.private else entry.sender.team
-        elif entry.website and len(people) == 1 and isinstance(people[0], Person):
-            wanted = people[0].name or wanted
+            listed = self.parties.names.get(party, "")
+            wanted = listed if entry.entrant.bot.submitted and listed else entry.sender.team
+        elif (entry.website or entry.ruling) and len(people) == 1:
+            wanted = people[0].name or (str(people[0]) if entry.ruling else wanted)
         wanted = wanted[:MAX_NAME] or "entrant"
         names = chain([wanted], (f"{wanted}-{n}" for n in count(2)))
         name = next(name for name in names if name not in members)
@@ -108,6 +210,7 @@ class Intake:
             name=name,
             stem=file_stem(name, {member.stem.casefold() for member in members.values()}),
             senders=[entry.sender],
+            team=party if isinstance(party, str) else "",
             submitted=entry.entrant.bot.submitted,
         )
         return members[name]
@@ -121,23 +224,26 @@ def file_stem(name: str, taken: Collection[str]) -> str:
     return next(stem for stem in stems if stem.casefold() not in taken)
 
 
+def _claim(member: Member) -> tuple[bool, int, str]:
+    """A team goes on with its member that still plays, has most people, and is newest."""
+    return not member.retired, len(member.ids), member.versions[-1].date if member.versions else ""
+
+
 def _renew_senders(league: League, entries: list[Entry]) -> None:
-    """Bring up to date the members that go by a name alone, where an entry has that name."""
+    """A member that goes by a file's name takes the sender which that file is now read to have."""
     by_name = {}
     for entry in entries:
         if entry.website:  # it may have been read as a plain submission before
-            name = tidy(entry.source if entry.files[0] != entry.source else Path(entry.source).stem)
+            is_file = entry.source in entry.files
+            name = tidy(Path(entry.source).stem if is_file else entry.source)
             by_name[True, name.casefold()] = entry
         elif not entry.entrant.bot.submitted:  # a file may have become a house bot
             by_name[False, entry.entrant.name.casefold()] = entry
     for member in league.members.values():
         for author in member.senders[0].authors:
             key = member.submitted, author.name.casefold()
-            if (found := by_name.get(key)) and author.ids[0].kind in ("any", "config", "house"):
-                member.senders = [found.sender]
+            kind = author.ids[0].kind if author.ids else ""
+            if (found := by_name.get(key)) and kind in ("any", "config", "house"):
+                member.senders = list(dict.fromkeys([found.sender, *member.senders]))
                 own = [entry for entry in entries if entry.sender == found.sender]
                 member.retired = found not in newest(own)
-
-
-def _has_rows(party: Party) -> bool:
-    return not isinstance(party, str) and any(isinstance(who, Person) for who in party)

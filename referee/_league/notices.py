@@ -5,19 +5,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from referee._bots.store import load_entrant
-from referee._league.config import LeagueConfig
 from referee._league.directory import Directory
+from referee._league.gathering import GatheredConfig
 from referee._league.intake.entry import Entry
-from referee._league.intake.parties import Identity
+from referee._league.intake.gradebook import Gradebook
+from referee._league.intake.latest import newest
+from referee._league.intake.parties import Identity, team_key
 from referee._league.intake.roster import Roster
 from referee._league.intake.sender import Author, squashed
 from referee._league.members import Intake
+from referee._league.overrides import ruling_line
 from referee._league.state import League, Member
 from referee._ratings.tally import Tally
 from referee._text import counted, excerpt, printable
 
 NOTICES = "notices.txt"
 _GAMES_A_FAULT = 4  # rarer faults are left to the table and the feedback
+_PASTE = "To settle it, put this under overrides:"
 _HEADINGS = {
     "canvas": "Canvas ID",
     "brightspace": "Brightspace ID",
@@ -35,7 +39,7 @@ class Notices:
     def __init__(
         self,
         league: League,
-        config: LeagueConfig,
+        config: GatheredConfig,
         intake: Intake,
         directory: Directory,
         folder: Path,
@@ -51,14 +55,17 @@ class Notices:
         yield from self._in_doubt()
         for member in self._active:
             yield from self._passed_over(member)
+            yield from self._lateness(member)
         yield from self._moves()
         if roster := self._config.roster:
             yield from self._strangers(roster)
         else:
             yield from self._namesakes()
+            yield from self._renamed()
         for member in self._active:
             yield from self._failures(member)
-        if gone := [m.name for m in self._active if m.name not in self._intake.latest]:
+        present = self._intake.latest.keys() | self._intake.tied
+        if gone := [m.name for m in self._active if m.name not in present and m.versions]:
             names = "; ".join(gone)
             yield f"Not among the submissions now, so their last versions play on: {names}"
         if back := [member.name for member in self._active if _went_back(member)]:
@@ -69,9 +76,20 @@ class Notices:
         yield from self._on_the_site()
 
     def _in_doubt(self) -> Iterator[str]:
-        for entry, author in self._intake.held.items():
-            yield f"{entry.source} is not entered: {doubt(self._intake, author)}"
-            for person in self._intake.matcher[author].doubts:
+        intake = self._intake
+        for entry in intake.held:
+            doubts = intake.doubts(entry)
+            teams = [
+                intake.parties.names[t] for t in intake.teams(entry) if t in intake.parties.names
+            ]
+            keys = teams or [person.id or person.name for person in doubts]
+            keys = keys or [
+                entry.likely or ("THEIR_ID" if self._config.roster else entry.entrant.name)
+            ]
+            could = f". It may be by {' or '.join(teams or map(str, doubts))}" if doubts else ""
+            lines = " or ".join(ruling_line(key, "upload", _path_of(entry)) for key in keys)
+            yield f"{entry.source} is not entered: {entry.doubt}{could}. {_PASTE} {lines}"
+            for person in doubts:
                 self._tell_person(
                     person,
                     "An upload that may be yours was not entered, because it is not clear whose it "
@@ -82,8 +100,16 @@ class Notices:
         name, version = member.name, len(member.versions)
         if gone := self._intake.gone.get(name):
             yield (
-                f"{gone.source} is not entered: version {version} replaced it; "
-                'to go back to it, put it in a later "folder"'
+                f"{gone.source} is not entered: version {version} replaced it. To go back to it, "
+                f"put this under overrides: {self._choice(member, gone)}"
+            )
+        if tied := self._intake.tied.get(name):
+            yield (
+                f"{name}: nothing says which is the latest of {' and '.join(map(_path_of, tied))}, "
+                f"so none is entered. {_PASTE} {' or '.join(self._choice(member, e) for e in tied)}"
+            )
+            self._tell(
+                name, "It is not clear which of your uploads is the latest. Ask the organiser."
             )
         if not (latest := self._intake.latest.get(name)):
             return
@@ -106,9 +132,36 @@ class Notices:
                 )
                 self._tell(name, "You went back to an older upload. To play it, upload it afresh.")
 
+    def _lateness(self, member: Member) -> Iterator[str]:
+        """A late upload plays, and the organiser is told how to undo that."""
+        if not member.versions or member.pinned or not member.current.late:
+            return
+        late = f"{member.name}: version {member.current.number} was handed in late, and it counts"
+        on_time = [v.number for v in member.versions if not (v.late or v.disowned)]
+        uploads = newest([e for e in self._intake.entries.get(member.name, ()) if not e.late])
+        if uploads and not any(
+            v.serial >= uploads[0].serial for v in member.versions if not v.late
+        ):
+            line = self._choice(member, uploads[0])
+        elif on_time:
+            line = ruling_line(self._key(member), "version", on_time[-1])
+        else:
+            yield f"{late}; nothing was handed in on time"
+            return
+        yield f"{late}. To count the one that was on time, put this under overrides: {line}"
+
+    def _key(self, member: Member) -> str:
+        """The key in `overrides` that means this member."""
+        people = self._directory.people[member.name]
+        own = people[0].id if len(people) == 1 else ""
+        return self._intake.parties.names.get(member.team) or own or member.name
+
+    def _choice(self, member: Member, entry: Entry) -> str:
+        return ruling_line(self._key(member), "upload", _path_of(entry))
+
     def _moves(self) -> Iterator[str]:
         placement = self._directory.placement
-        for who, names in placement.torn.items():
+        for who, names in placement.undecided.items():
             stays = placement.member_of.get(who)
             yield (
                 f"{' and '.join(names)} are each by {who}, and nothing says which is newer, so "
@@ -120,32 +173,26 @@ class Notices:
         for who, name in placement.waiting.items():
             yield f"{who} stays with {placement.member_of[who]} until the upload of {name} starts"
             reason = refused.message if (refused := self._members[name].refused) else ""
-            self._tell_person(who, f"The newest upload by {who} cannot start: {reason}")
+            self._tell_person(who, f"The newest upload by {who} was refused: {reason}")
         for member in self._retired:
             self._tell(member.name, "This bot plays no more: its authors have a newer entrant.")
 
     def _strangers(self, roster: Roster) -> Iterator[str]:
         intake = self._intake
         for member in self._active:
-            party, sender = intake.party(member), member.senders[-1]
-            if not isinstance(party, str):
-                for author in member.senders[0].authors:
-                    if intake.matcher[author].doubts and member.name in intake.latest:
-                        yield f"{member.name} has no id: {doubt(intake, author)}"
-                    elif member.submitted and not intake.matcher[author].person:
-                        who = member.name if len(party) == 1 else f"{author}, of {member.name},"
-                        team = ', or a team\'s name under "team"' if sender.team else ""
-                        remedy = f"put {_what_goes_where(author)} in their row{team}"
-                        yield f"{who} is not in the roster, and plays without an id; {remedy}"
-            elif party not in intake.parties.declared:
+            if member.team in intake.parties.listed:
+                yield from self._outsiders(member)
+            elif member.team:
                 known = "; ".join(map(str, self._directory.people[member.name])) or "nobody"
                 yield (
-                    f"{member.name} is taken for a team, and {known} is known to be in it; put "
-                    f'"{sender.team}" under "team" in the row of each member, or correct the name'
+                    f"{member.name} is a team that the roster does not have, and {known} is known "
+                    f'to be in it; put "{member.senders[0].team}" under "team" in the row of each '
+                    "member"
                 )
-            elif latest := intake.latest.get(member.name):
-                yield from self._outsiders(member, latest)
-        yield from self._perhaps_teams()
+            else:
+                yield from self._unmatched(member)
+        yield from self._sections()
+        yield from self._excused(roster)
         handed_in = any(entry.entrant.bot.submitted for entry in self._config.entries)
         if handed_in and not any(self._directory.people.values()) and roster.not_understood:
             listed = excerpt(", ".join(f'"{heading}"' for heading in roster.not_understood), 400)
@@ -154,26 +201,66 @@ class Notices:
                 'it knows "id", "name", "email", "login" and "team"'
             )
 
-    def _perhaps_teams(self) -> Iterator[str]:
-        """Among teams, "teamlovelace" beside Lovelace's id may be a team or a change of name."""
-        intake = self._intake
-        uploads = [(m, intake.latest[m.name]) for m in self._active if m.name in intake.latest]
-        with_teams = {e.website for m, e in uploads if isinstance(intake.party(m), str)}
-        for member, entry in uploads:
-            name, person = entry.sender.team, intake.parties.under_another_name(entry.sender)
-            if person and entry.website in with_teams and not isinstance(intake.party(member), str):
+    def _unmatched(self, member: Member) -> Iterator[str]:
+        latest = self._intake.latest.get(member.name)
+        sender = latest.sender if latest else member.senders[0]
+        for author in sender.authors:
+            match = self._intake.matcher[author]
+            if not match.person and (member.submitted or match.doubts):
+                who = member.name if len(sender.authors) == 1 else f"{author}, of {member.name},"
+                team = ', or a team\'s name under "team"' if sender.team else ""
+                notice = (
+                    f"{who} is not in the roster, and plays without an id; "
+                    f"put {_what_goes_where(author)} in their row{team}"
+                )
+                if latest and latest.files and len(sender.authors) == 1:
+                    key = match.doubts[0].id if len(match.doubts) == 1 else "THEIR_ID"
+                    notice += (
+                        f", or this under overrides: {ruling_line(key, 'upload', _path_of(latest))}"
+                    )
+                yield notice
+            elif match.person and latest and latest.website and sender.team == author.name != "":
+                known = self._intake.matcher.named(author.name)
+                if (
+                    match.person.name
+                    and match.person not in known
+                    and author.ids[0].kind == "canvas"
+                ):
+                    yield (
+                        f'"{author.name}" is taken for {match.person} alone, by their id; if it is '
+                        f'a team, put "{author.name}" under "team" in the row of each member'
+                    )
+
+    def _outsiders(self, member: Member) -> Iterator[str]:
+        latest, parties = self._intake.latest.get(member.name), self._intake.parties
+        for author in latest.sender.authors if latest else ():
+            person = self._intake.matcher[author].person
+            if latest and person and parties.team_of.get(person) != member.team:
+                now = f"puts them in {person.team}" if person.team else "gives them no team"
+                line = ruling_line(person.id or person.name, "upload", _path_of(latest))
                 yield (
-                    f'"{name}" is taken for {person} alone; if it is a team, put "{name}" '
-                    'under "team" in the row of each member, or else correct the name'
+                    f"{person} handed in for {member.name}, but the roster {now}. To take that "
+                    f"upload away from {member.name}, put this under overrides: {line}"
                 )
 
-    def _outsiders(self, member: Member, latest: Entry) -> Iterator[str]:
-        for author in latest.sender.authors:
-            person = self._intake.matcher[author].person
-            if person and self._intake.parties.key(person.team) != self._intake.party(member):
+    def _excused(self, roster: Roster) -> Iterator[str]:
+        if not self._config.grading:
+            return
+        book, directory = Gradebook(roster, self._config.grading.column), self._directory
+        people = (p for member in self._active for p in directory.people[member.name])
+        if excused := [p for p in people if book.excuses(p) and p not in directory.set_grades]:
+            yield f"Excused in the gradebook, so not in grades.csv: {'; '.join(map(str, excused))}"
+
+    def _sections(self) -> Iterator[str]:
+        parties = self._intake.parties
+        alike = defaultdict(list)
+        for key, people in parties.listed.items():
+            alike[team_key(people[0].team)].append(parties.names[key])
+        for names in alike.values():
+            if len(names) > 1:
                 yield (
-                    f"{person} handed in for {member.name}, but the roster "
-                    f"{f'puts them in {person.team}' if person.team else 'gives them no team'}"
+                    f"{' and '.join(names)} are in different sections, so they are kept apart; if "
+                    "they are one team, give its members one section in the roster"
                 )
 
     def _namesakes(self) -> Iterator[str]:
@@ -189,13 +276,23 @@ class Notices:
                     "a roster would tell who is who, and who is in which team"
                 )
 
+    def _renamed(self) -> Iterator[str]:
+        """Plain files can look like Canvas's, and would then be taken for one user's."""
+        for name, entries in self._intake.entries.items():
+            names = {str(e.sender.authors[0]) for e in entries if e.website == "canvas"}
+            if len(names) > 1 and len({entry.item for entry in entries}) == 1:
+                yield (
+                    f"{name} has uploads under the names {' and '.join(sorted(names))}, with one "
+                    'Canvas id; if the files are not from Canvas, give the folder "source: plain"'
+                )
+
     def _failures(self, member: Member) -> Iterator[str]:
-        name, version = member.name, len(member.versions)
+        name, version = member.name, member.current.number if member.versions else 0
         if member.refused:
             outcome = f"version {version} plays on" if version else "not entered"
-            yield f"{name}: {outcome}, as the latest upload cannot start: {member.refused.message}"
+            yield f"{name}: {outcome}, as the latest upload was refused: {member.refused.message}"
         if member.refused and version and (latest := self._intake.latest.get(name)):
-            old, new = load_entrant(self._folder / member.versions[-1].bot), latest.entrant
+            old, new = load_entrant(self._folder / member.current.bot), latest.entrant
             if (old.limits, old.isolation) != (new.limits, new.isolation):
                 yield (
                     f"{name}: version {version} keeps the limits and isolation that it entered "
@@ -248,17 +345,9 @@ def _went_back(member: Member) -> bool:
     return member.submitted and len(digests) > 2 and digests[-1] in digests[:-2]
 
 
-def doubt(intake: Intake, author: Author) -> str:
-    """Who an author could be, and what would settle it."""
-    match = intake.matcher[author]
-    names = " or ".join(map(str, match.doubts))
-    if match.is_near:
-        return (
-            f"it may be by {names}; write the name in that row as the upload has it, or add a row"
-        )
-    if author.ids and author.ids[0].kind in ("any", "config"):
-        return f"it could be by {names}; name it for the right one's id"
-    return f"it could be by {names}; put {_what_goes_where(author)} in the right row of the roster"
+def _path_of(entry: Entry) -> str:
+    """A name for an upload that tells it from any other in its folder."""
+    return f"{entry.export}/{entry.source}".lstrip("/")
 
 
 def _what_goes_where(author: Author) -> str:

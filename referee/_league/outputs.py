@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from referee._league.accounting import write_intake
 from referee._league.advice import study_versions
-from referee._league.grades import write_grades
+from referee._league.grades import with_set_grades, write_grades
 from referee._league.grading import Grade
 from referee._league.job import Updated
 from referee._league.notices import NOTICES, Notices, faulty
@@ -26,7 +26,7 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
     """Write every file whose contents have changed, and describe the league as it now stands."""
     league, config, directory = season.league, season.config, season.directory
     folder, player = season.folder, season.player
-    notices = write_notices(season, standings)
+    notices, grades = write_notices(season, standings), with_set_grades(grades, directory)
     results = write_figures(season, standings, grades)
     study_versions(league, standings, directory.withdrawn, folder, season.launch.workers)
     write_pages(season, standings, grades)
@@ -60,7 +60,7 @@ def write_figures(season: Season, standings: RatedTables, grades: Mapping[str, G
     )
     if config.grading:
         write_grades(league, config.grading, config.roster, directory, grades, folder)
-    write_intake(league, config, season.intake, directory, folder)
+    write_intake(league, folder)
     results = as_results(league, standings, config.settings)
     write_sheets(league, directory, results, grades, folder)
     return results

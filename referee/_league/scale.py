@@ -13,7 +13,7 @@ from msgspec import Struct
 from referee._bots.entrant import Entrant
 from referee._bots.registry import Registry
 from referee._errors import suggest
-from referee._league.config import LeagueConfig
+from referee._league.gathering import GatheredConfig
 from referee._league.similarity.baselines import house_entrant, starter_entrant, starter_sources
 from referee._league.state import League, Member
 from referee._league.versions import stored_entrants
@@ -31,7 +31,7 @@ class ScaleBot(Struct, frozen=True):
 
 
 def check_scale(
-    league: League, config: LeagueConfig, withdrawn: Collection[str], registry: Registry
+    league: League, config: GatheredConfig, withdrawn: Collection[str], registry: Registry
 ) -> None:
     """Raise unless each name in the scale means a bot that can play any number of games."""
     steps = config.keys["grades"].mapping()["scale"].mapping() if config.grading else {}

@@ -16,6 +16,7 @@ from referee._errors import RefereeError, suggest
 from referee._jobs.tournament import Launch
 from referee._league.config import LeagueConfig
 from referee._league.directory import directory_of
+from referee._league.gathering import GatheredConfig
 from referee._league.members import Intake
 from referee._league.models import Models
 from referee._league.play import RunPlayer
@@ -45,7 +46,7 @@ class Season:
     _is_copy = False
 
     def __init__(
-        self, config: LeagueConfig, launch: Launch, registry: Registry, unpack: bool = True
+        self, config: GatheredConfig, launch: Launch, registry: Registry, unpack: bool = True
     ) -> None:
         self.folder, self.launch, self.registry = launch.folder, launch, registry
         secret = os.path.abspath(self.folder), str(users_key_file())
@@ -88,7 +89,7 @@ class Season:
 
 @contextmanager
 def open_season(
-    config: LeagueConfig,
+    config: GatheredConfig,
     out: str | os.PathLike[str] | None,
     workers: int | None,
     cluster: str | None,

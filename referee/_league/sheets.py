@@ -85,7 +85,11 @@ def write_sheets(
     scores = SCORE_COLUMNS if results.scoring or _field_scores(results) else ()
     ratings = _rating_rows(league, directory, results, grades)
     columns = (*_RATINGS, *scores)
-    write_csv(folder / "ratings.csv", (*columns, *(_GRADE if grades else ())), ratings)
+    write_csv(
+        folder / "ratings.csv",
+        (*columns, *(_GRADE if grades or directory.set_grades else ())),
+        ratings,
+    )
     write_csv(folder / "history.csv", (*_HISTORY, *scores[:1]), _history_rows(league, directory))
 
 
@@ -112,16 +116,26 @@ def _rating_rows(
         if grade := grades.get(member.name):
             marks = (f"{mark:g}" for mark in (grade.score, grade.low, grade.high))
             cells |= dict(zip(_GRADE, (*marks, grade.run), strict=True))
-        for id in [person.id for person in directory.people[member.name]] or [""]:
-            yield cells | {"name": member.name, "page": page, "id": id, "alias": alias}
+        cells |= {"name": member.name, "page": page, "id": "", "alias": alias}
+        people = directory.people[member.name]
+        yield from [cells | {"id": p.id} | _own_grade(p, directory) for p in people] or [cells]
     for person in directory.absent:
         who = {"name": person.name or person.id, "id": person.id, "alias": person.alias}
         unsure = "left out: it is not clear which upload is theirs; see notices.txt"
         yield {
             **nothing,
             **who,
+            **_own_grade(person, directory),
             "status": unsure if person in directory.unsure else "nothing handed in",
         }
+
+
+def _own_grade(person: Person, directory: Directory) -> dict[str, object]:
+    """The cells that differ for someone whom the organiser has given a grade of their own."""
+    if person not in directory.own_pages:
+        return {}
+    marks = dict.fromkeys(_GRADE[:3], f"{directory.set_grades[person]:g}")
+    return {**marks, "page": f"{directory.own_pages[person]}.html"}
 
 
 def _field_scores(results: Results) -> dict[str, dict[str, float]]:

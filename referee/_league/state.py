@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from referee._errors import RefereeError
 from referee._formats.format import Table
-from referee._league.intake.matcher import Account
+from referee._league.intake.ledger import FileRecord
+from referee._league.intake.matcher import KnownAuthor
 from referee._league.intake.sender import Sender
 from referee._migrate.league import FORMAT, migrate_league
 from referee._output import write_state
@@ -28,6 +29,7 @@ class Version(Struct, frozen=True, kw_only=True, omit_defaults=True):
     late: bool = False
     serial: int = 0  # as its `Entry` had it
     chosen_from: tuple[str, ...] = ()  # likewise
+    disowned: bool = False  # `overrides` has given its upload to someone else
     code: dict[str, str] = {}  # each source file's hash, with names and comments taken out
     shape: str = ""  # one hash of them all, with constants taken out too
     house: str = ""  # how it has a house bot in it, if it does
@@ -52,6 +54,8 @@ class Member(Struct, kw_only=True, omit_defaults=True):
     name: str
     stem: str
     senders: list[Sender]
+    team: str = ""  # the key of the team that it stands for, if it does
+    ids: list[str] = []  # of the people in the roster whom it stood for at the last update
     submitted: bool = False
     real_name: bool = False  # the name came from an export or a roster, and is never public
     challenger: bool = False
@@ -64,7 +68,13 @@ class Member(Struct, kw_only=True, omit_defaults=True):
     @property
     def current(self) -> Version:
         """The version that plays and is graded."""
-        return self.versions[self.pinned - 1]
+        own = (version for version in reversed(self.versions) if not version.disowned)
+        return self.versions[self.pinned - 1] if self.pinned else next(own, self.versions[-1])
+
+    @property
+    def is_void(self) -> bool:
+        """Whether it has versions, but all were made from other people's uploads."""
+        return bool(self.versions) and not self.pinned and self.current.disowned
 
     @property
     def label(self) -> str:
@@ -126,7 +136,8 @@ class League(Struct, kw_only=True):
     salt: str
     terms: dict[str, Any]
     members: dict[str, Member] = {}
-    accounts: list[Account] = []
+    accounts: list[KnownAuthor] = []
+    files: list[FileRecord] = []
     last_run: int = 0
     live_runs: list[int] = []
     pending: list[PendingRun] = []

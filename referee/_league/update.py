@@ -13,6 +13,7 @@ from referee._config.limits import read_isolation
 from referee._config.read import overridden
 from referee._league.admission import take_in_uploads
 from referee._league.config import LeagueConfig, read_league_config
+from referee._league.gathering import GatheredConfig
 from referee._league.grading import grade
 from referee._league.job import Updated
 from referee._league.outputs import write_results
@@ -34,7 +35,7 @@ def league_config(
 
 
 def update(
-    config: LeagueConfig,
+    config: GatheredConfig,
     out: str | os.PathLike[str] | None,
     workers: int | None,
     cluster: str | None,

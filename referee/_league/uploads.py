@@ -18,8 +18,8 @@ from referee._bots.kinds import Bot
 from referee._bots.scratch import remove_tree
 from referee._config.entrants import submissions_among
 from referee._config.terms import for_submissions
-from referee._league.config import LeagueConfig
 from referee._league.contest import CONTEST, Team, read_contest, read_json
+from referee._league.gathering import GatheredConfig
 from referee._league.intake.entry import Entry
 from referee._output import json_text, write_durably
 from referee._text import size_text
@@ -95,8 +95,8 @@ def read_receipts(folder: Path, team: Team, last: int = 0) -> list[Receipt]:
 
 
 def with_uploads(
-    config: LeagueConfig, folder: Path, members: Collection[str], unpack: bool
-) -> LeagueConfig:
+    config: GatheredConfig, folder: Path, members: Collection[str], unpack: bool
+) -> GatheredConfig:
     """The config with each team's latest upload as a last item, and the teams that were withdrawn.
 
     Without `unpack`, an entry says only whose upload it is, and cannot be taken in.
@@ -123,7 +123,7 @@ def with_uploads(
 
 
 def upload_entry(
-    config: LeagueConfig, team: Team, receipt: Receipt, folder: Path, unpack: bool
+    config: GatheredConfig, team: Team, receipt: Receipt, folder: Path, unpack: bool
 ) -> Entry:
     """An upload as the league takes it. It plays in the sandbox, whatever the config says."""
     limits = for_submissions(config.settings.terms, config.keys["bots"]).limits

@@ -92,7 +92,7 @@ def is_new(member: Member, upload: Entry, entrant: Entrant, digest: str, folder:
     last = member.versions[-1] if member.versions else None
     if (
         not last
-        or (last.digest != digest and not (upload.website and _only_renamed(entrant, last, folder)))
+        or (last.digest != digest and not _only_renamed(upload, entrant, last, folder))
         or _loads_edits(entrant, folder / last.bot)
     ):
         return True
@@ -202,18 +202,23 @@ def _loads_edits(entrant: Entrant, stored: Path) -> bool:
     return any(digest not in ("", was[name]) for name, digest in now.items())
 
 
-def _only_renamed(entrant: Entrant, last: Version, folder: Path) -> bool:
-    """Whether format 1, which has no `shape`, stored this upload under its website's file names."""
+def _only_renamed(upload: Entry, entrant: Entrant, last: Version, folder: Path) -> bool:
+    """Whether the last version is this very upload, stored under other names for its files."""
 
     def content(bot: Entrant) -> object:
         hashes = hashes_of(bot)
-        files = sorted((name * (not name.endswith(".py")), hash) for name, hash in hashes.items())
-        return files, hashes.get(bot.bot.reference), bot.options, bot.limits, bot.isolation
+        return (
+            set(hashes.values()),
+            hashes.get(bot.bot.reference),
+            bot.options,
+            bot.limits,
+            bot.isolation,
+        )
 
-    if last.shape or not last.code or not entrant.snapshot:
+    if not (upload.serial and last.serial in (0, upload.serial) and entrant.snapshot):
         return False
-    renamed = load_entrant(folder / last.bot)
-    return content(renamed) == content(entrant) and hashes_of(renamed) != hashes_of(entrant)
+    stored = load_entrant(folder / last.bot)
+    return content(stored) == content(entrant) and hashes_of(stored) != hashes_of(entrant)
 
 
 def _sealed(entrant: Entrant) -> Entrant:

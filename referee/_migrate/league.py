@@ -1,5 +1,6 @@
 """`league.json`, from formats 1 and 2."""
 
+import csv
 import json
 import re
 from collections.abc import Iterator
@@ -31,18 +32,49 @@ def migrate_league(saved: Json, folder: Path) -> Json:
 
 
 def _from_format_2(league: Json, folder: Path) -> None:
-    """Each change in format 3 has its lines here."""
+    """Format 3 keeps a record of every file, and knows a team only where something states it."""
+    league["files"] = _files(folder)
+    ids = _ids_shown(folder)
+    for name, member in league["members"].items():
+        member["ids"] = ids.get(name, "").split()
+        for sender in member["senders"]:
+            if _was_taken_for_team(sender, member["senders"]):
+                sender["is_team"] = True
     if league["terms"].get("isolation") == "process":  # the default then, which trusted everyone
         league["terms"]["isolation"] = None
     league["pending"] = [*filter(None, [league.get("pending"), *league.pop("parked", [])])]
 
 
-def _from_format_1(league: Json, folder: Path) -> None:
-    """Format 1 knew a member by untyped `keys` and `authors`, and kept no accounts."""
-    shown: dict[str, list[str]] = {}
+def _ids_shown(folder: Path) -> dict[str, str]:
     with suppress(OSError, ValueError, LookupError):
         rows = json.loads((folder / "ratings.json").read_bytes())["ratings"]
-        shown = {row["name"]: [row["id"]] for row in rows if row["id"]}
+        return {row["name"]: row["id"] for row in rows if row["id"]}
+    return {}
+
+
+def _files(folder: Path) -> list[Json]:
+    """The rows of `intake.csv`, which had no hashes and was the only record of them."""
+    columns = ("folder", "export", "file", "source", "entrant", "id", "known_by", "outcome")
+    with suppress(OSError, ValueError, csv.Error):
+        rows = csv.DictReader((folder / "intake.csv").read_text("utf-8-sig").splitlines())
+        return [{key: row.get(key) or "" for key in columns} for row in rows]
+    return []
+
+
+def _was_taken_for_team(sender: Json, senders: list[Json]) -> bool:
+    """Format 2 inferred a team from Moodle's `Group-First Last`, or one name with several ids."""
+    team, authors = sender.get("team"), sender["authors"]
+    kinds = {id[0] for author in authors for id in author.get("ids", ())}
+    if kinds == {"moodle"}:
+        return bool(team) and authors[0].get("name", "") != team
+    alike = [other for other in senders if other.get("team") == team and other["authors"]]
+    ids = {other["authors"][0].get("id") for other in alike if other["authors"][0].get("id")}
+    return bool(team) and kinds == {"canvas"} and len(ids) > 1
+
+
+def _from_format_1(league: Json, folder: Path) -> None:
+    """Format 1 knew a member by untyped `keys` and `authors`, and kept no accounts."""
+    shown = {name: [id] for name, id in _ids_shown(folder).items()}
     accounts: dict[str, Json] = {}
     for name, member in league["members"].items():
         authors, submitted = member.pop("authors"), member.get("submitted", False)

@@ -19,8 +19,7 @@ SCALE = {"reader": 100, "random": 50, "odds": 80}
             "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Dice (8),Final Score,alias\n"
             ",,,,,Manual Posting,,,\n    Points Possible,,,,,5,100,(read only),\n"
             '"One,  A",101,007,a,L1,4,12,3,Ace\n"Two, B",102,,b,L1,5,,3,\n',
-            "Student,ID,SIS User ID,SIS Login ID,Section,Dice (8)\n"
-            '"One,  A",101,007,a,L1,91.5\n"Two, B",102,,b,L1,\n',
+            'Student,ID,SIS User ID,SIS Login ID,Section,Dice (8)\n"One,  A",101,007,a,L1,91.5\n',
         ),
         (
             'Student,Team,ID,Section,Dice (8)\n"One, A",Red,101,L1,\n',
@@ -34,20 +33,20 @@ SCALE = {"reader": 100, "random": 50, "odds": 80}
             "\ufeffIdentifier,Full name,Grade,Last modified (submission),"
             "Online text,Last modified (grade)\n"
             'Participant 5,A One,3.00,-,"Here,\nsir",-\n',
-            "\ufeffIdentifier,Full name,Grade,Last modified (grade),Dice\n"
+            "Identifier,Full name,Grade,Last modified (grade),Dice\n"
             "Participant 5,A One,91.5,-,91.5\n",
         ),
         (
             "ID,Vollständiger Name,Status,Bewertung,Zuletzt geändert (Bewertung)\n"
             "Teilnehmer/in5,A One,x,,-\n",
-            "ID,Vollständiger Name,Bewertung,Zuletzt geändert (Bewertung),Dice\n"
+            "\ufeffID,Vollständiger Name,Bewertung,Zuletzt geändert (Bewertung),Dice\n"
             "Teilnehmer/in5,A One,91.5,-,91.5\n",
         ),
         (
             "OrgDefinedId,Email,Dice Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
             "#7,a@x.org,,#\n",
-            "OrgDefinedId,Email,Dice Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
-            "#7,a@x.org,91.5,#\n",
+            "OrgDefinedId,Dice Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
+            "#7,91.5,#\n",
         ),
         ("id,name,alias,git\n007,A One,Ace,\n", "id,name,Dice\n007,A One,91.5\n"),
     ],
@@ -68,7 +67,6 @@ def test_a_league_ranks_by_points_and_grades_its_people_by_wins(season, write, c
     (score,) = updated.grades.values()
     assert season.sheet("grades.csv") == [
         {"name": "one", "id": "11", "Dice": f"{score:g}"},
-        {"name": "two", "id": "12", "Dice": ""},
     ]
     assert (
         season.sheet()[0]["score"]

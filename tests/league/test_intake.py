@@ -1,7 +1,12 @@
+import hashlib
 import subprocess
 
 import pytest
 
+from referee import RefereeError
+from referee._bots.registry import installed
+from referee._league.config import read_league_config
+from referee._league.gathering import gather
 from tests.league.conftest import zipped
 from tests.machine import need
 
@@ -12,7 +17,7 @@ def test_a_canvas_export_gives_each_person_their_latest_files_under_their_old_na
     write("roster.csv", 'Student,ID\n  Points Possible,\n"One, Student",11\n"Two, Student",12\n')
     export = {
         "onestudent_11_900_bot.py": "broken(",
-        "onestudent_LATE_11_1000_bot-1.py": MAIN + "# table-2.json, odds.json",
+        "onestudent_LATE_11_1000_bot-1.py": MAIN,
         "onestudent_LATE_11_1001_helper-3.py": season.code(1),
         "onestudent_LATE_11_1002_table-2.json": "{}",
         "onestudent_LATE_11_1003_odds-1.json": "{}",
@@ -25,7 +30,14 @@ def test_a_canvas_export_gives_each_person_their_latest_files_under_their_old_na
     zipped(export, "submissions.zip")
     season.update(bots=[{"folder": "submissions.zip"}, "odds"], roster="roster.csv")
     files = season.stored("One, Student")
-    assert files.keys() == {"bot.py", "helper.py", "table-2.json", "odds.json"}
+    assert files.keys() == {
+        "bot.py",
+        "helper.py",
+        "table-2.json",
+        "table.json",
+        "odds-1.json",
+        "odds.json",
+    }
     rows = {row["name"]: (row["id"], row["late"], row["status"]) for row in season.sheet()}
     assert rows["One, Student"] == ("11", "late", "played")
     assert rows["Two, Student"] == ("12", "", "played")
@@ -97,7 +109,8 @@ def test_what_is_ambiguous_is_listed_and_not_entered(season, write):
     season.hand_in(samename=1, a=2, b=3, **{"a (1)": 4, "4": 5})
     notices = "\n".join(season.update(roster="roster.csv").notices)
     assert season.versions().keys() == {"a", "odds"}
-    assert "samename.py is not entered: it could be by Same Name (1) or Same Name (2)" in notices
+    assert "It may be by Same Name (1) or Same Name (2)" in notices
+    assert 'overrides: 1: {upload: "samename.py"} or 2: {upload: "samename.py"}' in notices
     assert "a (1).py is not entered: it may be a second upload by a" in notices
     assert "nothing says which is the latest of 4.py and b.py" in notices
     assert season.sheet()[-1] | {"id": "5", "status": "nothing handed in"} == season.sheet()[-1]
@@ -106,7 +119,10 @@ def test_what_is_ambiguous_is_listed_and_not_entered(season, write):
 def test_a_submission_cannot_take_a_house_bots_name_or_pass_for_an_export(season, write):
     season.hand_in(odds=1)
     write("in/sly/rival_11_99999_bot.py", season.code(2))
-    season.update()
+    [notice] = season.update().notices
+    assert season.versions().keys() == {"odds", "odds-2"}
+    assert notice.endswith('sly: {upload: "sly"}')
+    season.update(overrides={"sly": {"upload": "sly"}})
     assert season.versions().keys() == {"odds", "odds-2", "sly"}
 
 
@@ -181,11 +197,43 @@ def test_a_later_bot_beside_an_earlier_bot_py_is_listed_and_not_guessed(season):
     assert any("whether mybot.py or the earlier bot.py" in notice for notice in outcome.notices)
 
 
-def test_files_that_only_look_like_canvas_ones_keep_their_own_names(season):
+def test_files_that_look_like_canvas_ones_are_plain_only_if_the_config_says_so(season):
     names = ["team_1_2_bot", "crew_1_3_bot", "student01_2026_12_24"]
     season.hand_in(**{name: n for n, name in enumerate(names)})
-    season.update()
+    held, merged = season.update().notices
+    assert season.versions().keys() == {"team", "odds"}
+    assert '"source: plain"' in held and '"source: plain"' in merged
+    season.update(bots=[{"folder": "in", "source": "plain"}, "odds"], withdrawn=["team"])
     assert season.versions().keys() == {*names, "odds"}
+
+
+@pytest.mark.parametrize("roster", ["", "name\nAnn One\n", "id,name\n11,Ann One\n"])
+def test_one_canvas_id_under_two_names_is_one_entrant(season, write, roster):
+    season.hand_in(oneann_11_900_bot=1, marriedann_11_950_bot=2)
+    updated = season.update(**{"roster": str(write("r.csv", roster))} if roster else {})
+    (name,) = season.versions().keys() - {"odds"}
+    assert season.stored(name) == {"bot.py": season.code(2)}
+    assert not any("Nothing handed in" in notice for notice in updated.notices)
+
+
+def test_every_file_of_the_season_stays_on_record_with_its_hash(season):
+    uploads = [zipped({"bot.py": season.code(n)}) for n in (1, 2)]
+    for n, upload in enumerate(uploads):
+        zipped({f"one_11_90{n}_bot.zip": upload}, "export.zip")
+        season.update(bots=[{"folder": "export.zip"}, "odds"])
+    assert [(r["sha256"], r["version"], r["outcome"]) for r in season.sheet("intake.csv")] == [
+        (hashlib.sha256(uploads[0]).hexdigest(), "1", "was entered as version 1"),
+        (hashlib.sha256(uploads[1]).hexdigest(), "2", "plays as version 2"),
+    ]
+
+
+def test_reading_a_config_unpacks_and_fetches_nothing(write):
+    write("class.zip", "no archive")
+    write("r.csv", "id,git\n1,file:///nowhere\n")
+    config = {"bots": [{"folder": "class.zip"}, "file:///nowhere"], "roster": "r.csv"}
+    read = read_league_config(config, installed())
+    with pytest.raises(RefereeError, match="cannot unpack"):
+        gather(read, installed())
 
 
 def test_a_middle_name_holds_an_upload_back_until_the_roster_has_it(season, write):

@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 
 from referee import RefereeError
@@ -19,6 +22,8 @@ def roster(here):
         "id,name,alias\n007,Student Één,Ace\n",
         "\ufeffAlias;Full name;Student ID\r\n Ace ;Student\xa0Één;007\r\n;;\r\n",
         "Class list,,\n\nSID\tFirst Name\tLast Name\tALIAS\n007\tStudent\tÉén\tAce",
+        "id;name;alias\r\n007;Student Één;Ace\r\n".encode("cp1252"),
+        "id\tname\talias\r\n007\tStudent Één\tAce\r\n".encode("utf-16"),
         'sep=,\n"id", "name", "alias",\n"007", "Student Één", "Ace",\n',
     ],
 )
@@ -30,7 +35,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(roster, text):
     ("text", "message"),
     [
         ("1,student01\n", "needs a row of headings"),
-        ("id,name\n1,Één\n".encode("cp1252"), "CSV UTF-8"),
+        (b"PK\x03\x04 cut short", "cannot read the workbook"),
         ("id,name\n1,a\n1,b\n", ':3: the id "1" is on line 2'),
         ("id,alias\n1,Ace\n2,ace\n", ':3: the alias "ace"'),
         ("id,name\n1.23457E+11,a\n", "format the column as text"),
@@ -45,3 +50,14 @@ def test_a_roster_that_cannot_be_trusted_is_refused_with_the_cause(roster, text,
 
 def test_an_id_saved_as_a_decimal_is_a_whole_number(roster):
     assert roster("id,name\n1001.0,a\n").people[0].id == "1001"
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_headings(roster):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes for the marker"])
+    sheet = book.create_sheet()
+    for row in (["Class list"], ["ID", "Name", "Team"], [20261234, "Student Één", 1], ["007", "B"]):
+        sheet.append(row)
+    book.save(saved := io.BytesIO())
+    found = [(p.id, p.name, p.team) for p in roster(saved.getvalue()).people]
+    assert found == [("20261234", "Student Één", "1"), ("007", "B", "")]

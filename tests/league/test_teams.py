@@ -30,15 +30,93 @@ def gradescope(season, number, code, *people):
     export(season, {f"submission_{number}/bot.py": code, "submission_metadata.yml": metadata})
 
 
-@pytest.mark.parametrize("teams", [("Team 1", "Team 1", "Team 1"), ("", "", "")])
-def test_a_canvas_group_is_one_entrant_whoever_stands_for_it(season, write, teams):
-    write("r.csv", ROSTER.format(*teams))
+def test_a_canvas_group_is_one_entrant_whoever_stands_for_it(season, write):
+    write("r.csv", ROSTER.format(*["Team 1"] * 3))
     for n in (1, 2):
-        export(season, {f"team1_10{n}_500{n}_bot.py": n})
+        season.write(f"in/team1_10{n}_500{n}_bot.py", season.code(n))
+        assert not season.update(roster="r.csv").notices
+    assert rows(season) == dict.fromkeys(("101", "102", "103"), ("Team 1", "2"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ("oneann_101_5001_bot.py", "twobo_102_5002_bot.py"),
+        ("Ann One_1_assignsubmission_file/bot.py", "Bo Two_2_assignsubmission_file/bot.py"),
+        ("101.py", "Bo Two.py"),
+    ],
+)
+def test_any_members_upload_is_the_teams(season, write, files):
+    write("r.csv", ROSTER.format("Red", "Red", ""))
+    for n, name in enumerate(files, 1):
+        season.write(f"in/{name}", season.code(n))
+        season.update(roster="r.csv")
+        assert rows(season)["101"] == rows(season)["102"] == ("Red", str(n))
+
+
+def test_a_team_that_is_added_or_renamed_in_the_roster_keeps_its_bot_and_its_games(season, write):
+    export(season, {"101.py": 1})
+    for team in ("", "Red", "Crimson"):
+        write("r.csv", ROSTER.format(team, team, ""))
+        assert bool(season.update(roster="r.csv").games) == (not team)
+        export(season, {"notes.txt": ""})
+    assert rows(season)["101"] == rows(season)["102"] == ("101", "1")
+
+
+def test_an_upload_stays_with_the_team_that_its_author_leaves(season, write):
+    export(season, {"threecy_103_5001_bot.py": 1, "oneann_101_5002_bot.py": 2})
+    write("r.csv", ROSTER.format("Red", "Red", "Blue"))
+    season.update(roster="r.csv")
+    write("r.csv", ROSTER.format("Blue", "Red", "Blue"))
+    updated = season.update()
+    assert not updated.entered and "Ann One (101) handed in for Red" in updated.notices[0]
+    assert rows(season) == {"101": ("Blue", "1"), "102": ("Red", "1"), "103": ("Blue", "1")}
+
+
+def test_withdrawing_a_person_leaves_their_team_until_all_have_gone(season, write):
+    write("r.csv", ROSTER.format("Red", "Red", ""))
+    export(season, {"101.py": 1, "103.py": 2})
+    season.update(roster="r.csv", withdrawn=["Ann One"])
+    assert rows(season) == {"102": ("Red", "1"), "103": ("103", "1")}
+    assert (season.folder / "feedback/Red.html").exists()
+    for withdrawn in (["101", "102"], ["Red"]):
+        season.update(withdrawn=withdrawn)
+        assert rows(season).keys() == {"103"} and "Red" not in season.versions()
+
+
+SECTIONS = (
+    "id,name,team,section\n1,A One,{0},{1}\n2,B Two,{0},{2}\n3,C Three,{0},{3}\n4,D Four,{0},{4}\n"
+)
+
+
+def test_groups_of_one_name_in_two_sections_are_kept_apart(season, write):
+    write("r.csv", SECTIONS.format("Group 1", *"AABB"))
+    export(season, {"group1_1_5001_bot.py": 1})
+    assert "are kept apart" in season.update(roster="r.csv").notices[0]
+    assert [version for _, version in map(rows(season).get, "1234")] == ["1", "1", "", ""]
+    export(season, {"group1_1_5001_bot.py": 1, "group1_4_5002_bot.py": 2})
+    season.update()
+    assert [name for name, _ in map(rows(season).get, "23")] == ["Group 1 (A)", "Group 1 (B)"]
+
+
+def test_a_team_stays_whole_when_a_member_changes_section(season, write):
+    export(season, {"1.py": 1})
+    for sections in ("AAAA", "AABC"):
+        write("r.csv", SECTIONS.format("Red", *sections))
+        assert not season.update(roster="r.csv").notices
+    assert set(rows(season).values()) == {("Red", "1")}
+
+
+@pytest.mark.parametrize(
+    "name", ["group1_{}_500{}_bot.py", "Group 1_7{}_assignsubmission_file/{}.py"]
+)
+def test_two_groups_that_the_roster_takes_for_one_are_held(season, write, name):
+    write("r.csv", SECTIONS.format("Group 1", *"AAAA"))
+    export(season, {name.format(n, n): n for n in (1, 3)})
+    for _ in range(2):
         notices = season.update(roster="r.csv").notices
-    team = teams[0] or "team1", "2"
-    assert rows(season) == {"101": team, "102": team, "103": team if teams[0] else ("Cy Three", "")}
-    assert any('put "team1" under "team"' in notice for notice in notices) == (not teams[0])
+        assert len(notices) == 2 and all("two groups" in notice for notice in notices)
+    assert {version for _, version in rows(season).values()} == {""}
 
 
 def test_a_moodle_groups_number_is_not_a_participants(season, write):
@@ -85,28 +163,30 @@ def test_github_classrooms_folders_match_by_login_or_team(season, write):
     assert [name for _, (name, _) in sorted(rows(season).items())] == [
         "dice-hw-ann",
         "dice-hw-mary-ann",
-        "dice-hw-red-1",
+        "Red 1",
     ]
 
 
-def test_weekly_exports_in_one_folder_give_one_entrant_each(season):
+def test_of_weekly_exports_in_one_folder_the_one_that_came_later_counts(season):
     for week in (9, 10):
         names = (
             f"{name}_{n}_assignsubmission_file/bot.py" for n, name in enumerate(("A One", "B Two"))
         )
         zipped(dict.fromkeys(names, season.code(week)), f"in/week{week}.zip")
-    season.hand_in(loose=1)
-    season.update()
-    assert season.versions().keys() == {"A One", "B Two", "loose", "odds"}
+        season.update()
+    assert season.versions() == {"A One": 2, "B Two": 2, "odds": 1}
     assert season.stored("A One") == {"bot.py": season.code(10)}
     assert [
         (r["export"], r["entrant"], r["outcome"].split()[0]) for r in season.sheet("intake.csv")
     ] == [
-        ("", "loose", "plays"),
         *(("week10.zip", name, "plays") for name in ("A One", "B Two")),
         *(("week9.zip", name, "replaced") for name in ("A One", "B Two")),
     ]
-    assert not any(name in season.text("site/index.html") for name in ("A One", "loose"))
+    assert "A One" not in season.text("site/index.html")
+    shutil.rmtree(season.folder)
+    assert "nothing says which is the latest" in season.update().notices[0]
+    season.update(overrides={"A One": {"upload": "week9.zip/A One_0_assignsubmission_file"}})
+    assert season.stored("A One") == {"bot.py": season.code(9)}
 
 
 def test_the_update_says_which_names_are_public_and_which_alias_is_taken(season, write):
@@ -162,13 +242,13 @@ def test_an_old_export_in_place_of_a_newer_one_is_pointed_out(season):
     assert told == ["Back at an earlier version's code, so check that the export is new: Ann One"]
 
 
-def moodle_groups(season, write, *groups, column="Group"):
+def moodle_groups(season, write, *groups):
     """An export with a copy for each member, and its worksheet. A group is (name, code, people)."""
     numbers = {"Ann One": 501, "Bo Two": 502, "Jean-Luc Three": 503, "Di Four": 504}
     members = [(team, code, who) for team, code, people in groups for who in people]
     export(season, {f"{t}-{w}_{numbers[w]}_assignsubmission_file/bot.py": c for t, c, w in members})
     listed = "".join(f"Participant {numbers[who]},{who},{team}\n" for team, _, who in members)
-    write("r.csv", f"Identifier,Full name,{column}\n{listed}")
+    write("r.csv", f"Identifier,Full name,Group\n{listed}")
     return season.update(roster="r.csv")
 
 
@@ -184,12 +264,6 @@ def test_a_moodle_group_keeps_its_name_and_versions_when_a_member_moves(season, 
     assert not updated.entered and not updated.notices
 
 
-def test_a_moodle_group_that_the_roster_does_not_name_goes_by_its_members(season, write):
-    groups = ("Red", 1, ["Ann One", "Jean-Luc Three"]), ("Red-2", 2, ["Bo Two"])
-    assert not moodle_groups(season, write, *groups, column="x").notices
-    assert season.versions().keys() == {"Ann One & Jean-Luc Three", "Bo Two", "odds"}
-
-
 def test_moodle_groups_whose_names_start_alike_stay_apart_when_one_copies(season, write):
     groups = (
         ("T-A", 1, ["Ann One"]),
@@ -200,26 +274,17 @@ def test_moodle_groups_whose_names_start_alike_stay_apart_when_one_copies(season
     assert season.versions().keys() == {"T-A", "T-B", "T-C", "odds"}
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        ("one_101_5001_bot.py", "two_102_5001_bot.py"),
-        ("R-A One_1_assignsubmission_file/bot.py", "R-B Two_2_assignsubmission_file/bot.py"),
-    ],
-)
-def test_a_members_copy_of_the_teams_upload_is_not_said_to_be_replaced(season, files):
-    export(season, dict.fromkeys(files, 1))
+def test_a_members_copy_of_the_teams_upload_is_not_said_to_be_replaced(season):
+    export(season, dict.fromkeys(("one_101_5001_bot.py", "two_102_5001_bot.py"), 1))
     season.update()
     outcomes = sorted(row["outcome"] for row in season.sheet("intake.csv"))
     assert outcomes == ["plays as version 1", "the same as a teammate's file: see that row"]
 
 
-def test_among_teams_one_that_is_named_after_a_member_is_asked_about(season, write):
-    write("r.csv", ROSTER.format("", "", ""))
-    export(season, {"teamone_101_5001_bot.py": 1})
-    assert not any("teamone" in notice for notice in season.update(roster="r.csv").notices)
+def test_an_upload_under_a_team_that_the_roster_lacks_is_asked_about(season, write):
     write("r.csv", ROSTER.format("", "", "Red"))
     export(season, {"teamone_101_5001_bot.py": 1, "red_103_5002_bot.py": 2})
+    season.save(roster="r.csv")
     assert season.update().notices[0].startswith('"teamone" is taken for Ann One (101) alone')
     write("r.csv", ROSTER.format("teamone", "teamone", "Red"))
     assert not season.update().notices

@@ -60,13 +60,6 @@ def described(sender):
         (["Default group_assignsubmission_file/bot.py"], ["moodle [Default group]"]),
         (
             [
-                f"Red-1-{who}_assignsubmission_file_/bot.py"
-                for who in ("A One_501", "B Two-Six_502")
-            ],
-            ["moodle A One moodle:501 B Two-Six moodle:502"],
-        ),
-        (
-            [
                 f"Lab_1_{user}_attempt_2026-01-02-03-04-01_bot.py"
                 for user in ("9001", "9002", "a_b")
             ],
@@ -135,17 +128,12 @@ def test_gradescopes_metadata_is_read_past_a_marker(read, between):
 @pytest.mark.parametrize(
     ("older", "newer", "plays", "idle"),
     [
-        ({"bot.py": BOT}, {"bot-1.py.txt": BOT}, "bot.py", ("bot-1.py.txt",)),
+        ({"bot.py": BOT}, {"bot-1.py.txt": BOT}, "bot.py", ("bot.py.txt",)),
         ({"bot.py": BOT}, {"bot.ipynb": "{}"}, "bot.py", ("bot.ipynb",)),
         ({"bot.py": BOT}, {"bot.txt": BOT}, "bot.py", ("bot.txt",)),
         ({"bot.py": BOT}, {"bot.docx": ""}, "bot.py", ("bot.docx",)),
         ({}, {"b.zip": zipped({"b/bot.py": BOT, "b/v2.py": BOT})}, "bot.py", ("b.zip/v2.py",)),
-        (
-            {"bot.py": BOT + "# see bot.zip"},
-            {"bot.zip": zipped({"new.py": BOT})},
-            "bot.py",
-            ("bot.zip",),
-        ),
+        ({"bot.zip": zipped({"old.py": BOT})}, {"mine.py": BOT}, "mine.py", ()),
         ({"bot.py": BOT}, {"bot.zip": zipped({"new.py": BOT})}, "new.py", ()),
         ({"bot.zip": zipped({"old.py": BOT})}, {"bot.ipynb": "{}"}, "old.py", ("bot.ipynb",)),
         ({"bot.py": BOT + "open('t.zip')"}, {"t.zip": zipped({"t.json": ""})}, "bot.py", ()),
@@ -169,8 +157,8 @@ def test_a_second_bot_in_one_moodle_submission_is_pointed_out(read, within):
 def test_the_source_settles_a_layout(read):
     dated, like_canvas = ["one_2026_12_24_bot.py"], ["one_101_5001_bot.py"]
     assert senders(read(dated, "canvas")) == ["canvas one canvas:2026"]
-    unsure = read(dated)
-    assert unsure.entries[0].private and 'a "source"' in unsure.notices[0]
+    assert '"source: canvas"' in read(dated).entries[0].doubt
+    assert "named like a file from canvas" in read(like_canvas, "moodle").entries[0].doubt
     plain = read(like_canvas, "plain")
     assert not plain.entries[0].website and not plain.notices
     assert "laid out as moodle's" in read(like_canvas, "moodle").notices[0]

@@ -45,7 +45,7 @@ def test_moodle_namesakes_stay_apart_when_they_hand_in_by_turns(season, write):
     assert graded(season) == {"13": ("Student One", "1"), "15": ("Student One-2", "3")}
     moodle_export(season, n601=5)
     outcome = season.update()
-    assert not outcome.entered and "is not entered: it could be by" in outcome.notices[0]
+    assert not outcome.entered and "it is not clear whose it is" in outcome.notices[0]
 
 
 def test_a_namesakes_arrival_does_not_split_an_entrant_without_a_roster(season):

@@ -7,10 +7,7 @@ from referee._league.intake.sender import Author, Id, Kind, Sender
 
 
 class Entry(Struct, frozen=True, kw_only=True, eq=False):
-    """`serial`, `late` and `sender` are as in an `Upload`. `clues` all tend to rise with time.
-
-    `chosen_from` has the fingerprint of the latest of several entries, then those of the others.
-    """
+    """`serial` and `late` are as in an `Upload`. The last three fields are set by `Intake`."""
 
     entrant: Entrant
     sender: Sender
@@ -18,19 +15,22 @@ class Entry(Struct, frozen=True, kw_only=True, eq=False):
     website: str = ""
     folder: str = ""  # as the config writes it
     export: str = ""  # its path inside that folder, if that holds several
-    files: tuple[str, ...] = ()  # their paths inside the export
+    files: dict[str, str] = {}  # the SHA-256 of each, by its path inside the export
     unused: dict[str, str] = {}  # why each of some of them is no part of the bot
     idle: tuple[str, ...] = ()  # the names of those that could be a bot themselves
-    item: int = 0
+    doubt: str = ""  # why it is held until the organiser says whose it is
+    likely: str = ""  # a name that the notice about it can offer
+    item: int = 0  # its place in the config's `bots`
     serial: int = 0
-    clues: dict[str, tuple[float, ...]] = {}
     late: bool = False
     commit: str = ""
     private: bool = False  # its name must not be published
     named: bool = False  # by the organiser, who so chose what is published
     from_roster: bool = False
     challenger: bool = False
-    chosen_from: tuple[str, ...] = ()
+    arrival: int = 0  # higher for files that the league first saw in a later update
+    ruling: int = 0  # its place, from 1, among the uploads that `overrides` names
+    chosen_from: tuple[str, ...] = ()  # its own fingerprint, then those of the uploads it replaced
 
     @property
     def place(self) -> str:
@@ -43,6 +43,7 @@ class Unentered(Struct, frozen=True):
     folder: str
     export: str
     file: str
+    sha256: str
     outcome: str
 
 

@@ -22,18 +22,16 @@ class Upload(Struct, frozen=True, kw_only=True):
     copies: tuple[Path, ...] = ()  # of `paths`, those that repeat the bot for another author
     piled: bool = False  # `files` go from oldest to newest, and may be from several attempts
     serial: int = 0  # the website's own number or time, which rises from one upload to the next
-    clue: int = 0  # a number that only tends to rise
     late: bool = False
     problem: str = ""  # why it holds no bot
 
 
 class Export(Struct, kw_only=True):
-    """`own` are the website's own files. `unowned` says why each of those is nobody's."""
+    """`own` are the website's own files."""
 
     uploads: list[Upload] = []
     own: list[Path] = []
-    unowned: dict[Path, str] = {}
 
     @property
     def paths(self) -> set[Path]:
-        return {*self.own, *self.unowned, *(p for upload in self.uploads for p in upload.paths)}
+        return {*self.own, *(path for upload in self.uploads for path in upload.paths)}

@@ -3,30 +3,29 @@
 import os
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault
-from referee._bots.files import list_files
-from referee._bots.locate import MANIFEST, archive_stem
+from referee._bots.files import digest_of, list_files
+from referee._bots.locate import ENTRY_FILES, archive_stem
 from referee._config.entrants import NO_SUBMISSION, contents, submissions_among
 from referee._errors import RefereeError
 from referee._league.intake.entry import Entry, Unentered, named_sender
 from referee._league.intake.export import Upload
 from referee._league.intake.restore import restored
 from referee._league.intake.sender import tidy
-from referee._league.intake.websites import WEBSITES
-from referee._text import excerpt
+from referee._league.intake.websites import WEBSITES, website_of
+from referee._text import excerpt, printable
 
 SOURCES = (*WEBSITES, "plain")
 _SECOND_COPY = re.compile(r"(.+?)(?: ?\(\d+\)|-\d+)")
 _SPARE = "not needed: a receipt, or a file that another replaces"
 _SHARED = "the same as a teammate's file: see that row"
+_IDLE = "not what plays: another bot lies beside it"
 _MAX_DEPTH = 2  # of exports within the folder
 
 
@@ -41,7 +40,7 @@ class FolderReader:
     ) -> None:
         self._shown, self._origin, self._source = shown, origin, source
         self._is_student = is_student
-        self._websites = {n: site for n, site in WEBSITES.items() if source in ("", n)}
+        self._websites = [name for name in WEBSITES if source in ("", name)]
         self.entries: list[Entry] = []
         self.unentered: list[Unentered] = []
         self.notices: list[str] = []
@@ -53,77 +52,52 @@ class FolderReader:
 
     def _read(self, folder: Path, export: str) -> None:
         everything = contents(folder, self._origin)
-        if everything and self._is_one_upload(everything[0].parent):
-            everything = [everything[0].parent]
+        if everything and website_of(everything[0].parent.name) in ("moodle", "brightspace"):
+            everything = [everything[0].parent]  # one person's folder, and no mere wrapper
         paths = [path for path in everything if not path.is_symlink()]
         before = len(self.entries)
-        # The commonest layout goes first, since a student can name a file in any other.
+        # The layout that fits most goes first, since a student can name a file in any other.
         for name in sorted(self._websites, key=lambda name: -_fitting(name, paths)):
             try:
                 found = WEBSITES[name].read(paths, bool(self._source))
             except (RefereeError, OSError) as error:
                 raise RefereeError(f"{self._origin}: {self._place(export)}: {error}") from None
-            is_packed = bool(archive_stem(folder))
-            self.entries += [self._entry(u, name, export, is_packed) for u in found.uploads]
+            self.entries += [self._entry(upload, name, export) for upload in found.uploads]
             self._leave(found.own, export, "the website's own file")
-            for path, problem in found.unowned.items():
-                self._refuse(path, export, problem)
             taken = found.paths
             paths = [path for path in paths if path not in taken]
-        for path in self._exports(paths, export):
-            self._read(path, f"{export}/{path.name}".lstrip("/"))
-            paths.remove(path)
-        links = [path for path in everything if path.is_symlink()]
-        self._plain([*paths, *links], export, private=bool(export) or len(self.entries) > before)
-
-    def _is_one_upload(self, folder: Path) -> bool:
-        """Whether an archive held one person's folder, which was taken for a wrapper."""
-        foldered = self._websites.keys() & {"moodle", "brightspace"}
-        return any(_fitting(name, [folder]) for name in foldered)
-
-    def _exports(self, paths: list[Path], export: str) -> list[Path]:
-        """The folders and archives that are exports. One student's must not pass for others'."""
-        if export.count("/") + bool(export) >= _MAX_DEPTH:
-            return []
         could_enter = [p for p in paths if p.is_dir() or p.suffix == ".py" or archive_stem(p)]
-        senders = {path: self._senders_in(path) for path in could_enter}
-        found = [
-            p for p, n in senders.items() if n and not self._is_student(archive_stem(p) or p.name)
-        ]
-        if found and len(found) < len(senders) and not self._source:
-            is_export = sum(senders[path] for path in found) > 1
-            taken = (
-                "an export, beside plain submissions" if is_export else "one person's submission"
-            )
-            self._ask_for_source([path.name for path in found], taken)
-            return found if is_export else []
-        return found
+        exports = [path for path in could_enter if self._is_export(path, export)]
+        # Among plain submissions, it could be one student's way to hand in for the others.
+        if self._source or exports == could_enter:
+            for path in exports:
+                self._read(path, f"{export}/{path.name}".lstrip("/"))
+                paths.remove(path)
+        paths += [path for path in everything if path.is_symlink()]
+        self._plain(paths, exports, export, private=bool(export) or len(self.entries) > before)
 
-    def _senders_in(self, path: Path) -> int:
+    def _is_export(self, path: Path, within: str) -> bool:
+        """Whether a folder or archive holds a website's files, and is no one student's bot."""
+        if within.count("/") + bool(within) >= _MAX_DEPTH or website_of(path.name):
+            return False
         names: list[tuple[str, ...]] = []
         with suppress(OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
             if path.is_dir():
-                inside = [*path.glob("*"), *path.glob("*/*")]
-                names = [inner.relative_to(path).parts for inner in inside]
-                archives = [p for p in inside if p.parent == path and archive_stem(p)]
-            else:
-                archives = [path]
-            for archive in archives:
+                names = [p.relative_to(path).parts for p in [*path.glob("*"), *path.glob("*/*")]]
+            for archive in filter(archive_stem, path.glob("*") if path.is_dir() else [path]):
                 with zipfile.ZipFile(archive) as opened:
                     names += [tuple(name.split("/")) for name in opened.namelist()]
-        if any(parts in (("bot.py",), (MANIFEST,)) for parts in names):
-            return 0
-        tops = {part for parts in names for part in parts[:2]}
-        matches = (site.name.fullmatch(top) for site in self._websites.values() for top in tops)
-        return max(
-            Counter(re for re, _ in {(m.re, m["who"]) for m in matches if m}).values() or [0]
+        return (
+            not any(len(parts) == 1 and parts[0] in ENTRY_FILES for parts in names)
+            and any(website_of(part) in self._websites for parts in names for part in parts[:2])
+            and not self._is_student(archive_stem(path) or path.name)
         )
 
-    def _entry(self, upload: Upload, website: str, export: str, is_packed: bool) -> Entry:
+    def _entry(self, upload: Upload, website: str, export: str) -> Entry:
         sender = upload.sender
         name = sender.team if sender.is_team else " & ".join(map(str, sender.authors))
         entrant, kept, idle = restored(name, upload)
-        files = {path: _files(path) for path in upload.paths}
+        files = {path: _hashes(path) for path in upload.paths}
         unused = {
             file: _SHARED if path in upload.copies else _SPARE
             for path, names in files.items()
@@ -131,17 +105,10 @@ class FolderReader:
             if kept and path not in kept
         }
         for name in idle:
-            beside = "not what plays: another bot lies beside it"
             if upload.folder:
-                unused[f"{upload.folder.name}/{name}"] = beside
+                unused[f"{upload.folder.name}/{name}"] = _IDLE
             elif name in upload.files:  # and not inside an archive
-                unused[upload.files[name].name] = beside
-        clues: dict[str, tuple[float, ...]] = {website: (upload.clue,)}
-        if is_packed:  # an archive keeps the time of the upload or of the export
-            times = (os.path.getmtime(p.parent / n) for p in files if p.exists() for n in files[p])
-            clues["saved"] = (max(times, default=0),)
-        if export:  # week2 follows week1
-            clues[re.sub(r"\d+", "0", export)] = tuple(map(int, re.findall(r"\d{1,18}", export)))
+                unused[upload.files[name].name] = _IDLE
         return Entry(
             entrant=replace(entrant, origin=self._origin),
             sender=sender,
@@ -149,43 +116,45 @@ class FolderReader:
             website=website,
             folder=self._shown,
             export=export,
-            files=tuple(name for names in files.values() for name in names),
+            files={name: hash for hashes in files.values() for name, hash in hashes.items()},
             unused=unused,
             idle=idle,
             serial=upload.serial,
-            clues=clues,
             late=upload.late,
             private=True,
         )
 
-    def _plain(self, paths: list[Path], export: str, private: bool) -> None:
+    def _plain(self, paths: list[Path], exports: list[Path], export: str, private: bool) -> None:
         entrants = submissions_among(paths, self._origin)
         names = {entrant.name for entrant in entrants.values()}
-        starts = Counter(
-            start for path in entrants if path.is_dir() for start in _starts(path.name)
-        )
-        shared = [start for start, count in starts.items() if 2 * count > len(entrants)]
-        unclear = [
-            p for p in entrants if not self._source and any(_fitting(n, [p]) for n in WEBSITES)
-        ]
-        self._ask_for_source([path.name for path in unclear], "plain submissions")
+        # GitHub Classroom names each repository for the assignment, and then a login or team.
+        hyphenated = [path.name for path in entrants if path.is_dir() and "-" in path.name]
+        start = os.path.commonprefix(hyphenated)  # noqa: RUF071
+        cuts = [hyphen.end() for hyphen in re.finditer("-", start)]
         for path, entrant in entrants.items():
-            if problem := _second_upload(entrant, names):
-                self._refuse(path, export, problem)
-                continue
+            copy = _SECOND_COPY.fullmatch(entrant.name)
+            first = copy[1] if copy and copy[1] in names else ""
+            doubt = self._doubt(path, exports) or (
+                first and f"it may be a second upload by {first}"
+            )
             if entrant.problem and entrant.problem.stray:
-                entrant = replace(entrant, name=entrant.name.partition(".")[0])
-            # GitHub Classroom names each repository for the assignment, and then a login or team.
-            endings = tuple(path.name[len(s) :] for s in shared if path.name.startswith(s))
-            is_script = entrant.bot.own and entrant.bot.own[0].endswith(".py")
+                if (name := entrant.name.partition(".")[0]) in names:
+                    outcome = f"not entered: {entrant.problem.reason}"
+                    self.notices.append(f"{tidy(path.name)} is {outcome}")
+                    self._leave([path], export, outcome)
+                    continue
+                entrant = replace(entrant, name=name)
+            endings = tuple(path.name[cut:] for cut in cuts if path.name.startswith(start))
             entry = Entry(
                 entrant=entrant,
                 sender=named_sender(entrant.name, "any", endings),
-                source=entrants[path].name + (".py" if is_script else ""),
+                source=tidy(path.name),
                 folder=self._shown,
                 export=export,
-                files=_files(path),
-                private=private or path in unclear,
+                files=_hashes(path),
+                doubt=doubt,
+                likely=first,
+                private=private or bool(doubt),
             )
             self.entries.append(entry)
         if others := [path for path in paths if path not in entrants]:
@@ -195,20 +164,21 @@ class FolderReader:
                 f"Not entered from {self._place(export)}: {listed} ({NO_SUBMISSION})"
             )
 
-    def _ask_for_source(self, names: list[str], taken_as: str) -> None:
-        if names:
-            self.notices.append(
-                f"{self._shown}: read as {taken_as}: {excerpt(', '.join(names), 200)}; "
-                'to settle it, give that "folder" a "source"'
+    def _doubt(self, path: Path, exports: list[Path]) -> str:
+        """Why a path may be no plain submission."""
+        remedy = 'if the folder holds exports, give it a "source"'
+        if path in exports:
+            return f"it holds a website's files, but lies among plain submissions ({remedy})"
+        if self._source != "plain" and (website := website_of(path.name)):
+            return (
+                f"it is named like a file from {website}, but cannot be read as one (to settle "
+                f'that for the whole folder, give it "source: {website}" or "source: plain")'
             )
-
-    def _refuse(self, path: Path, export: str, problem: str) -> None:
-        self.notices.append(f"{tidy(path.name)} is not entered: {problem}")
-        self._leave([path], export, f"not entered: {problem}")
+        return ""
 
     def _leave(self, paths: Iterable[Path], export: str, outcome: str) -> None:
-        names = (name for path in paths for name in _files(path))
-        self.unentered += [Unentered(self._shown, export, name, outcome) for name in names]
+        files = (file for path in paths for file in _hashes(path).items())
+        self.unentered += [Unentered(self._shown, export, *file, outcome) for file in files]
 
     def _place(self, export: str) -> str:
         return f"{self._shown}/{export}".rstrip("/")
@@ -218,25 +188,10 @@ def _fitting(website: str, paths: list[Path]) -> int:
     return sum(bool(WEBSITES[website].name.fullmatch(path.name)) for path in paths)
 
 
-def _files(path: Path) -> tuple[str, ...]:
-    """A file's name, or the paths of those in a folder. One that is empty or vast has its own."""
+def _hashes(path: Path) -> dict[str, str]:
+    """The SHA-256 of a file, or of each in a folder. An empty or vast folder has none."""
     with suppress(Fault, OSError):
         if not path.is_symlink() and (found := list_files([path], ()).files):
-            return tuple(file.relative_to(path.parent).as_posix() for file in found)
-    return (path.name,)
-
-
-def _starts(name: str) -> Iterator[str]:
-    return (name[: hyphen.end()] for hyphen in re.finditer("-", name))
-
-
-def _second_upload(entrant: Entrant, names: set[str]) -> str:
-    """Why a plain submission is not entered beside another of these names, if it is not."""
-    if entrant.problem and entrant.problem.stray:
-        return entrant.problem.reason if entrant.name.partition(".")[0] in names else ""
-    if (copy := _SECOND_COPY.fullmatch(entrant.name)) and copy[1] in names:
-        return (
-            f"it may be a second upload by {copy[1]}; "
-            "put it in place of the first, or give it a name of its own"
-        )
-    return ""
+            names = (printable(file.relative_to(path.parent).as_posix()) for file in found)
+            return dict(zip(names, map(digest_of, found), strict=True))
+    return {printable(path.name): ""}

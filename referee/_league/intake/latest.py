@@ -11,45 +11,48 @@ from referee._match.seeds import derive
 
 
 def newest(entries: Sequence[Entry]) -> list[Entry]:
-    """The latest, or all that could be: by a website's own numbers, the config, or other clues."""
+    """The latest upload, or all that could be.
+
+    A website's own numbers decide, then the order of the config, then the update in which each
+    arrived. One that `overrides` names wins a tie, and beats a late one that had arrived by then.
+    """
+    ruled = max((entry.arrival for entry in entries if entry.ruling), default=-1)
+    left = [entry for entry in entries if entry.ruling or not entry.late or entry.arrival > ruled]
     highest: dict[str, int] = {}
-    for entry in entries:
+    for entry in left:
         highest[entry.website] = max(entry.serial, highest.get(entry.website, 0))
-    left = [entry for entry in entries if entry.serial in (0, highest[entry.website])]
-    left = [entry for entry in left if entry.item == max(other.item for other in left)]
-    return [entry for entry in left if not any(_follows(other, entry) for other in left)] or left
+    left = [entry for entry in left if entry.serial in (0, highest[entry.website])]
+    last = max(map(_order, left), default=None)
+    return [entry for entry in left if _order(entry) == last]
 
 
-def chosen(entries: Sequence[Entry]) -> Entry:
-    """The latest, with what it was chosen from. It is refused if nothing says which that is."""
-    latest, *_ = last = newest(entries)
+def chosen(entries: Sequence[Entry], version: Version | None) -> list[Entry]:
+    """The latest upload, with what it was chosen from; or else the different ones that could be.
+
+    `version` is the entrant's last, which knows the uploads that it has replaced.
+    """
+    last = newest(entries)
+    if len(last) > 1 and version:
+        last = [e for e in last if _fingerprint(e) not in version.chosen_from[1:]] or last
     if len(last) > 1 and len(set(map(_content, last))) > 1:
-        sources = " and ".join(f"{entry.export}/{entry.source}".lstrip("/") for entry in last)
-        problem = (
-            f"nothing says which is the latest of {sources}; "
-            'keep one, or give each its own "folder" in the config, the latest last'
-        )
-        return replace(latest, entrant=latest.entrant.failing(problem))
-    earlier = [entry for entry in entries if entry not in last]
+        return last
+    latest, earlier = last[0], [entry for entry in entries if entry not in last]
     if latest.from_roster or not earlier:
-        return latest  # uploads count again if the organiser clears the roster's cell
-    return replace(latest, chosen_from=tuple(map(_fingerprint, [latest, *earlier])))
+        return [latest]  # uploads count again if the organiser clears the roster's cell
+    return [replace(latest, chosen_from=tuple(map(_fingerprint, [latest, *earlier])))]
 
 
 def has_gone(version: Version, latest: Entry) -> bool:
     """Whether this version's upload has disappeared, and left in view one that it had replaced."""
-    if not version.chosen_from:
+    if not version.chosen_from or version.disowned or latest.ruling:
         return False
     own, *replaced = version.chosen_from
     present = latest.chosen_from or (_fingerprint(latest),)
     return present[0] in replaced and own not in present
 
 
-def _follows(entry: Entry, other: Entry) -> bool:
-    """Whether some clue says that it came in a later export, and none says otherwise."""
-    pairs = [(clue, other.clues[key]) for key, clue in entry.clues.items() if key in other.clues]
-    is_later = any(a > b for a, b in pairs) and not any(a < b for a, b in pairs)
-    return is_later and entry.export != other.export
+def _order(entry: Entry) -> tuple[int, int, int]:
+    return entry.item, entry.arrival, entry.ruling
 
 
 def _fingerprint(entry: Entry) -> str:

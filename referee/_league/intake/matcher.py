@@ -22,7 +22,7 @@ _HOW = {
 }
 
 
-class Account(Struct, omit_defaults=True):
+class KnownAuthor(Struct, omit_defaults=True):
     """What a league remembers of an author, since a roster's names and numbers may change.
 
     `row` has the ids in the row that they last matched. `shared` is whether anyone else has ever
@@ -35,7 +35,7 @@ class Account(Struct, omit_defaults=True):
     member: str = ""
 
 
-class Match(Struct, frozen=True):
+class RosterMatch(Struct, frozen=True):
     """`how` the `person` was known. Without one, `doubts` are those whom it could be."""
 
     person: Person | None = None
@@ -48,7 +48,7 @@ class Matcher:
     """Matches all of a league's accounts together, and brings what they remember up to date."""
 
     def __init__(
-        self, roster: Roster, accounts: list[Account], exports: Iterable[Iterable[Author]]
+        self, roster: Roster, accounts: list[KnownAuthor], exports: Iterable[Iterable[Author]]
     ) -> None:
         self._people = roster.people
         self._by_value: defaultdict[str, dict[Person, None]] = defaultdict(dict)
@@ -74,11 +74,11 @@ class Matcher:
         rows = {self._firsts[a]: match.person for a, match in self._matches.items() if match.person}
         for author, first in self._firsts.items():
             if first in rows and not self._matches[author].person and not _number(author):
-                self._matches[author] = Match(rows[first], "an earlier match")
+                self._matches[author] = RosterMatch(rows[first], "an earlier match")
             if row := self._matches[author].person:
                 self.accounts[author].row = tuple(id for id in row.ids if id.lasts)
 
-    def __getitem__(self, author: Author) -> Match:
+    def __getitem__(self, author: Author) -> RosterMatch:
         return self._matches[author]
 
     def identity(self, author: Author) -> Person | Author:
@@ -88,8 +88,8 @@ class Matcher:
     def named(self, name: str) -> list[Person]:
         return self._by_name.get(squashed(name), [])
 
-    def _added(self, author: Author) -> Account:
-        return self.accounts.setdefault(author, Account(author))
+    def _added(self, author: Author) -> KnownAuthor:
+        return self.accounts.setdefault(author, KnownAuthor(author))
 
     def _note_namesakes(self, authors: Iterable[Author], together: bool) -> None:
         """In one export, two numbers are two people. Over a season, only ids that last say so."""
@@ -103,14 +103,14 @@ class Matcher:
                 self.accounts[one].shared = self.accounts[other].shared = True
 
     def _kinds_not_in_untyped_columns(self) -> set[str]:
-        """A column headed `id` may hold a website's ids. Authors who match by name show that."""
-        votes: Counter[str] = Counter()
-        for author in self.accounts:
-            if len(named := self.named(author.name)) == 1:
-                for id in author.ids:
-                    votes[id.kind] += Id("any", id.value) in named[0].ids
-                    votes[id.kind] -= id.value not in self._by_value
-        return {kind for kind, count in votes.items() if count < 0}
+        """A column headed `id` is not a website's if it lacks the id of a user who has a row."""
+        return {
+            id.kind
+            for author in self.accounts
+            if len(self.named(author.name)) == 1
+            for id in author.ids
+            if id.value not in self._by_value
+        }
 
     def _by_id(self, author: Author) -> dict[Person, Id]:
         found: dict[Person, Id] = {}
@@ -136,34 +136,34 @@ class Matcher:
         vouched = id.kind not in self._foreign or person in self.named(name)
         return "any" in kinds and untyped and vouched
 
-    def _match(self, author: Author, by_id: dict[Person, Id]) -> Match:
+    def _match(self, author: Author, by_id: dict[Person, Id]) -> RosterMatch:
         account = self.accounts[author]
         if any(id.kind == "house" for id in author.ids):
-            return Match()
+            return RosterMatch()
         named = self.named(author.name)
         # An id and a name that disagree leave both open.
         open_ = [p for p in by_id if p in named] or [*by_id, *named]
         if len(open_) == 1 and by_id:
-            return Match(open_[0], _HOW.get(kind := by_id[open_[0]].kind, f"{kind} id"))
+            return RosterMatch(open_[0], _HOW.get(kind := by_id[open_[0]].kind, f"{kind} id"))
         alone = open_[0] if len(open_) == 1 and not account.shared else None
         if alone and self._is_free(alone, author) and not _contradicts(author, alone):
-            return Match(alone, "name")
+            return RosterMatch(alone, "name")
         recalled = self._recalled(account)
         if recalled and (not open_ or recalled in open_) and self._is_free(recalled, author):
-            return Match(recalled, "an earlier match")
+            return RosterMatch(recalled, "an earlier match")
         if open_ or _is_file_name(author):
-            return Match(doubts=tuple(sorted(open_, key=lambda person: person.line)))
+            return RosterMatch(doubts=tuple(sorted(open_, key=lambda person: person.line)))
         mine = set(words(author.name))
         names = ((p, set(words(p.name))) for p in self._people)
         near = [p for p, name in names if len(mine & name) > 1 and (mine < name or name < mine)]
-        return Match(doubts=tuple(near), is_near=True)
+        return RosterMatch(doubts=tuple(near), is_near=True)
 
     def _is_free(self, person: Person, author: Author) -> bool:
         """Whether the row has the id of no other account on the author's website."""
         owners = self._owners.get(person, ())
         return _is_file_name(author) or not any(map(author.differs_from, owners))
 
-    def _recalled(self, account: Account) -> Person | None:
+    def _recalled(self, account: KnownAuthor) -> Person | None:
         shared = Counter(
             person
             for id in set(account.row)

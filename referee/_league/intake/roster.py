@@ -1,19 +1,21 @@
 """The roster: who is in the class, with their ids, teams and public aliases."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._errors import RefereeError
-from referee._league.intake.sender import Id, Kind, squashed, tidy
-from referee._text import excerpt, printable, size_text
+from referee._league.intake.sender import Author, Id, Kind, Sender, squashed, tidy
+from referee._league.intake.sheet import Row, readings
+from referee._league.intake.worksheet import PARTICIPANT, Worksheet, worksheet_in
+from referee._text import excerpt, printable
 
-MAX_BYTES = 5 * 2**20
 _HEADER_WITHIN = 20  # rows
+_POSSIBLE = "Points Possible"
+_RUNS_ON = re.compile(r"[\r\n][^\r\n]*[,;\t]")  # a quote that was left open swallows the next rows
 
 # Headings without their case, spaces and punctuation. The first id that is there is the one shown.
 _IDS: dict[str, Kind] = {
@@ -35,11 +37,14 @@ _NAMES = (
     *("vollstandigername", "nomcomplet", "nombrecompleto", "nomecompleto", "volledigenaam"),
 )
 _HALVES = ("firstname", "givenname", "lastname", "surname", "familyname")
-_TEAMS = ("team", "teamname", "groupname", "group", "gruppe", "groupe", "grupo", "groep")
+_TEAMS = (
+    *("team", "teamname", "groupname", "group"),
+    *("gruppe", "groupe", "grupo", "groep", "gruppo", "grupp", "grupa", "группа"),
+)
+_SECTIONS = ("section", "sections", "sectionname")
 WHO = (*_IDS, *_NAMES, *_HALVES)
 _ADDED = (*_TEAMS, "alias", "git")  # to a gradebook, wherever the organiser likes
-_KNOWN = (*WHO, *_ADDED)
-_PARTICIPANT = re.compile(r"(\D{3,})(\d+)")  # as Moodle writes it, in any language
+_KNOWN = (*WHO, *_ADDED, *_SECTIONS)
 
 
 class Person(Struct, frozen=True, kw_only=True, cache_hash=True):
@@ -54,6 +59,7 @@ class Person(Struct, frozen=True, kw_only=True, cache_hash=True):
     alias: str = ""
     git: str = ""
     team: str = ""
+    section: str = ""
     ids: tuple[Id, ...] = ()
     blind: str = ""
     cells: tuple[str, ...] = ()
@@ -61,13 +67,20 @@ class Person(Struct, frozen=True, kw_only=True, cache_hash=True):
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id
 
+    @property
+    def sender(self) -> Sender:
+        """The sender of an upload that is known for certain to be theirs."""
+        ids = tuple(Id("any", id.value) for id in self.ids[:1])
+        return Sender((Author(self.name, ids, self.id),))
+
 
 class Roster(Struct, frozen=True):
-    """`headings` are as they were saved, and `marked` is whether a byte-order mark came first."""
+    """`headings` are as they were saved, and so is `possible`, Canvas's row of Points Possible."""
 
     people: tuple[Person, ...] = ()
     headings: tuple[str, ...] = ()
-    marked: bool = False
+    possible: tuple[str, ...] = ()
+    worksheet: Worksheet | None = None
 
     @property
     def not_understood(self) -> list[str]:
@@ -80,32 +93,12 @@ class Roster(Struct, frozen=True):
         starts = keys[:2] == ["student", "id"] or keys[:3] == ["lastname", "firstname", "id"]
         return starts and "section" in keys
 
-    @property
-    def moodle_columns(self) -> tuple[int, int] | None:
-        """In a grading worksheet of any language, the places of Grade and Last modified (grade)."""
-        keys = [*map(squashed, self.headings)]
-        for place, heading in enumerate(self.headings):
-            inner = re.search(r"\((.+)\)\s*$", heading)
-            if inner and squashed(inner[1]) in keys[1:place]:
-                return keys.index(squashed(inner[1])), place
-        return None
-
 
 def read_roster(path: Path) -> Roster:
+    """Read a roster, a gradebook or a grading worksheet. Raises if it cannot be trusted."""
     where = printable(str(path))
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise RefereeError(f"{where}: larger than the limit of {size_text(MAX_BYTES)}")
-        saved = path.read_bytes().decode("utf-8")
-        text = saved.removeprefix("\ufeff")
-        delimiter, start, headings = _header(text, where)
-        people = tuple(_people(text, delimiter, start, Roster(headings=headings), where))
-    except OSError as error:
-        raise RefereeError(f"{where}: cannot read the roster: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise RefereeError(f'{where}: not UTF-8 text; save the roster as "CSV UTF-8"') from None
-    except csv.Error as error:
-        raise RefereeError(f"{where}: not a CSV file ({error}); check its quotes") from None
+    form, rows = _table(list(readings(path)), where)
+    people = tuple(_people(rows, form, where))
     for column in ("id", "alias"):
         lines: dict[str, int] = {}
         for person in people:
@@ -115,22 +108,21 @@ def read_roster(path: Path) -> Roster:
                     f'{where}:{person.line}: the {column} "{excerpt(value)}" is on line '
                     f"{lines[value.casefold()]} too; each person needs their own"
                 )
-    return Roster(people, headings, marked=saved != text)
+    return replace(form, people=people)
 
 
-def _people(text: str, delimiter: str, start: int, form: Roster, where: str) -> Iterator[Person]:
+def _people(rows: list[Row], form: Roster, where: str) -> Iterator[Person]:
     keys = [*map(squashed, form.headings)]
     kinds: dict[str, Kind] = _IDS | {"id": "canvas"} if form.is_from_canvas else _IDS
-    has_essays = bool(form.moodle_columns)  # what students typed in, and comments on it
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    for place, row in enumerate(reader):
-        cells = [tidy(cell) for cell in row]
-        if place <= start or not any(cells) or [*map(squashed, cells)] == keys:
-            continue
-        at = f"{where}:{reader.line_num}"
+    if sheet := form.worksheet:
+        keys[0] = "id" if keys[0] not in _IDS else keys[0]
+        if sheet.name and keys[sheet.name] not in (*_KNOWN, "status"):
+            keys[sheet.name] = "name"
+    for line, row in rows:
+        cells, at = [tidy(cell) for cell in row], f"{where}:{line}"
         if any(cells[len(keys) :]):
             raise RefereeError(f"{at}: more cells than headings; quote a name that holds a comma")
-        if not has_essays and any(delimiter in c and re.search("[\r\n]", c) for c in row):
+        if not sheet and any(map(_RUNS_ON.search, row)):
             raise RefereeError(f"{at}: a cell runs over several rows; close its quote")
         # A column of numbers with a gap in it is often saved as 1001.0.
         whole = (re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in cells)
@@ -139,22 +131,23 @@ def _people(text: str, delimiter: str, start: int, form: Roster, where: str) -> 
         halves = " ".join(found[key] for key in _HALVES if found.get(key))
         name = next((found[key] for key in _NAMES if found.get(key)), halves)
         # A Canvas gradebook has such rows under its headings.
-        if not given and name in ("", "Points Possible"):
+        if not given and name in ("", _POSSIBLE):
             continue
         if re.fullmatch(r"\d[.,]\d+E\+\d+", first := next(iter(given.values()), ""), re.IGNORECASE):
             raise RefereeError(
                 f'{at}: the spreadsheet has rounded the id to "{first}"; format the column as text'
             )
         ids = [id for key, cell in given.items() for id in _ids(kinds[key], cell)]
-        untyped = (_PARTICIPANT.fullmatch(cell) for k, cell in given.items() if kinds[k] == "any")
+        untyped = (PARTICIPANT.fullmatch(cell) for k, cell in given.items() if kinds[k] == "any")
         participants = [*filter(None, untyped)]
         yield Person(
-            line=reader.line_num,
+            line=line,
             id=next((found.get(key, "") for key in _IDS if key in keys), ""),
             name=name,
             alias=found.get("alias", ""),
             git=found.get("git", ""),
             team=next((found[key] for key in _TEAMS if found.get(key)), ""),
+            section=next((found[key] for key in _SECTIONS if found.get(key)), ""),
             ids=(*ids, *(Id.of("moodle", match[2]) for match in participants)),
             blind=squashed(participants[-1][1]) if participants else "",
             cells=(*row, *[""] * (len(keys) - len(row))),
@@ -167,22 +160,29 @@ def _ids(kind: Kind, cell: str) -> Iterator[Id]:
         yield from (Id.of("email", cell), Id.of("login", cell.partition("@")[0]))
 
 
-def _header(text: str, where: str) -> tuple[str, int, tuple[str, ...]]:
-    """The delimiter and the row that give the most known headings, and those headings."""
-    options = []
-    for delimiter in ",;\t":
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        for place, row in zip(range(_HEADER_WITHIN), reader, strict=False):
-            if known := [key for key in map(squashed, row) if key in (*WHO, "alias", "git")]:
-                options += [(known, delimiter, place, row)] * any(key in WHO for key in known)
-    if not options:
-        first = excerpt(text.strip().partition("\n")[0].strip(), 200)
+def _table(options: list[list[Row]], where: str) -> tuple[Roster, list[Row]]:
+    """A roster without its people, and their rows: those under the most headings that we know."""
+    found: list[tuple[int, Roster, int, list[Row]]] = []
+    for rows in options:
+        rows = [row for row in rows if any(cell.strip() for cell in row.cells)]
+        for place, (line, headings) in enumerate(rows[:_HEADER_WITHIN]):
+            keys = [*map(squashed, headings)]
+            is_header = not set(keys).isdisjoint(WHO)
+            if is_header or not PARTICIPANT.fullmatch(headings[0].strip()):
+                below = [row for row in rows[place + 1 :] if row.cells != headings]
+                sheet = worksheet_in(headings, [row.cells for row in below])
+                if is_header or sheet:
+                    form = Roster(headings=tuple(headings), worksheet=sheet)
+                    found.append((sum(key in _KNOWN for key in keys), form, line, below))
+    if not found:
+        first = next((",".join(row.cells) for row in options[0] if any(row.cells)), "")
         raise RefereeError(
             f'{where}: the roster needs a row of headings, such as "id,name,alias"; '
-            f'none of "{first}" was understood'
+            f'none of "{excerpt(first, 200)}" was understood'
         )
-    known, delimiter, place, headings = max(options, key=lambda option: len(option[0]))
+    _, form, line, rows = max(found, key=lambda option: option[0])
+    known = [key for key in map(squashed, form.headings) if key in (*WHO, "team", "alias", "git")]
     if twice := [heading for heading in known if known.count(heading) > 1]:
-        raise RefereeError(f'{where}:{place + 1}: two columns are headed "{twice[0]}"; keep one')
-    return delimiter, place, tuple(headings)
+        raise RefereeError(f'{where}:{line}: two columns are headed "{twice[0]}"; keep one')
+    possible = next((row.cells for row in rows if _POSSIBLE in map(tidy, row.cells[:2])), [])
+    return replace(form, possible=(*possible, *[""] * len(form.headings))), rows

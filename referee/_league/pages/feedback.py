@@ -54,7 +54,8 @@ class FeedbackPages:
         self._field_style = _style(c for t in standings.tables for c in t.styles.values())
         self._terms_text = terms_text(publisher.public.terms)
 
-    def page(self, member: Member) -> str:
+    def page(self, member: Member, grade: Grade | None = None) -> str:
+        """The member's page, or with `grade`, a copy for the one person who has that grade."""
         own, tables = self._feedback(member), self._publisher.tables[member.name]
         return self._site.about(
             "feedback.html",
@@ -63,7 +64,8 @@ class FeedbackPages:
             links={},
             member=member,
             own=own,
-            grade=self._grades.get(member.name),
+            grade=grade or self._grades.get(member.name),
+            rulings=self._season.directory.rulings[member.name],
             why_no_grade=self._why_no_grade(member),
             remarks=self._season.directory.remarks[member.name],
             terms_text=self._terms_text,

@@ -52,7 +52,7 @@ class Site:
     def index(self) -> str:
         public = self._public
         lines = [profile.points for profile in public.ranked]
-        return self._render(
+        return self.render(
             "index.html",
             [_HERE / "chart.js"] if lines and len(public.dates) > 1 else [],
             links={alias: f"entrants/{link}" for alias, link in self._links.items()},
@@ -66,7 +66,7 @@ class Site:
 
     def about(self, template: str, profile: Profile, games: list[bytes], **values: object) -> str:
         """A page about one entrant. Feedback is one, with private `values` and `games` added."""
-        page = self._render(
+        page = self.render(
             template,
             VIEWER if games else (),
             names=[profile.alias, *(rival.alias for rival in profile.rivals)],
@@ -77,7 +77,7 @@ class Site:
         )
         return with_games(page, games)
 
-    def _render(
+    def render(
         self,
         template: str,
         parts: Sequence[str | Path],

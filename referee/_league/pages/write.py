@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from referee._league.grades import set_grade
 from referee._league.grading import Grade
 from referee._league.pages.feedback import FeedbackPages
 from referee._league.pages.publish import Publisher
@@ -21,6 +22,14 @@ def write_pages(season: Season, standings: RatedTables, grades: Mapping[str, Gra
     feedback = FeedbackPages(season, standings, publisher, site, grades)
     members = (season.league.members[name] for name in publisher.profiles)
     pages = {f"feedback/{member.stem}.html": member for member in members}
-    output.prune("feedback", keep=pages)
+    own = {f"feedback/{stem}.html": who for who, stem in season.directory.own_pages.items()}
+    output.prune("feedback", keep={*pages, *own})
     for path, member in pages.items():
         output.write(path, feedback.page(member))
+    for path, who in own.items():
+        name = season.directory.placement.member_of.get(who, "")
+        grade = set_grade(season.directory.set_grades[who], grades.get(name))
+        if name in publisher.profiles:
+            output.write(path, feedback.page(season.league.members[name], grade))
+        else:
+            output.write(path, site.render("ruling.html", (), name=str(who), grade=grade))

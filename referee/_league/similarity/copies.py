@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from referee._bots.registry import Registry
-from referee._league.config import LeagueConfig
+from referee._league.gathering import GatheredConfig
 from referee._league.similarity.baselines import baselines
 from referee._league.similarity.evidence import Evidence, Findings
 from referee._league.state import League
@@ -24,7 +24,7 @@ cannot say who copied from whom. Read the code and ask the authors before you co
 
 def write_copies(
     league: League,
-    config: LeagueConfig,
+    config: GatheredConfig,
     people: Mapping[str, Collection[object]],
     registry: Registry,
     folder: Path,

@@ -10,7 +10,7 @@ from referee._league.intake.websites import blackboard, brightspace, canvas, gra
 
 
 class Website(NamedTuple):
-    """`name` fits the names at the top of its exports. Its group `who` tells senders apart.
+    """`name` fits the names at the top of its exports.
 
     `read` takes a folder's contents, and whether the config names the website.
     """
@@ -27,3 +27,8 @@ WEBSITES = {
     "blackboard": Website(blackboard.NAME, blackboard.read),
     "canvas": Website(canvas.NAME, canvas.read),
 }
+
+
+def website_of(name: str) -> str:
+    """The first website whose exports have such a name at their top, if any has."""
+    return next((website for website, site in WEBSITES.items() if site.name.fullmatch(name)), "")

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from referee._league.intake.export import TYPED_IN, Export, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
+from referee._text import decoded
 
 NAME = re.compile(
     r"(?P<who>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
@@ -67,7 +68,7 @@ def _sender(who: str, receipt: _Receipt, assignments: Collection[str]) -> Sender
 
 def _receipt(path: Path) -> _Receipt:
     with path.open("rb") as file:
-        lines = file.read(_MAX_RECEIPT).decode("utf-8-sig", errors="replace").strip().splitlines()
+        lines = decoded(file.read(_MAX_RECEIPT)).strip().splitlines()
     values = [line.partition(":")[2].strip() for line in lines]
     if not values:
         return _Receipt()

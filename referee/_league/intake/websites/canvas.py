@@ -11,11 +11,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from referee._bots.files import digest_of
 from referee._league.intake.export import TYPED_IN, Export, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 
 _TAIL = r"_(?:(?P<serial>\d+)_(?P<file>.+)|(?:text|link)\.html)"
-NAME = re.compile(r"(?P<who>.*?_\d+|(?:LATE_)?anon_\w{5})" + _TAIL)
+NAME = re.compile(r"(?:.*?_\d+|(?:LATE_)?anon_\w{5})" + _TAIL)
 _FORMS = (
     re.compile(r"(?P<name>)(?P<late>LATE_)?anon_(?P<anon>[^\W_]{5})" + _TAIL),
     re.compile(r"(?P<name>(?:(?!_\d+_).)*?)(?P<late>)(?P<id>\d+)_question_\d+" + _TAIL),
@@ -26,8 +27,7 @@ _DATE = re.compile(r"\D*\d*_(19|20)\d\d_[01]\d_[0-3]\d(?!\d)")
 # To a name that it knows Canvas adds -1, and from the ninth time a UUID. A browser adds (1).
 _UUID = r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ADDED = re.compile(rf"(?<=.)(?:{_UUID}|-\d+| ?\(\d+\))+(?=(?:\.[A-Za-z]\w*)*\.\w+$|$)")
-_CONVENTIONAL = ("bot.yaml", "requirements.txt", "package.json", "Makefile")
-_MAX_TEXT = 2**20
+_CODE = re.compile(r"\.(py|c|cpp|java|go|rs|zip|gz|tgz|ipynb|py\.\w+)$|^bot\.", re.IGNORECASE)
 
 
 class _File(NamedTuple):
@@ -40,17 +40,14 @@ class _File(NamedTuple):
 
 def read(paths: list[Path], sure: bool) -> Export:
     fitting = [p for p in paths if p.is_file() and (sure or not _DATE.match(p.name))]
-    by_user: defaultdict[Id, list[_File]] = defaultdict(list)
+    by_author: defaultdict[Author, list[_File]] = defaultdict(list)
     for file in sorted(_parsed(fitting)):
-        by_user[file.author.ids[0]].append(file)
-    # An id has two names only when someone has changed theirs.
-    renamed = sum(len({file.author for file in files}) > 1 for files in by_user.values())
-    if 2 * renamed > len(by_user) and not sure:
-        return Export()
+        by_author[file.author].append(file)
     # Where a group is graded individually, each member is listed with the very same files.
     by_files: defaultdict[object, list[list[_File]]] = defaultdict(list)
-    for id, files in by_user.items():
-        by_files[_shared(files) or id].append(files)
+    for author, files in by_author.items():
+        shared = tuple((f.serial, f.name, digest_of(f.path)) for f in files if f.serial)
+        by_files[shared or author].append(files)
     return Export(uploads=[*map(_upload, by_files.values())])
 
 
@@ -75,13 +72,8 @@ def _parsed(paths: list[Path]) -> Iterable[_File]:
             yield _File(int(parts["serial"] or 0), parts["file"], path, author, bool(parts["late"]))
 
 
-def _shared(files: list[_File]) -> tuple[tuple[int, str, bytes], ...]:
-    """What two members of one group have in common."""
-    return tuple((f.serial, f.name, _text(f.path)) for f in files if f.serial)
-
-
 def _upload(group: list[list[_File]]) -> Upload:
-    authors = tuple(files[-1].author for files in group)
+    authors = tuple({files[-1].author.ids: files[-1].author for files in group}.values())
     latest, uploaded = group[0][-1], [file for file in group[0] if file.serial]
     return Upload(
         sender=Sender(authors, team=latest.author.name if len(authors) == 1 else ""),
@@ -96,19 +88,14 @@ def _upload(group: list[list[_File]]) -> Upload:
 
 
 def _restored(files: list[_File]) -> dict[str, Path]:
-    """The newest file of each name, without what Canvas has added to it."""
-    text = b"\n".join(_text(file.path) for file in files if not file.name.endswith((".zip", "gz")))
+    """The newest file of each name, without what Canvas has added to it.
+
+    A data file may really be called table-2.json, so it is there under both names.
+    """
     restored: dict[str, Path] = {}
     for file in files:
         plain = _ADDED.sub("", file.name)
-        # A data file may really be called table-2.json, so the code has the last word.
-        needed = plain in _CONVENTIONAL or plain.encode(errors="replace") in text
-        kept = file.name.encode(errors="replace") in text
-        name = plain if plain.endswith(".py") or (needed and not kept) else file.name
-        restored.pop(name, None)
-        restored[name] = file.path
+        for name in [plain] if _CODE.search(plain) else [file.name, plain]:
+            restored.pop(name, None)
+            restored[name] = file.path
     return restored
-
-
-def _text(path: Path) -> bytes:
-    return path.read_bytes() if path.stat().st_size < _MAX_TEXT else b""

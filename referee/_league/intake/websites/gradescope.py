@@ -13,7 +13,7 @@ from referee._league.intake.sender import Author, Id, Sender, tidy
 from referee._text import excerpt
 
 METADATA = "submission_metadata.yml"
-NAME = re.compile(r"(?P<who>submission_(?:\d+|metadata\.yml))")
+NAME = re.compile(r"submission_(?:\d+|metadata\.yml)")
 # Ruby ends a "document" after a text that keeps its blank lines, and goes on with the next key.
 _MARKER = re.compile(rb"^(?:\.\.\.|---)[ \t\r]*$", re.MULTILINE)
 
@@ -31,13 +31,12 @@ class _Submission(Struct):
 def read(paths: list[Path], sure: bool) -> Export:
     present = {path.name: path for path in paths}
     if METADATA not in present:
-        lost = [path for path in paths if sure and NAME.fullmatch(path.name)]
-        return Export(unowned=dict.fromkeys(lost, f"there is no {METADATA} to say whose it is"))
+        return Export()
     metadata = present.pop(METADATA)
     export, listed = Export(own=[metadata]), _submissions(metadata)
-    for name in sorted(present.keys() | listed.keys()):
+    for name in sorted(listed):
         path = present.get(name)
-        if name in listed and (authors := tuple(map(_author, listed[name].submitters))):
+        if authors := tuple(map(_author, listed[name].submitters)):
             upload = Upload(
                 sender=Sender(authors),
                 paths=(path or metadata.parent / Path(name).name,),
@@ -47,8 +46,6 @@ def read(paths: list[Path], sure: bool) -> Export:
                 problem="" if path else f"it is in {METADATA}, but the export has no such folder",
             )
             export.uploads.append(upload)
-        elif path:
-            export.unowned[path] = f"{METADATA} does not say whose it is"
     return export
 
 

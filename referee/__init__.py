@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from referee._game.rules import Rules
     from referee._game.view import View
     from referee._jobs.compare import compare
+    from referee._jobs.export import export
     from referee._jobs.review import review
     from referee._jobs.solver.exploit import exploit
     from referee._jobs.solver.solve import solve
+    from referee._jobs.stats import stats
     from referee._jobs.tune.job import tune
     from referee._league.job import update_league
-    from referee._library import Run, play, rate, read_games, run_tournament
+    from referee._library import Run, luck, play, rate, read_games, run_tournament
     from referee._llm.answer import llm_answer
     from referee._llm.prompt import llm_prompt
     from referee._ratings.table import Rating
@@ -40,15 +42,18 @@ __all__ = [
     "View",
     "compare",
     "exploit",
+    "export",
     "hookimpl",
     "llm_answer",
     "llm_prompt",
+    "luck",
     "play",
     "rate",
     "read_games",
     "review",
     "run_tournament",
     "solve",
+    "stats",
     "tune",
     "update_league",
 ]
@@ -63,12 +68,14 @@ _HOMES = {
     "_game.rules": ("Rules",),
     "_game.view": ("View",),
     "_jobs.compare": ("compare",),
+    "_jobs.export": ("export",),
     "_jobs.review": ("review",),
     "_jobs.solver.exploit": ("exploit",),
     "_jobs.solver.solve": ("solve",),
+    "_jobs.stats": ("stats",),
     "_jobs.tune.job": ("tune",),
     "_league.job": ("update_league",),
-    "_library": ("Run", "play", "rate", "read_games", "run_tournament"),
+    "_library": ("Run", "luck", "play", "rate", "read_games", "run_tournament"),
     "_llm.answer": ("llm_answer",),
     "_llm.prompt": ("llm_prompt",),
     "_ratings.table": ("Rating",),

@@ -3,10 +3,10 @@
 import os
 import secrets
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -35,6 +35,9 @@ from referee._runs.results import Results, read_results
 from referee._runs.store import default_folder
 from referee._seats.seat import Match
 from referee._text import printable
+
+if TYPE_CHECKING:
+    from referee._jobs.luck.scores import Luck
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -126,6 +129,19 @@ def rate(*runs: str | os.PathLike[str] | Iterable[Game], anchor: str | None = No
     games = [run for run in runs if not isinstance(run, str | os.PathLike)]
     sources: list[Source] = [*pooled([Log(path) for path in paths]), *games]
     return rating_table(MergedLogs(sources).tally(), anchor)
+
+
+def luck(*runs: str | os.PathLike[str], without: Collection[str] = ()) -> list["Luck"]:
+    """A row for each entrant and house bot that met, as `referee ratings --luck` gives.
+
+    Where no luck can be taken out, there are no rows, and a warning says why.
+    """
+    from referee._jobs.luck.scores import luck_scores, why_not  # it loads NumPy
+
+    results = read_results(runs, without=without)
+    if reason := why_not(results):
+        warnings.warn(f"luck does not apply: {reason}", stacklevel=2)
+    return luck_scores(results)
 
 
 def config_and_folder(

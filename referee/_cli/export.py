@@ -4,14 +4,18 @@ import csv
 import io
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 import click
 
 from referee._cli.output import progress_bar, progress_shown
 from referee._jobs.export import TABLES, FlatTable
+from referee._output import spreadsheet_text
 from referee._runs.log import Log
 from referee._text import counted, printable
+
+_cell = lru_cache(maxsize=4096)(spreadsheet_text)
 
 
 @click.command()
@@ -70,5 +74,7 @@ def _print_table(log: Log, chosen: FlatTable) -> None:
 
 def _print(rows: Iterable[Iterable[object]]) -> None:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    csv.writer(text, lineterminator="\n").writerows(
+        [_cell(cell) if type(cell) is str else cell for cell in row] for row in rows
+    )
     click.echo(text.getvalue().encode(), nl=False)  # as bytes: UTF-8, whatever the locale

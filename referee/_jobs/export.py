@@ -1,17 +1,20 @@
 """A log as flat tables. Yes and no are 1 and 0, and a cell that does not apply is None."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from referee._errors import RefereeError, suggest
 from referee._game.records import Cup, Game, faults_of
 from referee._game.replay import positions
 from referee._game.rng import Rng
 from referee._game.scoreboard import opening_scoreboard
 from referee._game.story import is_true
 from referee._llm.transcripts import reasoning
-from referee._output import spreadsheet_text
 from referee._runs.log import Log
+from referee._runs.shell import command_line
+from referee._text import excerpt
 
 _UNUSED = Rng()
 
@@ -63,6 +66,7 @@ def move_rows(number: int, game: Game, said: Said) -> Iterator[MoveRow]:
             before, turn = state.scoreboard, 0
         elif move is not None:
             logged, seat = game.rounds[state.round], move.seat
+            notes = dict(logged.notes)
             if len(logged.change) != len(game.players):
                 continue  # the replay refuses this round once it reaches the end
             bid = state.rung.bid if move.type in ("liar", "calza") else move.bid
@@ -70,7 +74,7 @@ def move_rows(number: int, game: Game, said: Said) -> Iterator[MoveRow]:
                 game=number,
                 round=state.round + 1,
                 turn=turn + 1,
-                entrant=_text(game.players[seat]),
+                entrant=game.players[seat],
                 seat=seat,
                 hand=_dice(state.cups[seat]),
                 shown=_dice(state.shown[seat]),
@@ -84,8 +88,8 @@ def move_rows(number: int, game: Game, said: Said) -> Iterator[MoveRow]:
                 round_count=logged.count,
                 round_change=logged.change[seat],
                 round_lost=int(before.losses(logged)[seat] > 0),
-                note=_text(dict(logged.notes).get(turn, "")),
-                reasoning=_text(said.get((state.round, turn), "")),
+                note=notes.get(turn, ""),
+                reasoning=said.get((state.round, turn), ""),
             )
             turn += 1
 
@@ -97,8 +101,8 @@ def game_rows(number: int, game: Game, said: Said) -> Iterator[GameRow]:
         yield GameRow(
             game=number,
             block=game.block,
-            deal=game.deal and _text(game.deal),
-            entrant=_text(name),
+            deal=game.deal,
+            entrant=name,
             seat=seat,
             seats=len(game.players),
             rank=rank,
@@ -130,10 +134,22 @@ TABLES = {
 }
 
 
+def export(run: str | os.PathLike[str], table: str = "moves") -> list[Any]:
+    """The rows that `referee export` prints, as named tuples with their text as it was logged."""
+    if table == "steps":
+        command = command_line("export", os.fspath(run), "--table", "steps", "--out", "steps.npz")
+        raise RefereeError(f"steps are arrays, not rows; save them with: {command}")
+    if table not in TABLES:
+        raise RefereeError(
+            f'there is no table "{excerpt(str(table))}"{suggest(str(table), TABLES)}'
+        )
+    log = Log(run)
+    if not (rows := [row for rows in TABLES[table].rows_by_game(log) for row in rows]):
+        raise log.no_games()
+    return rows
+
+
 @lru_cache(maxsize=4096)
 def _dice(cup: Cup) -> str:
     # In brackets, or a reader that guesses types takes one die for a number and three for a date.
     return str(list(cup))
-
-
-_text = lru_cache(maxsize=1024)(spreadsheet_text)

@@ -113,6 +113,9 @@ def read_results(
     runs: Sequence[str | os.PathLike[str]], anchor: str | None = None, without: Collection[str] = ()
 ) -> Results:
     """The results of one run, or of several pooled, less the games of anyone in `without`."""
+    if not runs or not all(isinstance(run, str | os.PathLike) for run in runs):
+        raise RefereeError("give the path of each run, league or log as an argument of its own")
+    without = [without] if isinstance(without, str) else without
     given = [Log(run) for run in runs]
     logs = pooled(given)
     merged = MergedLogs(logs, without)

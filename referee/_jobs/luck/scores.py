@@ -7,14 +7,13 @@ from itertools import groupby
 from math import comb
 from pkgutil import resolve_name
 
-from msgspec import Struct
-
 from referee._bots.entrant import Limits
 from referee._bots.registry import installed
 from referee._game.records import Game
 from referee._game.rules import Rules
 from referee._jobs.luck.estimate import Block, adjusted_scores, mean_and_margin
 from referee._jobs.luck.rounds import GameLuck, luck_in
+from referee._ratings.row import Row
 from referee._runs.log import Log
 from referee._runs.merged import MergedLogs
 from referee._runs.record import RecordedBot, read_record
@@ -27,7 +26,7 @@ MOST_CUPS = 1000
 Pair = tuple[str, str]  # an entrant, and a house bot
 
 
-class Luck(Struct, frozen=True):
+class Luck(Row, frozen=True):
     """`won` is the share of games won. `low` and `high` bound a 95% interval for `adjusted`."""
 
     name: str

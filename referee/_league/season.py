@@ -19,6 +19,7 @@ from referee._league.directory import directory_of
 from referee._league.gathering import GatheredConfig
 from referee._league.members import Intake
 from referee._league.models import Models
+from referee._league.ownership import config_path, refuse_another_class, refuse_another_config
 from referee._league.play import RunPlayer
 from referee._league.scale import check_scale, users_key_file
 from referee._league.state import STATE, League, Member, read_league, save_league
@@ -38,7 +39,8 @@ class Season:
     The caller holds the folder's lock; `open_season` takes it. A caller that keeps the lock makes
     a new `Season` each time it reads the config again. `entered` are the members who have gained
     a version so far, and `notices` is what the steps have to tell the organiser. A caller that
-    checks the uploads made by link itself, one at a time, passes `unpack=False`.
+    checks the uploads made by link itself, one at a time, passes `unpack=False`. The folder is
+    `chosen` if the user named it.
 
     A season can be pickled for a worker. What arrives is a copy, which never saves.
     """
@@ -46,16 +48,24 @@ class Season:
     _is_copy = False
 
     def __init__(
-        self, config: GatheredConfig, launch: Launch, registry: Registry, unpack: bool = True
+        self,
+        config: GatheredConfig,
+        launch: Launch,
+        registry: Registry,
+        unpack: bool = True,
+        chosen: bool = True,
     ) -> None:
         self.folder, self.launch, self.registry = launch.folder, launch, registry
+        _check_output(self.folder, config)
         secret = os.path.abspath(self.folder), str(users_key_file())
         self.config = replace(config, private=(*config.private, *secret))
         self.date = datetime.now(UTC).date().isoformat()
-        _check_output(self.folder, self.config)
-        self.league = _opened(self.folder, self.config)
+        self.league = _opened(self.folder, self.config, chosen)
         self._as_read = self.config
         self.read_uploads(unpack)
+        if not chosen:
+            refuse_another_class(self.league, self.folder, self.intake.entries)
+        self.league.config = config_path(self.folder, config.path)
         _check_anchor(self.league, self.config, self.directory.withdrawn)
         check_scale(self.league, self.config, self.directory.withdrawn, registry)
         self.save()
@@ -104,7 +114,7 @@ def open_season(
     _refuse_other_folder(folder)
     with locked(folder):
         launch = Launch(folder=folder, workers=workers, cluster=cluster)
-        yield Season(config, launch, registry, unpack)
+        yield Season(config, launch, registry, unpack, chosen=bool(out))
 
 
 def _refuse_other_folder(folder: Path) -> None:
@@ -128,15 +138,23 @@ def _check_output(folder: Path, config: LeagueConfig) -> None:
                 f"the config reads {printable(str(folder / name))}, which the league would "
                 "overwrite; rename that file, or choose another --out"
             )
+    for name in ("site", "feedback", "bots", "runs", "grading"):
+        ours = os.path.realpath(folder / name)
+        if inside := sorted(path for path in inputs if Path(path).is_relative_to(ours)):
+            raise RefereeError(
+                f"the config reads {printable(inside[0])}, but the league keeps its own files in "
+                f"{printable(str(folder / name))}; move it, or choose another --out"
+            )
     Output(folder).check(*files, "site/", "feedback/")
 
 
-def _opened(folder: Path, config: LeagueConfig) -> League:
+def _opened(folder: Path, config: LeagueConfig, chosen: bool) -> League:
     if not (folder / STATE).exists():
         seed = config.settings.seed
         salt = secrets.token_hex(16) if seed is None else derive("aliases", seed).hex()
         return League(salt=salt, terms=config.terms)
     league = read_league(folder)
+    refuse_another_config(league, folder, config.path, chosen)
     played = league.live_runs or any(log.stat().st_size for log in folder.glob(f"runs/*/{LOG}*"))
     if not played and msgspec.json.encode(league.terms) != msgspec.json.encode(config.terms):
         league.terms, league.pending = config.terms, []

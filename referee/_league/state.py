@@ -135,6 +135,7 @@ class League(Struct, kw_only=True):
     format: int = FORMAT
     salt: str
     terms: dict[str, Any]
+    config: str = ""  # the path of the config that it belongs to, from its folder
     members: dict[str, Member] = {}
     accounts: list[KnownAuthor] = []
     files: list[FileRecord] = []

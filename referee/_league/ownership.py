@@ -33,8 +33,9 @@ def refuse_another_config(league: League, folder: Path, config: Path, chosen: bo
             raise _in_doubt(folder)
     elif not (config.is_file() and config.samefile(owner)):
         raise RefereeError(
-            f"{shown} is the league of another config, {printable(owner)}. For a new league, choose "
-            f'another --out. To carry this one on, rename that file and give "--out {shown}".'
+            f"{shown} is the league of another config, {printable(owner)}. For a new league, "
+            "choose another --out. To carry this one on, rename that file and give "
+            f'"--out {shown}".'
         )
 
 

@@ -1,5 +1,6 @@
 """`referee league`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -58,7 +59,7 @@ def command(
         fix_hash_seed(read.settings.isolation, (entry.entrant for entry in read.entries))
     with progress_shown():
         try:
-            updated = update(read, out, workers, cluster, registry)
+            updated = update(read, out, workers, cluster, registry, partial(click.echo, err=True))
         except KeyboardInterrupt as interruption:
             interruption.add_note("Finished blocks are kept. Give the same command to carry on.")
             raise

@@ -15,9 +15,7 @@ from referee._league.similarity.copies import write_copies
 from referee._league.standings import RatedTables, movement
 from referee._league.summary import summary
 from referee._llm.transcripts import read_usage
-from referee._output import (
-    Output,
-)
+from referee._output import Output
 from referee._runs.results import Results
 from referee._text import printable
 
@@ -52,12 +50,8 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
 
 def write_figures(season: Season, standings: RatedTables, grades: Mapping[str, Grade]) -> Results:
     """Write the sheets and `ratings.json`, and return the results that they hold."""
-    league, config, directory, folder = (
-        season.league,
-        season.config,
-        season.directory,
-        season.folder,
-    )
+    league, config = season.league, season.config
+    directory, folder = season.directory, season.folder
     if config.grading:
         write_grades(league, config.grading, config.roster, directory, grades, folder)
     write_intake(league, folder)
@@ -66,10 +60,10 @@ def write_figures(season: Season, standings: RatedTables, grades: Mapping[str, G
     return results
 
 
-def write_notices(season: Season, standings: RatedTables) -> list[str]:
-    """Write `notices.txt`, and return its lines."""
+def write_notices(season: Season, standings: RatedTables | None = None) -> list[str]:
+    """Write `notices.txt`, and return its lines. With no `standings`, none is about faults."""
     found = Notices(season.league, season.config, season.intake, season.directory, season.folder)
-    notices = [*found, *faulty(standings.tally), *season.notices]
+    notices = [*found, *(faulty(standings.tally) if standings else ()), *season.notices]
     notices = [printable(notice) for notice in dict.fromkeys(notices)]
     Output(season.folder).write(NOTICES, "".join(f"{notice}\n" for notice in notices))
     return notices

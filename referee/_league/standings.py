@@ -45,6 +45,14 @@ def record_standings(
     return standings
 
 
+def standings_now(
+    league: League, archive: PlayedTables, withdrawn: Collection[str], settings: Settings
+) -> RatedTables:
+    """The standings from the games played so far. The league's history is left alone."""
+    now = Update("", [member.label for member in league.playing], league.live_runs)
+    return _standings(now, archive, withdrawn, settings)
+
+
 def movement(history: list[Ranking], name: str) -> tuple[int, int] | None:
     """The places climbed and the Elo gained in the last update; None for a new entrant."""
     if len(history) < 2 or any(name not in ranking.places for ranking in history[-2:]):

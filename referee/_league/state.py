@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from referee._bots.fault import Cause
 from referee._errors import RefereeError
 from referee._formats.format import Table
 from referee._league.intake.ledger import FileRecord
@@ -37,12 +38,13 @@ class Version(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Failure(Struct, frozen=True):
-    """Why some code cannot start, and since when."""
+    """Why some code cannot play, and since when."""
 
     digest: str
     message: str
     detail: str = ""
     date: str = ""
+    cause: Cause = Cause.CRASH
 
 
 class Member(Struct, kw_only=True, omit_defaults=True):

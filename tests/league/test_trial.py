@@ -35,3 +35,32 @@ def test_a_version_that_never_worked_is_replaced_by_any_that_starts(season):
     assert season.update().entered["a"] == 1
     season.hand_in(a=TYPO.replace("actoins", "action"))
     assert season.update().entered == {"a": 2}
+
+
+@pytest.mark.parametrize("code", ["def act(view)\n", TYPO], ids=["cannot start", "cannot play"])
+def test_a_refusal_is_known_before_any_other_new_bot_makes_a_move(season, here, code):
+    grades = {"games": 8, "scale": {"random": 0, "odds": 100}}
+    season.hand_in(a=1)
+    season.update(grades=grades)
+    # It enters, and notes at its first move what the league has written by then.
+    watcher = f"""
+        import shutil, os
+
+        def act(view):
+            if not os.path.exists({str(here / "seen")!r}):
+                shutil.copytree({str(here / "league")!r}, {str(here / "seen")!r})
+            return view.legal_actions[0]
+    """
+    season.hand_in(a=code, watcher=watcher)
+    season.update()
+    season.folder = here / "seen"
+    assert season.text("notices.txt").startswith("a: the latest upload was refused")
+    assert "was refused" in season.text("feedback/a.html")
+    assert "Your grade" in season.text("feedback/a.html")
+
+
+def test_the_command_names_a_refusal_at_once_and_only_once(season, cli):
+    season.hand_in(a=1, b="def act(view)\n")
+    command = "league", season.save(), "--out", "league", "--json", "--workers", "1"
+    assert cli(*command).stderr.startswith("b: the latest upload was refused: SyntaxError")
+    assert not cli(*command).stderr

@@ -1,6 +1,6 @@
 """Writing `site/` and `feedback/`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from referee._league.grades import set_grade
 from referee._league.grading import Grade
@@ -9,6 +9,7 @@ from referee._league.pages.publish import Publisher
 from referee._league.pages.site import Site
 from referee._league.season import Season
 from referee._league.standings import RatedTables
+from referee._league.state import Member
 from referee._output import Output
 
 
@@ -33,3 +34,14 @@ def write_pages(season: Season, standings: RatedTables, grades: Mapping[str, Gra
             output.write(path, feedback.page(season.league.members[name], grade))
         else:
             output.write(path, site.render("ruling.html", (), name=str(who), grade=grade))
+
+
+def write_feedback(
+    season: Season, standings: RatedTables, grades: Mapping[str, Grade], members: Iterable[Member]
+) -> None:
+    """Write only these members' feedback."""
+    output, publisher = Output(season.folder), Publisher(season, standings)
+    site = Site(publisher.public, publisher.replays.game)
+    feedback = FeedbackPages(season, standings, publisher, site, grades)
+    for member in members:
+        output.write(f"feedback/{member.stem}.html", feedback.page(member))

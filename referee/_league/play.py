@@ -185,8 +185,7 @@ class RunPlayer:
         with start(self._entrants(by_label), self._config, self._models.budgets(by_label)) as arena:
             for label, member in by_label.items():
                 fault = arena.failed.get(label)
-                bot = arena.entrants[label].snapshot
-                member.stalled = failure(member.stalled, label, fault, bot=bot) if fault else None
+                member.stalled = failure(member.stalled, label, fault) if fault else None
             return not arena.failed
 
     def _entrants(self, labels: Iterable[str]) -> list[Entrant]:

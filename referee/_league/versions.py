@@ -28,7 +28,6 @@ from referee._llm.client import RequestCount
 from referee._llm.options import playing_options
 from referee._match.seeds import derive
 from referee._text import printable, printable_lines
-from referee._web.pages import without_folders
 
 
 def take_in(
@@ -49,8 +48,8 @@ def take_in(
         members = [league.members[name] for name in faults]
         known = {member.name: member.refused for member in members}
         for member in members:
-            name, snapshot = member.name, arena.entrants[member.name].snapshot
-            member.refused = failure(member.refused, digests[name], faults[name], date, snapshot)
+            name = member.name
+            member.refused = failure(member.refused, digests[name], faults[name], date)
         if news := [member for member in members if member.refused != known[member.name]]:
             on_refusal(news)
 
@@ -183,15 +182,11 @@ def stored_entrants(league: League, labels: Iterable[str], folder: Path) -> list
     return entrants
 
 
-def failure(
-    old: Failure | None, digest: str, fault: Fault, date: str = "", bot: Snapshot | None = None
-) -> Failure:
+def failure(old: Failure | None, digest: str, fault: Fault, date: str = "") -> Failure:
     """The failure as first recorded, if the code is the same: a message may hold a time."""
     if old and old.digest == digest:
         return old
     message, detail = printable(fault.message), printable_lines(fault.detail[-4000:])
-    source = bot.text() if bot else ""
-    message, detail = without_folders(message, source), without_folders(detail, source)
     return Failure(digest, message, detail, date)
 
 
@@ -232,7 +227,7 @@ def upload_digest(entrant: Entrant, install_requirements: bool) -> str:
     snapshot = entrant.snapshot
     code: object = snapshot and snapshot.id
     if not (snapshot and snapshot.stored):
-        problem = without_folders(entrant.problem.reason) if entrant.problem else ""
+        problem = entrant.problem.reason if entrant.problem else ""
         code = snapshot.source if snapshot else "", problem, sorted(hashes_of(entrant).values())
     elif install_requirements and _declares_packages(snapshot):
         code = code, "with its packages"

@@ -1,6 +1,5 @@
 """A template, its styles and its scripts, made into one page that needs nothing else."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -19,8 +18,6 @@ from referee._web.names import short_names
 from referee._web.ranking import figure_of, percent_range
 
 _HERE = Path(__file__).absolute().parent
-_FOLDERS = re.compile(r"""(?<=['"])/[^'"]*/|(?<![\w.:/])/(?:[^\s'"/]+/)+|\b[A-Z]:\\[^'"]*\\""")
-_SLASHES = re.compile(r"[/\\]+")
 
 
 @cache
@@ -92,16 +89,3 @@ def _bundle(parts: tuple[str | Path, ...]) -> tuple[str, str, str]:
 def script_json(value: object) -> bytes:
     """JSON that cannot end the script element that holds it."""
     return msgspec.json.encode(value).replace(b"<", b"\\u003c")
-
-
-def without_folders(message: str, source: str = "") -> str:
-    """A fault's message, less the absolute paths of the machine that it happened on.
-
-    A folder that the bot's `source` spells out is its author's, and may be the cause, so it stays.
-    """
-    source = _SLASHES.sub("/", source)
-
-    def shown(folder: re.Match[str]) -> str:
-        return folder[0] if _SLASHES.sub("/", folder[0]).rstrip("/") in source else "…/"
-
-    return _FOLDERS.sub(shown if source else "…/", message)

@@ -310,4 +310,4 @@ def test_feedback_without_a_grade_says_why(season):
     season.hand_in(a=1, broken="def act(view)")
     season.update(grades={"games": 20, "scale": {"odds": 50, "random": 80}})
     assert "None of your uploads has been accepted" in season.text("feedback/broken.html")
-    assert "You have no grade" in season.text("feedback/a.html")
+    assert "mend the scale" in season.text("feedback/a.html")

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from referee._config.terms import terms_text
 from referee._league.advice import Study, read_studies
-from referee._league.grading import Grade
+from referee._league.grading import Grade, gradable
 from referee._league.pages.publish import Publisher
 from referee._league.pages.site import Site
 from referee._league.season import Season
@@ -52,6 +52,7 @@ class FeedbackPages:
         self._season, self._publisher, self._site, self._grades = season, publisher, site, grades
         self._faults, self._studies = standings.tally.faults, read_studies(season.folder)
         self._field_style = _style(c for t in standings.tables for c in t.styles.values())
+        self._gradable = {m.name for m in gradable(season)} if season.config.grading else set()
         self._terms_text = terms_text(publisher.public.terms)
 
     def page(self, member: Member, grade: Grade | None = None) -> str:
@@ -98,18 +99,19 @@ class FeedbackPages:
 
     def _why_no_grade(self, member: Member) -> str:
         """Empty if the member has a grade, or the league gives none."""
-        grading = self._season.config.grading
-        if not grading or member.name in self._grades:
+        if not self._season.config.grading or member.name in self._grades:
             return ""
         if member.retired:
             return "This bot has retired. Its authors are graded by the bots that they have now."
         if not member.versions:
             return "None of your uploads has been accepted, so there is no bot to grade yet."
-        if member.name in grading.scale:
-            return "This bot is part of the scale that the others are graded by."
+        if member.name not in self._gradable:
+            return "House bots, language models and the bots of the scale are not graded."
+        if member.stalled:
+            return "Your bot no longer starts, so it could not play its grading games."
         return (
-            "The grading games could not be completed. The organiser has been told why, and it "
-            "need not be anything that you did."
+            "Your bot has not played its grading games yet, through no fault of yours. Either "
+            "they are still to come, or the organiser has first to mend the scale."
         )
 
 

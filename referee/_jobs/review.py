@@ -90,7 +90,8 @@ def review(
         raise RefereeError("a review needs an entrant or a seat, to say whose moves to review")
     if lost and entrant is None:
         raise RefereeError("lost needs an entrant, to say who lost")
-    log, whose = Log(run), str(entrant if seat is None else seat)
+    whose = str(entrant if seat is None else seat)
+    log = Log(run, whose)
     if game is None:
         return _review_run(log, whose, Search(entrant and str(entrant), lost, faults), all)
     if lost or faults or None not in (entrant, seat):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from random import Random
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from referee._bots.fault import Cause, Fault
 from referee._game.records import FORMAT, FaultKind, Game
 from referee._game.rules import Rules
 from referee._game.state import GameState
+from referee._match.advised import AdvisedSeat, rule_in
 from referee._match.loop import play_game
 from referee._match.seeds import Deal
 from referee._ratings.tally import Outcome
@@ -55,6 +57,7 @@ class Block(Struct, frozen=True):
     duplicate: bool = True
     logged: int = 0
     options: dict[str, dict[str, Any]] = {}  # for these entrants, in place of their own
+    advice: dict[str, str] = {}  # the code of a review's advice, for the entrants that follow some
 
 
 class FaultReport(Struct, frozen=True):
@@ -131,9 +134,10 @@ class BlockPlayer:
                     entrant = replace(entrant, options=block.options[name])
                 seats.append(self._factory.seat(entrant, match, place, strikes))
             take_turns(seats, [self._job.entrants[name].bot.is_ours for name in players])
+            table = [_advised(seats[n], block, name, rotation) for n, name in enumerate(players)]
             for number, deal in enumerate(deals):
                 state = GameState(rules, len(players), number)
-                faults = play_game(state, deal, seats)
+                faults = play_game(state, deal, table)
                 if number < block.logged:
                     continue  # played again only so that the bots remember what they did before
                 games.append(finished_game(state, deal, players, block.number))
@@ -164,6 +168,12 @@ class BlockPlayer:
             where = (0 if block.duplicate else rotation), self._job.rules, len(block.seating)
             self._dealt = block, [Deal.of_block(block.key, g, *where) for g in range(block.games)]
         return self._dealt[1]
+
+
+def _advised(seat: Seat, block: Block, name: str, rotation: int) -> Seat:
+    if name not in block.advice:
+        return seat
+    return AdvisedSeat(seat, rule_in(block.advice[name]), Random(block.key + bytes([rotation])))
 
 
 def whole_block(matches: Sequence[Played]) -> Played:

@@ -44,7 +44,7 @@ class GamesInMatch:
 def place_in_match(log: Log, wanted: int) -> int:
     """Which game of its match, from 0, is on this line of the log."""
     in_match, index = GamesInMatch(log), 0
-    for number, line in takewhile(lambda item: item[0] <= wanted, log.lines()):
+    for number, line in takewhile(lambda item: item[0] <= wanted, log.lines(every=True)):
         result = _result_on(log, number, line)
         index = in_match.next(result.block, result.players)
     return index
@@ -55,7 +55,8 @@ def trends_in(log: Log) -> Trends:
     in_match, trends = GamesInMatch(log), Trends()
     for number, line in log.lines():
         result = _result_on(log, number, line)
-        trends.add(in_match.next(result.block, result.players), result.players, result.ranks)
+        names = [log.names.get(name, name) for name in result.players]
+        trends.add(in_match.next(result.block, result.players), names, result.ranks)
     return trends
 
 

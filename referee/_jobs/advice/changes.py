@@ -5,14 +5,10 @@ Each keeps the bot's own move unless it shows one particular habit.
 A kind belongs here only while `python -m benchmarks.advice` shows that following it gains.
 """
 
-from collections.abc import Callable
 from textwrap import indent
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from referee._game.actions import Action
-from referee._game.view import View
-
-Rule = Callable[[View, Action], Action]  # from the move that a bot chose to the one it should make
+from referee._match.advised import Rule, rule_in
 
 CALLS, RAISES, OPENINGS = (frozenset([name]) for name in ("calls", "raises", "openings"))
 BIDS = RAISES | OPENINGS
@@ -47,10 +43,7 @@ class Change(NamedTuple):
         return f"from referee import {names}\n\n\ndef advised(view, move):\n{body}\n"
 
     def rule(self) -> Rule:
-        names: dict[str, Any] = {}
-        exec(self.code, names)
-        rule: Rule = names["advised"]
-        return rule
+        return rule_in(self.code)
 
 
 _KINDS = [
@@ -216,7 +209,7 @@ _DISGUISES = [
         "Keep the quantity of your opening, but pick its face at random.",
         """
 if isinstance(move, Bid) and not view.bid:
-    return view.rng.choice([bid for bid in view.legal_bids if bid.quantity == move.quantity])
+    return view.rng.choice([b for b in view.legal_bids if b.quantity == move.quantity])
 """,
     ),
     Kind(
@@ -237,10 +230,10 @@ if isinstance(move, Bid):
         BIDS,
         (0.3,),
         "could bluff on another face",
-        "In a share of {limit} of your bids, keep the quantity but pick the face at random.",
+        "Bluff more: in 3 bids out of 10, keep the quantity but pick the face at random.",
         """
 if isinstance(move, Bid) and view.rng.random() < {limit}:
-    return view.rng.choice([bid for bid in view.legal_bids if bid.quantity == move.quantity])
+    return view.rng.choice([b for b in view.legal_bids if b.quantity == move.quantity])
 """,
     ),
 ]

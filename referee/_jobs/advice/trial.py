@@ -12,8 +12,8 @@ from referee._game.scoreboard import Scoreboard
 from referee._game.state import ACT, SHOW, GameState
 from referee._game.story import is_true
 from referee._game.view import View, default_show
-from referee._jobs.advice.changes import Rule
 from referee._jobs.advice.imitation import Imitation, outlook
+from referee._match.advised import Rule
 
 _BIDS_PER_STEP = 50  # looking at this many legal bids takes about as long as the rest of a move
 

@@ -40,14 +40,14 @@ class _File(NamedTuple):
 
 def read(paths: list[Path], sure: bool) -> Export:
     fitting = [p for p in paths if p.is_file() and (sure or not _DATE.match(p.name))]
-    by_author: defaultdict[Author, list[_File]] = defaultdict(list)
+    by_author: defaultdict[tuple[Author, bool], list[_File]] = defaultdict(list)
     for file in sorted(_parsed(fitting)):
-        by_author[file.author].append(file)
+        by_author[file.author, file.late].append(file)
     # Where a group is graded individually, each member is listed with the very same files.
     by_files: defaultdict[object, list[list[_File]]] = defaultdict(list)
-    for author, files in by_author.items():
+    for key, files in by_author.items():
         shared = tuple((f.serial, f.name, digest_of(f.path)) for f in files if f.serial)
-        by_files[shared or author].append(files)
+        by_files[shared or key].append(files)
     return Export(uploads=[*map(_upload, by_files.values())])
 
 

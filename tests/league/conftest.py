@@ -61,9 +61,9 @@ class Season:
     def members(self):
         return read_league(self.folder).members
 
-    def stored(self, name):
-        """The files of an entrant's current version."""
-        bot = json.loads(self.text(self.members()[name].versions[-1].bot))["bot"]
+    def stored(self, name, version=0):
+        """The files of one of an entrant's versions, or else of its last."""
+        bot = json.loads(self.text(self.members()[name].versions[version - 1].bot))["bot"]
         return {file: self.text(f"bots/{bot['stored']}/{file}") for file in bot["files"]}
 
     def versions(self):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from referee import RefereeError
 from referee._league.config import Grading
 from referee._league.directory import Directory
 from referee._league.grades import write_grades
@@ -48,6 +49,28 @@ SCALE = {"reader": 100, "random": 50, "odds": 80}
             "OrgDefinedId,Dice Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
             "#7,91.5,#\n",
         ),
+        (
+            "Identificatie,Volledige naam,Status,Cijfer,Maximum cijfer,Te wijzigen,Inzending,"
+            "Cijfer gewijzigd,Feedback\n"
+            'Deelnemer 5,A One,Ingestuurd,,"100,00",Ja,"maandag, 1 maart 2027, 09:15",-,Goed\n',
+            "Identificatie,Volledige naam,Cijfer,Cijfer gewijzigd,Dice\n"
+            "Deelnemer 5,A One,91.5,-,91.5\n",
+        ),
+        (
+            "标识符,全名,状态,成绩,最高分,可改,最后修改(学生),最后修改(教师)\n"
+            "参与者5,学生一,已提交,,100.00,是,2027年03月1日 星期一 09:15,-\n",
+            "\ufeff标识符,全名,成绩,最后修改(教师),Dice\n参与者5,学生一,91.5,-,91.5\n",
+        ),
+        (
+            "OrgDefinedId,Username,Last Name,End-of-Line Indicator\n#7,#a,One,#\n",
+            "OrgDefinedId,Username,Dice Points Grade,End-of-Line Indicator\n#7,#a,91.5,#\n",
+        ),
+        (
+            "Last Name,Username,Last Access,Dice [Total Pts: 100 Score] |77\nOne,a,-,\n",
+            "Last Name,Username,Dice [Total Pts: 100 Score] |77\nOne,a,91.5\n",
+        ),
+        ('Student,ID,Section,Dice (8)\n"One, A",101,L1,EX\n', "Student,ID,Section,Dice (8)\n"),
+        ("id,name\n1,=1+1\n", "id,name,Dice\n1,'=1+1,91.5\n"),
         ("id,name,alias,git\n007,A One,Ace,\n", "id,name,Dice\n007,A One,91.5\n"),
     ],
 )
@@ -56,6 +79,22 @@ def test_a_gradebook_comes_back_in_the_form_that_its_importer_takes(write, here,
     directory = Directory(Placement({roster.people[0]: "a"}), {}, {}, set(), [], set(), {})
     write_grades(None, Grading("Dice", SCALE), roster, directory, {"a": Grade(91.5, "")}, here)
     assert (here / "grades.csv").read_text("utf-8") == sheet
+
+
+@pytest.mark.parametrize(
+    "roster",
+    [
+        'Student,ID,Section,Dice (8)\n  Points Possible,,,10.00\n"One, A",101,L1,\n',
+        "A;B;C;D;E;F;G;H\nDeelnemer 5;A One;x;;10,00;Ja;-;-\n",
+        "Username,Dice [Total Pts: 10 Score] |77\na,\n",
+        "Username,Dice Points Grade <Numeric MaxPoints:10 Weight:5>,End-of-Line Indicator\n#a,,#\n",
+    ],
+)
+def test_a_scale_above_the_assignments_maximum_is_refused(season, write, roster):
+    write("r.csv", roster)
+    with pytest.raises(RefereeError, match=r"a grade of 100, but .* maximum is 10;"):
+        season.update(roster="r.csv", grades={"column": "Dice", "scale": SCALE})
+    assert not season.folder.exists()
 
 
 def test_a_league_ranks_by_points_and_grades_its_people_by_wins(season, write, cli):

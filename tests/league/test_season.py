@@ -10,12 +10,23 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import pytest
+import yaml
 
 from tests.league.conftest import zipped
 
 GIVEN = ["Alfa", "Bravo", "Échó", "Golf", "Hotel", "India"]
 FAMILY = ["Kilo", "van Lima", "O'Mike", "Oscar-Papa", "Romeo", "Sierra", "Tango", "Victor"]
-TEAMS = ["Red Team", "Blue_Team", "Green"]
+TEAMS = ["Red Team", "Blue_Team"]
+STYLES = 5  # ways to play
+GRADING = {"column": "Dice", "scale": {"random": 0, "odds": 100}, "games": 24}
+STYLE = """\
+from referee import LIAR
+
+def act(view):
+    if view.bid and (not view.legal_bids or view.chance(view.bid) < {doubt}):
+        return LIAR
+    return max(view.legal_bids, key=view.chance)
+"""
 
 
 @dataclass(eq=False)
@@ -39,6 +50,7 @@ class Upload:
     team: str
     files: dict
     late: bool
+    entrant: object  # the team that it was for, or else its author
 
     first = property(lambda self: self.authors[0])
     time = property(lambda self: datetime(2026, 1, 30, 9) + timedelta(hours=5 * self.serial))
@@ -94,54 +106,80 @@ def brightspace(upload, week, rng):
 
 
 class Class:
+    """Students, their organiser, and a plain account of what each student's grade should be."""
+
     def __init__(self, season, seed):
         self.season, self.rng = season, (rng := random.Random(seed))
         names = list(zip(GIVEN, rng.sample(FAMILY, len(GIVEN)), strict=True))
         names.append(names[0])
-        self.students = [Student(n, *name, rng.choice(TEAMS)) for n, name in enumerate(names)]
+        teams = rng.sample([*TEAMS, *TEAMS, TEAMS[0], "", ""], len(names))
+        self.students = [Student(n, *name, teams[n]) for n, name in enumerate(names)]
         self.websites = rng.sample([canvas, moodle, gradescope, blackboard, brightspace], 5)
         self.keeps_exports, self.uploads = seed % 2, []
+        self.overrides, self.withdrawn, self.pins = {}, set(), {}
+        self.earned = self.grades_of_styles()
+
+    def grades_of_styles(self):
+        self.season.hand_in(**{f"style{n}": self.code(n) for n in range(STYLES)})
+        grades = self.season.update(grades=GRADING, games=2, format="gauntlet").grades
+        self.season.folder = self.season.folder.with_name("class")
+        assert len(set(grades.values())) > 2
+        return [grades[f"style{n}"] for n in range(STYLES)]
+
+    def code(self, serial):
+        doubt = (0.5, 0.3, 0.2, 0.6, 0.7)[serial % STYLES]
+        return STYLE.format(doubt=doubt) + f"# upload {serial}.\n"
 
     def week(self, week):
         rng, website = self.rng, self.websites[week % 5]
-        rng.choice(self.students).family = f"Zulu{'abcdefghijklmnop'[week]}"
-        rng.choice(self.students).team = rng.choice(TEAMS)
-        teams = {team: [s for s in self.students if s.team == team] for team in TEAMS}
-        senders = teams.items() if rng.random() < 0.4 else [("", [s]) for s in self.students]
-        export = {}
-        for team, authors in senders:
-            if authors and rng.random() < 0.8:
-                authors = rng.sample(authors, len(authors))
-                for _ in range(rng.randint(1, 2) if website in (blackboard, brightspace) else 1):
-                    upload = self.hand_in(authors, "" if website is gradescope else team)
+        self.change_people(week)
+        export, handed_in = {}, {}
+        for entrant in dict.fromkeys(s.team or s for s in self.students):
+            people = [s for s in self.students if (s.team or s) == entrant]
+            for _ in range(rng.randint(1, 2) if website in (blackboard, brightspace) else 1):
+                if week == 0 or (rng.random() < 0.7 and set(people) - self.withdrawn):
+                    upload = self.hand_in(people, entrant, website)
                     for name, text in website(upload, week, rng).items():
                         export[name] = export.get(name, "") + text
+                        handed_in[re.sub(r"assignment_\d+_export/", "", name)] = upload
         zipped(export, f"week{week}.zip")
         self.write_roster(week)
         weeks = range(0 if self.keeps_exports else week, week + 1)
-        bots = [*({"folder": f"week{n}.zip"} for n in weeks), "odds"]
-        notices = self.season.update(
-            bots=bots, roster="roster.csv", games=2, rules={"dice": 1}
-        ).notices
-        accounted = [
-            row["file"]
-            for row in self.season.sheet("intake.csv")
-            if row["folder"] == f"week{week}.zip"
+        self.season.save(bots=[*({"folder": f"week{n}.zip"} for n in weeks), "odds"])
+        notices = self.update()
+        rows = [
+            row for row in self.season.sheet("intake.csv") if row["folder"] == f"week{week}.zip"
         ]
-        assert sorted(accounted) == sorted(
-            re.sub(r"assignment_\d+_export/", "", name) for name in export
-        )
-        return notices
+        assert sorted(row["file"] for row in rows) == sorted(handed_in)
+        if self.settle(rows, handed_in, notices):
+            notices = self.update()
+        self.check()
+        self.rule(notices)
+        self.update()
+        self.check()
 
-    def hand_in(self, authors, team):
-        serial = len(self.uploads) + 1
-        code = f"{self.season.code(serial % 20)}# upload {serial}.\n"
+    def change_people(self, week):
+        rng = self.rng
+        rng.choice(self.students).family = f"Zulu{'abcdefghijklmnop'[week]}"
+        in_teams = [s for s in self.students if s.team]
+        if week and sum(s.team == (mover := in_teams[week % 5]).team for s in in_teams) > 1:
+            mover.team = rng.choice(TEAMS)
+
+    def hand_in(self, people, entrant, website):
+        """A team's upload is under its own name, or under that of any of its members."""
+        rng, serial = self.rng, len(self.uploads) + 1
+        authors = rng.sample(people, rng.randint(1, len(people)))
+        team = (
+            entrant if entrant in TEAMS and website is not gradescope and rng.random() < 0.5 else ""
+        )
+        code = self.code(serial)
         two = {
             "helper.py": code,
             "bot.py": "from helper import act as a\ndef act(v): return a(v)\n",
         }
-        files = self.rng.choice([two, {"bot.py": code}, {"mine.py": code}])
-        self.uploads.append(Upload(serial, authors, team, files, late=self.rng.random() < 0.2))
+        files = rng.choice([two, {"bot.py": code}, {"mine.py": code}])
+        late = website is canvas and rng.random() < 0.6
+        self.uploads.append(Upload(serial, authors, team, files, late, entrant))
         return self.uploads[-1]
 
     def write_roster(self, week):
@@ -153,37 +191,80 @@ class Class:
         csv.writer(text := io.StringIO()).writerows(rows)
         self.season.write("roster.csv", text.getvalue())
 
+    def update(self):
+        withdrawn = sorted(student.id for student in self.withdrawn)
+        changes = {"overrides": self.overrides, "withdrawn": withdrawn, "roster": "roster.csv"}
+        return self.season.update(**changes).notices
+
+    def settle(self, rows, handed_in, notices):
+        """Say whose each upload is that has no id. None may have gone to someone else."""
+        settled = False
+        for row in (row for row in rows if row["source"]):
+            upload = handed_in[row["file"]]
+            if row["id"]:
+                assert upload.first.id in row["id"].split(), (row, notices)
+            elif not row["outcome"].startswith("not needed"):
+                key = upload.entrant if upload.entrant in TEAMS else upload.first.id
+                self.overrides.setdefault(key, {}).setdefault("upload", []).append(row["file"])
+                assert any(upload.first.name in n and "{upload: " in n for n in notices), notices
+                settled = True
+        return settled
+
+    def rule(self, notices):
+        """Undo late uploads by the notices' own lines, uphold an appeal, and withdraw someone."""
+        rng = self.rng
+        for entrant in dict.fromkeys(s.team or s for s in self.students):
+            own = [upload for upload in self.uploads if upload.entrant == entrant]
+            people = {s for s in self.students if (s.team or s) == entrant}
+            key = entrant if entrant in TEAMS else entrant.id
+            lines = [
+                yaml.load(n.partition("overrides: ")[2], yaml.BaseLoader) or {}
+                for n in notices
+                if " late" in n
+            ]
+            if (
+                own[-1].late
+                and len(own) > 1
+                and people - self.withdrawn
+                and entrant not in self.pins
+            ):
+                [ruling] = [line[key] for line in lines if key in line]
+                if rng.random() < 0.7:
+                    self.overrides.setdefault(key, {})["version"] = int(ruling["version"])
+                    self.pins[entrant] = own[-2]
+        self.overrides.setdefault(rng.choice(self.students).id, {})["grade"] = rng.randint(0, 100)
+        self.withdrawn = set(rng.sample(self.students, rng.randint(0, 2)))
+
     def due(self, student):
-        """The serial numbers of their own uploads, and of those of the team that they are in."""
-        own = (
-            u for u in self.uploads if (u.team == student.team if u.team else student in u.authors)
-        )
-        return [upload.serial for upload in own]
+        """Their grade, and the upload that plays for them."""
+        entrant = student.team or student
+        upload = self.pins.get(entrant) or [u for u in self.uploads if u.entrant == entrant][-1]
+        earned = self.earned[upload.serial % STYLES]
+        return self.overrides.get(student.id, {}).get("grade", earned), upload.serial
+
+    def check(self):
+        season, present = self.season, [s for s in self.students if s not in self.withdrawn]
+        grades = {row["Student ID"]: float(row["Dice"]) for row in season.sheet("grades.csv")}
+        assert grades == {student.id: self.due(student)[0] for student in present}
+        rows = {row["id"]: row for row in season.sheet() if row["id"]}
+        assert rows.keys() == grades.keys()
+        for student in present:
+            row, (grade, serial) = rows[student.id], self.due(student)
+            assert f"# upload {serial}." in "".join(
+                season.stored(row["name"], int(row["version"])).values()
+            )
+            assert f"Your grade: {grade:g}<" in season.text(f"feedback/{row['page']}")
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEASONS", 2))))
-def test_each_row_holds_its_owners_latest_code_or_a_notice_names_them(season, seed):
-    simulated, wrong = Class(season, seed), 0
+def test_each_person_has_the_right_grade_after_every_update(season, seed):
+    simulated = Class(season, seed)
     for week in range(5):
-        notices = simulated.week(week)
-        rows = [row for row in season.sheet() if row["id"]]
-        assert sorted(row["id"] for row in rows) == [student.id for student in simulated.students]
-        for student in simulated.students:
-            (row,) = (row for row in rows if row["id"] == student.id)
-            code = "".join(season.stored(row["name"]).values()) if row["version"] else ""
-            held, due = [*map(int, re.findall(r"upload (\d+)", code))], simulated.due(student)
-            assert set(held) <= set(due), (week, student, notices)
-            if held != due[-1:]:
-                wrong += 1
-                names = student.id, student.name, student.listed
-                assert any(name in notice for name in names for notice in notices), (week, student)
+        simulated.week(week)
         site = b"".join(
             [*season.files("site/**/*").values(), *map(str.encode, season.files("site/**/*"))]
         )
-        private = [*GIVEN, *FAMILY, *TEAMS[:2], "Zulu", "user_", "20260", "week" + str(week)]
+        private = [*GIVEN, *FAMILY, *TEAMS, "Zulu", "user_", "20260", "week" + str(week)]
         assert not [word for word in private if word.encode() in site]
-    assert (
-        wrong <= 9
-    )  # of 35: the roster lags, and gives Brightspace no way to tell namesakes apart
     before = season.files()
     assert not season.update().games and season.files() == before

@@ -26,6 +26,7 @@ from referee._seats.seat import Match, Seat, Start
 
 if TYPE_CHECKING:
     from referee._llm.client import ModelClient
+    from referee._seats.sandbox.client import SandboxServers
 
 BUILD_SECONDS = 120
 _BUILD_MEMORY = 2 * 2**30
@@ -63,6 +64,7 @@ class SeatFactory:
         self._models = {} if models is None else models
         self._sources: dict[str, InlineSource] = {}
         self._launchers: dict[str, Launcher] = {}
+        self._sandboxes: SandboxServers | None = None
         self._builds: list[tempfile.TemporaryDirectory[str]] = []
 
     def __enter__(self) -> Self:
@@ -144,6 +146,8 @@ class SeatFactory:
     def close(self) -> None:
         """End every process, and delete every build."""
         self.release(*self._launchers)
+        if self._sandboxes:
+            self._sandboxes.close()
         while self._builds:
             with suppress(OSError, RecursionError):  # a build can leave what cannot be removed
                 self._builds.pop().cleanup()
@@ -155,10 +159,13 @@ class SeatFactory:
             self.release(next(iter(self._launchers)))
 
     def _confinement(self, entrant: Entrant) -> Confinement:
-        sandboxed = entrant.level(self._isolation) == "sandbox"
-        if sandboxed:
-            require_bubblewrap()
-        return Confinement(sandboxed, self._hidden, self._secrets)
+        if entrant.level(self._isolation) != "sandbox":
+            return Confinement(None, self._hidden, self._secrets)
+        require_bubblewrap()
+        from referee._seats.sandbox.client import SandboxServers
+
+        self._sandboxes = self._sandboxes or SandboxServers()
+        return Confinement(self._sandboxes, self._hidden, self._secrets)
 
     def _explain(self, entrant: Entrant, fault: Fault) -> None:
         sandboxed = entrant.level(self._isolation) == "sandbox"

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +14,9 @@ from referee._bots.kinds import Bot, FileBot, ModuleBot, PythonSource
 from referee._seats.process.child import Launcher
 from referee._seats.process.plan import HOST, LaunchPlan, python_command
 from referee._seats.seat import Start
+
+if TYPE_CHECKING:
+    from referee._seats.sandbox.client import SandboxServers
 
 # One thread each: the cores are shared out among workers, and thread pools eat the memory limit.
 REPEATABLE_ENV = {
@@ -24,23 +28,25 @@ REPEATABLE_ENV = {
 
 
 class Confinement(Struct, frozen=True):
-    """`hidden` paths are kept from a sandbox, and `secrets` from any bot's environment."""
+    """`hidden` paths are kept from a sandbox, and `secrets` from any bot's environment.
 
-    sandboxed: bool
+    A sandboxed bot is started by one of `sandboxes`, and any other has none.
+    """
+
+    sandboxes: "SandboxServers | None"
     hidden: Collection[str]
     secrets: Collection[str]
 
 
 def match_launcher(bot: Bot, start: Start, how: Confinement) -> Launcher:
     """A launcher for matches like the one in `start`."""
-    plan = LaunchPlan(memory=start.limits.memory)
+    plan = LaunchPlan(memory=start.limits.memory, rules=start.rules, seats=start.seats)
     if not isinstance(bot, PythonSource):
         return _launcher(replace(plan, command=bot.words), bot, how)
     # On macOS, system libraries that a bot's import may have used do not survive a fork.
-    once = sys.platform == "linux" and not how.sandboxed
-    preload = ["inspect", *(() if once else _worth_preloading(bot))]
-    plan = replace(plan, bot=bot, import_once=once, rules=start.rules, seats=start.seats)
-    return _launcher(replace(plan, preload=tuple(preload)), bot, how)
+    once = sys.platform == "linux" and not how.sandboxes
+    preload = () if once else tuple(_worth_preloading(bot))
+    return _launcher(replace(plan, bot=bot, import_once=once, preload=preload), bot, how)
 
 
 def build_launcher(bot: Bot, command: tuple[str, ...], memory: int, how: Confinement) -> Launcher:
@@ -64,21 +70,60 @@ def _launcher(plan: LaunchPlan, bot: Bot, how: Confinement, building: bool = Fal
         return WindowsLauncher(plan, bot.cwd, env | plan.extra_env)
     from referee._seats.process.posix.client import PosixLauncher
 
-    if not how.sandboxed:
+    if not how.sandboxes:
         return PosixLauncher(plan, bot.cwd, env)
     from referee._seats.sandbox import bubblewrap
+    from referee._seats.sandbox.system_calls import call_filter
 
-    # The launcher starts in /, where a relative PYTHONPATH cannot lead it to a bot's files.
-    if plan.bot and bubblewrap.can_nest():
-        prefix, scratch = bubblewrap.confine_launcher(bot, how.hidden, ours)
-        return PosixLauncher(replace(plan, scratch=scratch), "/", {}, prefix)
     first = {"PYTHONPATH": bot.packages} if plan.extra_env else {}
+    if not building and bubblewrap.can_nest():
+        return _shared_launcher(plan, bot, how, ours, first)
     command = plan.command or python_command(HOST, plan.encode())
-    confined = bubblewrap.confine(command, bot, how.hidden, ours | first, building)
+    needs = bubblewrap.runtime(command, bot, how.hidden, ours | first, building)
     # Bubblewrap's own environment can be read from inside.
-    return PosixLauncher(
-        LaunchPlan(memory=plan.memory, command=tuple(confined), no_env=True), "/", env
+    plan = LaunchPlan(
+        memory=plan.memory,
+        command=tuple(bubblewrap.confine(needs, bot, how.hidden, building)),
+        no_env=True,
+        call_filter=b"" if building else call_filter(),
     )
+    # The launcher starts in /, where a relative PYTHONPATH cannot lead it to a bot's files.
+    return PosixLauncher(plan, "/", env)
+
+
+def _shared_launcher(
+    plan: LaunchPlan, bot: Bot, how: Confinement, ours: dict[str, str], first: dict[str, str]
+) -> Launcher:
+    """A launcher that forks each match's sandbox from a process that other bots use too."""
+    from referee._seats.sandbox import bubblewrap
+    from referee._seats.sandbox.client import SandboxLauncher
+    from referee._seats.sandbox.mounts import SCRATCH, scratch_folders
+    from referee._seats.sandbox.requests import ServerPlan
+    from referee._seats.sandbox.system_calls import call_filter
+
+    assert how.sandboxes
+    command, shown, env = bubblewrap.runtime(plan.command, bot, how.hidden, ours | first)
+    shelf = bubblewrap.shelf_of(bot, shown, how.hidden)
+    prefix = bubblewrap.confine_launcher(bot, shown, how.hidden, ours, shelf)
+    common = ServerPlan(
+        shelf=shelf,
+        scratch=SCRATCH,
+        call_filter=call_filter(),
+        preload=plan.preload,
+        rules=plan.rules,
+        seats=plan.seats,
+    )
+    orders = LaunchPlan(
+        memory=plan.memory,
+        bot=plan.bot,
+        command=command,
+        extra_env=env | {"PWD": bot.cwd} if command else {},
+        no_env=True,
+        home=bot.own[0] if shelf else "",
+        cwd=bot.cwd,
+        writable_cwd=bot.cwd in {*scratch_folders(bot, shown)} - {*SCRATCH},
+    )
+    return SandboxLauncher(how.sandboxes.get(prefix, common), orders)
 
 
 def _worth_preloading(bot: FileBot | ModuleBot) -> Iterator[str]:

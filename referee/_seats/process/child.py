@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 CHUNK = 65536
 LAUNCH_SECONDS = 120.0  # for our own code to start, on however slow a machine
 MAX_PROCESSES = 64
-UNFIT = "could not be put in a sandbox with the files that it has"
 CHECK_EVERY = 0.2  # seconds between checks of a bot's memory and processes
 
 # A wait is taken in steps. Linux takes longer to set a timer that is due before its next tick.
@@ -88,7 +87,7 @@ class Child(ABC):
 
     @abstractmethod
     def _end(self, patience: float) -> str:
-        """End the bot. Returns its exit code, or "killed", "memory", "processes" or "unfit"."""
+        """End the bot. Returns its exit code, or "killed", "memory" or "processes"."""
 
     def processes(self) -> "list[Process]":
         """All of the bot's processes."""
@@ -177,7 +176,6 @@ class Launcher(ABC):
 def _ending(ending: str, limits: Limits) -> Ending:
     memory = f"used more than {size_text(limits.memory)} (limits.memory)"
     named = {
-        "unfit": Ending(Cause.NO_BOT, UNFIT),
         "killed": STILL_RUNNING,
         "memory": Ending(Cause.MEMORY, memory),
         "processes": Ending(Cause.PROCESSES, f"started more than {MAX_PROCESSES} processes"),

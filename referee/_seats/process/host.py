@@ -19,6 +19,7 @@ from referee._game.actions import CALZA, Bid, Call
 from referee._game.ladder import ladder
 from referee._game.records import BidMove
 from referee._game.rng import Rng
+from referee._game.rules import Rules
 from referee._game.view import View
 from referee._seats import global_rngs
 from referee._seats.crashes import describe_crash
@@ -86,9 +87,9 @@ def serve(loaded: Any, read_from: int, write_to: int) -> NoReturn:
         os._exit(0)
 
 
-def warm_up(plan: LaunchPlan) -> None:
+def warm_up(preload: Iterable[str], rules: Rules, seats: int) -> None:
     """Do once, ahead of any bot's code, the work that every fork would otherwise repeat."""
-    for module in plan.preload:
+    for module in ("inspect", *preload):
         with suppress(ImportError):  # the bot will say so, if it matters
             import_module(module)
 
@@ -96,8 +97,8 @@ def warm_up(plan: LaunchPlan) -> None:
         view.chance(view.bid or view.rng.choice(view.legal_bids))
         return view.legal_actions[0]
 
-    start = _decode_start(protocol.start_line(Start(plan.rules, 0, 2, 1, 0, {}, Limits())))
-    _converse(act, start, _sample_prompts(plan), lambda line: None)
+    start = _decode_start(protocol.start_line(Start(rules, 0, 2, 1, 0, {}, Limits())))
+    _converse(act, start, _sample_prompts(rules, seats), lambda line: None)
 
 
 def _converse(
@@ -129,14 +130,14 @@ def _converse(
         send(host_messages.reply_line(m.prompt, 0, answer, note))
 
 
-def _sample_prompts(plan: LaunchPlan) -> Iterator[bytes]:
+def _sample_prompts(rules: Rules, seats: int) -> Iterator[bytes]:
     """A prompt for each standing bid, from the fewest dice up, until enough are covered."""
     left = _POSITIONS_WARMED
-    for dice in range(2, plan.rules.dice * plan.seats + 1):
-        bids = ladder(plan.rules, dice, False).bids
+    for dice in range(2, rules.dice * seats + 1):
+        bids = ladder(rules, dice, False).bids
         if (left := left - len(bids)) < 0:
             return
-        held = min(dice // 2, plan.rules.dice)
+        held = min(dice // 2, rules.dice)
         for bid in (None, *bids):
             moves = (BidMove(1, bid.quantity, bid.face),) if bid else ()
             table = (1,) * held, (held, dice - held), ((), ()), (0, 0), False

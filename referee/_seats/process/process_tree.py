@@ -26,6 +26,15 @@ def tree(pid: int) -> list[Process]:
         return []
 
 
+def with_ids(pids: Iterable[int]) -> list[Process]:
+    """Those of these processes that are still there."""
+    found = []
+    for pid in pids:
+        with suppress(psutil.Error):
+            found.append(Process(pid))
+    return found
+
+
 def limit_broken(processes: Sequence[Process], memory: int) -> str:
     """The limit that these processes are past, "processes" or "memory"; empty if neither."""
     if len(processes) > MAX_PROCESSES:

@@ -3,16 +3,18 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 import referee
 from referee._bots.kinds import Bot
 from referee._seats.loader import site_folders
+from referee._seats.process.plan import FILTER_DESCRIPTOR
 from referee._seats.sandbox import namespaces, runtimes
-from referee._seats.sandbox.mounts import mounts, scratch_folders
+from referee._seats.sandbox.mounts import SCRATCH, mounts, scratch_folders
 from referee._seats.sandbox.support import CONFINE, PRLIMIT, require_bubblewrap
 
 _PATH = ("/usr/local/bin", "/usr/bin", "/bin")
@@ -26,25 +28,33 @@ _IDENTITY = (
         for word in ("--ro-bind", str(Path(__file__).with_name("etc") / name), f"/etc/{name}")
     ),
 )
-# Only our own launcher runs here. It needs the real /proc, to watch each match from outside it and
-# to be allowed to mount another. `namespaces` takes away the rest before any of the bot runs.
+# Only our own launcher runs here. It needs the real /proc to be allowed to mount another.
+# `namespaces` takes away the rest before any of a bot runs.
 _FOR_LAUNCHER = (
     *("--unshare-user", "--unshare-ipc", "--unshare-net", "--unshare-uts", "--cap-drop", "ALL"),
     *("--clearenv", "--hostname", "sandbox", "--bind", "/proc", "/proc", "--dev", "/dev"),
 )
 
 
-def confine(
+class Runtime(NamedTuple):
+    """A command as it is run in a sandbox, with the installed paths that it needs to see."""
+
+    command: tuple[str, ...]
+    shown: list[str]
+    env: dict[str, str]
+
+
+def runtime(
     command: Sequence[str],
     bot: Bot,
     hidden: Iterable[str],
     env: Mapping[str, str],
     building: bool = False,
-) -> list[str]:
-    """`command`, seeing the bot's own files and its runtime but nothing in `hidden`."""
+) -> Runtime:
+    """What a command needs, or with no command, what our host for a Python bot does."""
     first, shown, env = env.get("PYTHONPATH"), _shown(bot), _environment(env)
     hidden = _hidden(hidden)
-    if program := runtimes.installed_program(command[0], bot):
+    if command and (program := runtimes.installed_program(command[0], bot)):
         command = [program, *command[1:]]
         shown += runtimes.paths_of(program, hidden)
         env["PATH"] = os.pathsep.join([os.path.dirname(program), *_PATH])
@@ -56,12 +66,19 @@ def confine(
             shown += parts
             env["PATH"] += os.pathsep + folder
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [first, env["PYTHONPATH"]]))
+    return Runtime(tuple(command), shown, env)
+
+
+def confine(needs: Runtime, bot: Bot, hidden: Iterable[str], building: bool) -> list[str]:
+    """The command in a sandbox of its own, seeing the bot's files but nothing in `hidden`."""
+    (command, shown, env), hidden = needs, _hidden(hidden)
     scratch, size = scratch_folders(bot, shown), namespaces.SCRATCH_SIZE
     if building:
         scratch, size = tuple(set(scratch) - {bot.cwd}), namespaces.LARGEST_FILE
     return [
         require_bubblewrap(),
         *CONFINE,
+        *(() if building else ("--seccomp", str(FILTER_DESCRIPTOR))),
         *_IDENTITY,
         *mounts(shown, bot.own, hidden, scratch, size, building),
         *_set(env),
@@ -73,34 +90,51 @@ def confine(
     ]
 
 
+def shelf_of(bot: Bot, shown: Iterable[str], hidden: Collection[str]) -> str:
+    """The hidden folder that holds this bot's folder and others, if a launcher can share it.
+
+    Each match covers that folder, so it must hold nothing else that a bot needs.
+    """
+    if len(bot.own) != 1 or not Path(bot.cwd).is_relative_to(bot.own[0]):
+        return ""
+    shelf = next((str(p) for p in Path(bot.own[0]).parents if str(p) in hidden), "/")
+    needed = (*shown, *SCRATCH, "/proc", "/etc/passwd")
+    return "" if any(_is_in(path, shelf) for path in needed) else shelf
+
+
 def confine_launcher(
-    bot: Bot, hidden: Iterable[str], env: Mapping[str, str]
-) -> tuple[list[str], tuple[str, ...]]:
-    """The command to run a Python bot's launcher under, and the scratch folders of each match."""
-    shown = _shown(bot)
-    scratch = scratch_folders(bot, shown)
-    prefix = [
+    bot: Bot, shown: list[str], hidden: Iterable[str], env: Mapping[str, str], shelf: str
+) -> list[str]:
+    """The command to run a launcher under. It is the same for all the bots of a `shelf`."""
+    own, scratch, hidden = bot.own, scratch_folders(bot, shown), _hidden(hidden)
+    if shelf:
+        own, scratch = (shelf,), SCRATCH
+        hidden = {
+            path
+            for path in hidden
+            if not _is_in(path, shelf) or (path != bot.own[0] and _is_in(path, bot.own[0]))
+        }
+    return [
         require_bubblewrap(),
         *_FOR_LAUNCHER,
         *_IDENTITY,
-        *mounts(shown, bot.own, _hidden(hidden), scratch, 0),
+        *mounts(shown, own, hidden, scratch, 0),
         *_set(_environment(env)),
         *(*_SEAL, "--chdir", "/"),
     ]
-    return prefix, scratch
-
-
-def empty_launcher() -> tuple[list[str], tuple[str, ...]]:
-    """The same for no bot at all, to try the machine with."""
-    return confine_launcher(Bot(cwd="/"), [], {})
 
 
 @cache
 def can_nest() -> bool:
     """Whether `confine_launcher` works here. Some AppArmor profiles bar a sandbox in a sandbox."""
-    prefix, _ = empty_launcher()
+    nobody = Bot(cwd="/")
+    prefix = confine_launcher(nobody, _shown(nobody), [], {}, "")
     trial = [*prefix, sys.executable, "-I", "-S", namespaces.__file__]
     return subprocess.run(trial, capture_output=True, env={}).returncode == 0
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return (path + "/").startswith(folder.rstrip("/") + "/")
 
 
 def _shown(bot: Bot) -> list[str]:

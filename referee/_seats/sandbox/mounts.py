@@ -6,6 +6,7 @@ from pathlib import Path
 
 from referee._bots.kinds import Bot
 
+SCRATCH = ("/dev/shm", "/tmp")  # multiprocessing keeps its locks in the first
 _MOST_MOUNTED_SINGLY = 100
 
 
@@ -15,8 +16,9 @@ def scratch_folders(bot: Bot, shown: Collection[str]) -> tuple[str, ...]:
     The working directory is one, so that a bot may keep a log there as it does on a laptop. Each
     of the bot's own files in it then needs a mount, so a very full folder stays read-only.
     """
-    folders = {"/tmp", "/dev/shm"}  # multiprocessing keeps its locks in the second
-    crowded = bot.cwd in bot.own and len(os.listdir(bot.cwd)) > _MOST_MOUNTED_SINGLY
+    folders = set(SCRATCH)
+    is_own = any(Path(bot.cwd).is_relative_to(own) for own in bot.own)
+    crowded = is_own and len(os.listdir(bot.cwd)) > _MOST_MOUNTED_SINGLY
     if not (crowded or bot.cwd in ("/", *shown)):
         folders.add(bot.cwd)
     return tuple(sorted(folders))

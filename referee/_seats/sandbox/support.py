@@ -13,9 +13,10 @@ from referee._seats.sandbox.runtimes import system_paths
 from referee._text import excerpt
 
 PRLIMIT = "/usr/bin/prlimit"
+# No "--new-session": the launcher has started one, and pauses a bot by that process group.
 CONFINE = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
-    *("--die-with-parent", "--new-session", "--clearenv", "--hostname", "sandbox"),
+    *("--die-with-parent", "--clearenv", "--hostname", "sandbox"),
     *("--proc", "/proc", "--dev", "/dev"),
 )
 _OTHERWISE = 'Or, if you trust every bot, write "isolation: process" or give --isolation process'
@@ -46,6 +47,12 @@ def require_bubblewrap() -> str:
         raise RefereeError(
             f"bubblewrap cannot make a sandbox here ({said}). {_remedy(said)}. {_OTHERWISE}"
         )
+    from referee._seats.sandbox.system_calls import call_filter  # ctypes is slow to import
+
+    try:
+        call_filter()
+    except RefereeError as error:
+        raise RefereeError(f"{error}. {_OTHERWISE}") from None
     return bwrap
 
 

@@ -7,8 +7,6 @@ import signal
 import sys
 from contextlib import suppress
 
-from referee._seats.process import process_tree
-
 _SET_PARENT_DEATH_SIGNAL = 1
 _SET_CHILD_SUBREAPER = 36
 
@@ -32,6 +30,8 @@ def end_descendants() -> None:
         while True:
             if os.waitpid(-1, os.WNOHANG)[0]:
                 continue
+            from referee._seats.process import process_tree  # psutil is slow to import
+
             if not (left := process_tree.descendants()):
                 return
             for process in left:

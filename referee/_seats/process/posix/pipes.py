@@ -2,12 +2,18 @@
 
 import os
 import select
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from referee._bots.entrant import Limits
-from referee._seats.process.child import CHUNK, SHORTEST_STEP, Child, Closed
+from referee._seats.process.child import CHUNK, SHORTEST_STEP, Child, Closed, Ending
+from referee._seats.process.posix import group
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 Pipes = tuple[int, int, int]  # one end each of a bot's stdin, stdout and stderr
 
@@ -39,6 +45,8 @@ def read_pipe(pipe: int, most: int = CHUNK) -> bytes | None:
 
 
 class PipedChild(Child):
+    """A subclass sets `_group` for a sandboxed bot, which can then be paused."""
+
     def __init__(self, pipes: Pipes, limits: Limits) -> None:
         super().__init__(limits)
         self._stdin, self._stdout, self._stderr = pipes
@@ -48,13 +56,17 @@ class PipedChild(Child):
         self._poll.register(self._stdout, select.POLLIN)
         self._poll.register(self._stderr, select.POLLIN)
         self._only_stdout = [(self._stdout, select.POLLIN)]
-        self._blocked = False
+        self._blocked = self._paused = False
+        self._group = 0
+        self._ahead = 0.0  # its processor time less the time waited for it, as last read
 
     def exchange(self, line: bytes, seconds: float) -> bytes:
         """As `Child.exchange`, but quicker where a move takes one write and one read."""
         self._unsent += line
         clock = monotonic()
         self._send()
+        if self._paused:
+            self._resume()
         if self.unread or self._blocked or seconds < SHORTEST_STEP:
             return self._await_line(clock, seconds)
         if self._poll.poll(_FIRST_WAIT) == self._only_stdout:
@@ -68,6 +80,31 @@ class PipedChild(Child):
             self.unread = data
         return self._await_line(clock, seconds)
 
+    def processes(self) -> "list[Process]":
+        if not self._group:
+            return super().processes()
+        from referee._seats.process import process_tree
+
+        return process_tree.with_ids(group.members(self._group))
+
+    def pause(self) -> None:
+        if self._group and not self._paused:
+            self._paused = True
+            group.signal_group(self._group, signal.SIGSTOP)
+
+    def unasked_time(self, most: float) -> float:
+        if not self._group:
+            return 0.0
+        before = self._ahead
+        self._ahead = group.processor_seconds(group.members(self._group)) - self.waited
+        return min(max(self._ahead - before, 0.0), most)
+
+    def stop(self, patience: float) -> Ending | None:
+        self.close_input()
+        if self._paused and patience:
+            self._resume()
+        return super().stop(patience)
+
     def close_input(self) -> None:
         if self._stdin >= 0:
             self._send()
@@ -75,6 +112,10 @@ class PipedChild(Child):
                 self._poll.unregister(self._stdin)
             os.close(self._stdin)
             self._stdin = -1
+
+    def _resume(self) -> None:
+        self._paused = False
+        group.signal_group(self._group, signal.SIGCONT)
 
     def _send(self) -> None:
         try:

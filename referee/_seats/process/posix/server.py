@@ -21,12 +21,9 @@ from msgspec.structs import replace
 
 from referee._seats.process import host, process_tree
 from referee._seats.process.child import CHECK_EVERY
-from referee._seats.process.plan import LaunchPlan
+from referee._seats.process.plan import SPAWN, LaunchPlan
 from referee._seats.process.posix import kernel
-from referee._seats.process.posix.client import SPAWN
-from referee._seats.sandbox import namespaces
-
-_NOT_YET = object()
+from referee._seats.process.posix.bot_start import NOT_IMPORTED, become_bot, close_all
 
 
 def main() -> NoReturn:
@@ -42,13 +39,13 @@ def main() -> NoReturn:
 class _Server:
     def __init__(self, control: socket.socket, plan: LaunchPlan) -> None:
         self._control, self._plan = control, plan
-        self._loaded: Any = _NOT_YET
+        self._loaded: Any = NOT_IMPORTED
         self._offsets: dict[int, int] = {}
         control.set_inheritable(False)
         kernel.adopt_orphans()
         kernel.set_limit(resource.RLIMIT_CORE, 0)
         if plan.bot:
-            host.warm_up(plan)
+            host.warm_up(plan.preload, plan.rules, plan.seats)
         gc.freeze()  # or each fork's collector touches, and so copies, every imported object
 
     def serve(self, waiting: list[int]) -> None:
@@ -59,39 +56,23 @@ class _Server:
             os.dup2(0, 2)  # nobody reads it from here on
         while (request := socket.recv_fds(self._control, 1, 3))[0]:
             if request[0] == SPAWN:
-                (self._run_match_apart if self._plan.scratch else self._run_match)(request[1])
-
-    def _run_match_apart(self, pipes: list[int]) -> None:
-        """Have a fork run the match, so that nothing about it is ever in this process's memory.
-
-        The next match's bot is a copy of that memory, and could read its earlier self's exit code.
-        """
-        try:
-            if os.fork() == 0:
-                try:
-                    self._run_match(pipes)
-                finally:
-                    os._exit(0)
-            _close(pipes)
-            os.wait()
-        except OSError as error:
-            self._report("failed", error)
+                self._run_match(request[1])
 
     def _run_match(self, pipes: list[int]) -> None:
-        if self._plan.import_once and self._loaded is _NOT_YET:
+        if self._plan.import_once and self._loaded is NOT_IMPORTED:
             self._import_bot(pipes)
         for descriptor, offset in self._offsets.items():
             os.lseek(descriptor, offset, os.SEEK_SET)
         cpu = _children_cpu()
         try:
-            pid = namespaces.fork(self._plan.scratch) if self._plan.scratch else os.fork()
+            pid = os.fork()
         except OSError as error:
-            _close(pipes)
+            close_all(pipes)
             return self._report("failed", error)
         if pid == 0:
-            self._become_bot(*pipes)
+            self._become_bot(pipes)
         self._report("pid", pid)
-        _close(pipes)
+        close_all(pipes)
         ending = self._watch(pid)
         return self._report("end", ending, _children_cpu() - cpu)
 
@@ -122,36 +103,12 @@ class _Server:
         self._offsets = _file_offsets()
         gc.freeze()
 
-    def _become_bot(self, stdin: int, stdout: int, stderr: int) -> NoReturn:
-        plan = self._plan
+    def _become_bot(self, pipes: list[int]) -> NoReturn:
         try:
             self._control.close()
             os.setsid()
             kernel.die_with_parent()
-            os.dup2(stderr, 2)
-            if plan.bot:
-                os.dup2(stderr, 1)
-                os.close(stderr)
-                # Opened anew: an open file that every match shared could carry a lock to the next.
-                os.dup2(nothing := os.open(os.devnull, os.O_RDONLY), 0)
-                os.close(nothing)
-                if self._loaded is _NOT_YET:
-                    select.select([stdin], [], [])  # none of the bot runs before its clock does
-                    os.chdir(plan.bot.cwd)
-                    kernel.limit_memory(plan.memory)
-                    self._loaded = host.import_bot(plan.bot)
-                host.serve(self._loaded, stdin, stdout)
-            os.dup2(stdin, 0)
-            os.dup2(stdout, 1)
-            _close([stdin, stdout, stderr])
-            for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these; programs do not
-                signal.signal(number, signal.SIG_DFL)
-            kernel.limit_memory(plan.memory)
-            env = {} if plan.no_env else os.environ | plan.extra_env
-            os.execvpe(plan.command[0], plan.command, env)
-        except OSError as error:
-            what = plan.command[0] if plan.command else error.filename
-            os.write(2, f"cannot run {what}: {error.strerror}\n".encode(errors="replace"))
+            become_bot(self._plan, pipes, self._loaded)
         finally:
             os._exit(127)
 
@@ -168,8 +125,7 @@ class _Server:
             if exits in ready:
                 os.read(exits, 4096)
             if monotonic() >= check_at:
-                # In a sandbox, `pid` is our own init process, which is not held against the bot.
-                processes = process_tree.descendants(pid if self._plan.scratch else None)
+                processes = process_tree.descendants()
                 why = process_tree.limit_broken(processes, self._plan.memory)
                 check_at = monotonic() + CHECK_EVERY
             if self._control.fileno() in ready or why:
@@ -178,7 +134,7 @@ class _Server:
                 break
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        _close([exits, on_exit])
+        close_all([exits, on_exit])
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
         for process in processes:  # on macOS, one that left the group is known only from a check
@@ -189,11 +145,6 @@ class _Server:
 
     def _report(self, *words: object) -> None:
         self._control.sendall(" ".join(map(str, words)).encode(errors="replace") + b"\n")
-
-
-def _close(descriptors: list[int]) -> None:
-    for descriptor in descriptors:
-        os.close(descriptor)
 
 
 def _children_cpu() -> float:

@@ -75,14 +75,13 @@ def test_whatever_a_build_leaves_is_charged_to_that_entrant_alone(write):
     for number, build in enumerate(builds):
         write(f"class/{number}/bot.py", bot())
         write(f"class/{number}/bot.yaml", f"build: sh -c '{build}'")
-    config = {"games": 2, "isolation": "sandbox", "skip_broken": True}
+    config = {"games": 2, "skip_broken": True, "limits": {"startup": 1}}
     run = tournament({"folder": "class"}, "odds", "random", **config)
-    assert {"odds", "random"} <= {rating.name for rating in run.ratings}
-    assert "could not be put in a sandbox" in (run.folder / "ratings.csv").read_text()
+    assert {"odds", "random", "0"} == {rating.name for rating in run.ratings}
 
 
 def test_a_launcher_that_fails_with_no_bot_in_it_stops_the_run(write, cli, here):
-    refuse = 'case "$*" in *posix.server*) echo worn out >&2; exit 1;; esac'
+    refuse = 'case "$*" in *sandbox.server*) echo worn out >&2; exit 1;; esac'
     write("bin/bwrap", f'#!/bin/sh\n{refuse}\nexec {need("bwrap")} "$@"').chmod(0o755)
     write("a.py", bot())
     write("t.yaml", "{bots: [a.py, odds, random], isolation: sandbox}")

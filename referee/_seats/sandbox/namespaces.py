@@ -12,6 +12,7 @@ import os
 import resource
 import signal
 import socket
+import stat
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
@@ -194,8 +195,8 @@ def _make_writable(folder: str) -> None:
 
 
 def _is_data(entry: os.DirEntry[str]) -> bool:
-    is_code = entry.name.endswith(".py") or entry.stat().st_mode & 0o111
-    return entry.is_file() and not is_code
+    mode = entry.stat().st_mode  # not `is_file`, which takes a pipe mounted on a file for that file
+    return stat.S_ISREG(mode) and not (entry.name.endswith(".py") or mode & 0o111)
 
 
 def _mount(source: str, target: str, kind: str, flags: int, options: str = "") -> None:

@@ -1,9 +1,11 @@
 """An entrant's figure through the season, and what each of its versions did to it."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee._league.state import Place, Ranking
 from referee._ratings.table import SURE, Score
@@ -42,17 +44,26 @@ class Debut(Struct, frozen=True):
     change: Change | None
 
 
-def points_of(history: Sequence[Ranking], name: str, among: Collection[str] = ()) -> list[Point]:
-    """An entrant's points. In a gauntlet, a challenger is ranked only `among` the challengers."""
-    points = []
-    for update, ranking in enumerate(history, 1):
-        if place := ranking.places.get(name):
-            rank, figure = place.rank, _figure(place)
-            if among:
-                others = (_figure(p) for rival, p in ranking.places.items() if rival in among)
-                rank = 1 + sum(other.score > figure.score for other in others)
-            points.append(Point(update, ranking.date, place.version, rank, figure))
-    return points
+def among(history: Sequence[Ranking], names: Collection[str]) -> list[Ranking]:
+    """The history of these entrants alone, such as a gauntlet's challengers, ranked afresh."""
+    rankings = []
+    for ranking in history:
+        scores = {n: _figure(place).score for n, place in ranking.places.items() if n in names}
+        order = sorted(scores.values())
+        places = {
+            name: replace(ranking.places[name], rank=1 + len(order) - bisect_right(order, score))
+            for name, score in scores.items()
+        }
+        rankings.append(replace(ranking, places=places))
+    return rankings
+
+
+def points_of(history: Sequence[Ranking], name: str) -> list[Point]:
+    return [
+        Point(update, ranking.date, place.version, place.rank, _figure(place))
+        for update, ranking in enumerate(history, 1)
+        if (place := ranking.places.get(name))
+    ]
 
 
 def debuts(points: Sequence[Point]) -> dict[int, Debut]:

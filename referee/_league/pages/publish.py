@@ -10,7 +10,7 @@ from referee._bots.entrant import Entrant, Limits
 from referee._bots.store import load_entrant
 from referee._bots.terms import Terms
 from referee._config.terms import for_submissions, limits_as_yaml
-from referee._league.pages.history import Change, debuts, points_of
+from referee._league.pages.history import Change, among, debuts, points_of
 from referee._league.pages.public import Profile, PublicLeague, PublicVersion, Rival
 from referee._league.pages.replays import Replays
 from referee._league.season import Season
@@ -47,7 +47,8 @@ class Publisher:
         ratings = [replace(rating, name=aliases[rating.name]) for rating in standings.ratings]
         self._ratings = {rating.name: rating for rating in ratings}
         self._shares = shares_against_field(league, standings)
-        self._challengers = {name for name, m in league.members.items() if m.challenger}
+        challengers = {name for name, member in league.members.items() if member.challenger}
+        self._challengers_history = among(league.history, challengers) if self._shares else []
         if self._shares:
             ratings = rank_challengers(ratings, {aliases[n]: s for n, s in self._shares.items()})
         self._scoring = settings.scoring
@@ -76,8 +77,8 @@ class Publisher:
 
     def _profile(self, member: Member) -> Profile:
         alias, is_challenger = self._aliases[member.name], member.name in self._shares
-        among = self._challengers if is_challenger else ()
-        points = points_of(self._league.history, member.name, among)
+        history = self._challengers_history if is_challenger else self._league.history
+        points = points_of(history, member.name)
         profile = Profile(
             alias=alias,
             version=member.current.number if member.versions else 0,

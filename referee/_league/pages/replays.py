@@ -14,7 +14,7 @@ from referee._web.viewer import game_json, page_game, with_private_text
 
 
 class Replays:
-    """Games of the league's finished runs. No later run is dealt the same dice."""
+    """Games of the league's finished runs, whose deals no submission will meet again."""
 
     def __init__(self, archive: PlayedTables, aliases: Mapping[str, str], salt: str) -> None:
         self._aliases, self._salt = aliases, salt

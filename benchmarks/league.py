@@ -108,7 +108,7 @@ def play_weeks(season: Season) -> Updated:
         if week == 5:
             season.withdrawn.append(f"student{COPIER:02}")
         outcome, seconds = season.update()
-        refused = sum("cannot start" in notice for notice in outcome.notices)
+        refused = sum("was refused" in notice for notice in outcome.notices)
         print(
             f"{week:4}{len(outcome.ratings):10}{len(outcome.entered):14}{outcome.tables:8}"
             f"{refused:9}{outcome.copies:17}{seconds:9.1f}",
@@ -119,7 +119,10 @@ def play_weeks(season: Season) -> Updated:
 
 def compare_with_fresh(season: Season, outcome: Updated) -> tuple[int, float]:
     """Play the current versions afresh, and print how far the two sets of ratings are apart."""
-    config = season.terms() | {"bots": [{"league": str(season.folder / "league")}]}
+    config = season.terms() | {
+        "aliases": False,
+        "bots": [{"league": str(season.folder / "league")}, "odds"],
+    }
     started = processor_time()
     fresh = run_tournament(config, out=season.folder / "fresh", workers=1).ratings
     seconds = processor_time() - started

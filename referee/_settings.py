@@ -24,6 +24,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     scoring: tuple[float, ...] = ()  # points by place
     anchor: str | None = None
     install_requirements: bool = False
+    public: bool = False  # its pages are for anyone, so they show no note or fault message
     entrants: tuple[Entrant, ...]
     challengers: tuple[str, ...] = ()
     listed_tables: tuple[tuple[str, ...], ...] = ()  # in a league's run, the only tables played

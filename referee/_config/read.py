@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from referee._bots.entrant import Entrant, Isolation, Limits
 from referee._bots.registry import Registry
 from referee._config.entrants import MAX_ENTRANTS, by_path, read_entrants
-from referee._config.leaders import warn_of_other_terms
+from referee._config.leaders import Inherited, inherited, league_key, under_aliases
 from referee._config.scoring import read_scoring
 from referee._config.terms import TERM_KEYS, terms_in
 from referee._errors import RefereeError, suggest
@@ -59,30 +59,43 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Re
         path = Path(os.path.abspath(source))
         base, name, private = path.parent, path.stem, (str(path.parent), str(path))
     keys = root.mapping(KEYS)
+    league = inherited(keys, base, registry) if "bots" in keys else None
     for key in LEAGUE_KEYS:
-        if key in keys:
+        if key in keys and not (league and key == "aliases"):
             raise keys[key].error(f'"{key}" is for a league; run this config with "referee league"')
-    values = read_values(root, registry, base)
-    items = _items(keys["bots"], base, registry, values["limits"])
+    values = read_values(root, registry, base, league)
+    aliases = keys["aliases"].boolean() if "aliases" in keys else True
+    items = _items(keys["bots"], base, registry, values["limits"], aliases)
     challengers = read_challengers(keys["bots"], items, values.get("format") == "gauntlet")
     settings = Settings(
         entrants=tuple(entrant for item in items for entrant in item),
         challengers=tuple(entrant.name for item in challengers for entrant in item),
+        public=bool(league),
         **values,
     )
     try:
         check_playable(settings)
     except Unplayable as error:
         raise keys.get(error.key, keys["bots"]).error(str(error)) from None
-    warn_of_other_terms(keys["bots"], base, settings.terms, registry)
     return Config(settings, name, private)
 
 
-def read_values(root: Node, registry: Registry, base: Path) -> dict[str, Any]:
-    """The fields of `Settings` that a config gives, apart from its entrants."""
+def read_values(
+    root: Node, registry: Registry, base: Path, league: Inherited | None = None
+) -> dict[str, Any]:
+    """The fields of `Settings` that a config gives, apart from its entrants.
+
+    A final has those of its `league` for the keys that it leaves out.
+    """
     keys = root.mapping(KEYS)
     values = {key: _KEYS[key](node) for key, node in keys.items() if key in _KEYS}
-    values |= asdict(terms_in(keys, base, registry))
+    values |= asdict(terms_in(keys, base, registry, usual=league.terms if league else None))
+    if league:
+        values = {"games_per_match": league.games_per_match, "duplicate": league.duplicate} | values
+        if not FORMATS[values.get("format", "round_robin")].heads_up_only:
+            values["scoring"] = league.scoring if len(league.scoring) == values["seats"] else ()
+        elif "seats" not in keys:
+            values["seats"] = 2
     if "scoring" in keys:
         values["scoring"] = read_scoring(keys["scoring"], values["seats"])
     if "bots" not in keys:
@@ -136,15 +149,22 @@ def read_challengers(node: Node, items: list[T], gauntlet: bool) -> list[T]:
     return [item for _, item in marked] or (items[:1] if gauntlet else [])
 
 
-def _items(node: Node, base: Path, registry: Registry, limits: Limits) -> list[list[Entrant]]:
+def _items(
+    node: Node, base: Path, registry: Registry, limits: Limits, aliases: bool
+) -> list[list[Entrant]]:
     items: list[list[Entrant]] = []
     for item in node.items():
-        items.append(read_entrants(item, base, registry, limits))
+        entrants, league = read_entrants(item, base, registry, limits), league_key(item)
+        items.append(under_aliases(entrants, league, base) if league and aliases else entrants)
         if sum(map(len, items)) > MAX_ENTRANTS:
             raise item.error(f"more than the limit of {MAX_ENTRANTS} entrants")
     # A student who names a file odds.py must not stop the class.
     taken = Counter(entrant.name for item in items for entrant in item)
-    items = [[by_path(e) if taken[e.name] > 1 and e.bot.submitted else e for e in i] for i in items]
+    for item, entrants in zip(node.items(), items, strict=True):
+        if not league_key(item):  # a leader's file name is private
+            entrants[:] = (
+                by_path(e) if taken[e.name] > 1 and e.bot.submitted else e for e in entrants
+            )
     names: set[str] = set()
     for entrant in (entrant for item in items for entrant in item):
         if entrant.name in names:

@@ -31,7 +31,7 @@ def read_terms(path: Path, registry: Registry, links: int = 0) -> Terms:
         for file in (path / "site" / TERMS, path / TERMS):
             if file.is_file():
                 return read_terms(file, registry, links)
-        return _recorded(path)
+        return recorded_terms(path)
     root = read_file(path, "the terms")
     keys = root.mapping()
     root.mapping(None if "bots" in keys else TERM_KEYS)  # a config's other keys are not needed
@@ -41,13 +41,19 @@ def read_terms(path: Path, registry: Registry, links: int = 0) -> Terms:
     league = path.absolute().parent.parent
     if terms.isolation == "process" and path.name == TERMS and (league / "league.json").is_file():
         # Only the organiser's own word, which the league records, can vouch for a submission.
-        return replace(terms, isolation=_recorded(league).isolation)
+        return replace(terms, isolation=recorded_terms(league).isolation)
     return terms
 
 
-def terms_in(keys: dict[str, Node], base: Path, registry: Registry, links: int = 0) -> Terms:
-    """A config's terms: its own keys, over those of the file that its `terms` names."""
-    terms = Terms()
+def terms_in(
+    keys: dict[str, Node],
+    base: Path,
+    registry: Registry,
+    links: int = 0,
+    usual: Terms | None = None,
+) -> Terms:
+    """A config's terms: its own keys, over the file that its `terms` names or else the `usual`."""
+    terms = usual or Terms()
     if "terms" in keys:
         if links == _MOST_LINKS:
             raise keys["terms"].error("these configs take their terms from each other")
@@ -121,7 +127,8 @@ def _with_own(terms: Terms, keys: dict[str, Node]) -> Terms:
     return terms
 
 
-def _recorded(folder: Path) -> Terms:
+def recorded_terms(folder: Path) -> Terms:
+    """The terms that a league or a run has stored, with no entrant's own."""
     path = next((p for p in (folder / "league.json", folder / "run.json") if p.is_file()), None)
     if path is None:
         raise RefereeError(f"{printable(str(folder))} is no league or run, and holds no {TERMS}")

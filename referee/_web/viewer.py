@@ -94,7 +94,7 @@ def with_private_text(
 
 def is_public(record: RunRecord | None) -> bool:
     """Whether a run's pages are for anyone to read, as those of a league's final are."""
-    return bool(record and getattr(record.settings, "public", False))
+    return bool(record and record.settings.public)
 
 
 def _mark_costly_moves(rounds: list[PageRound], game: Game, seat: int) -> None:

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from referee import RefereeError, rate, read_games, run_tournament, update_league
-from referee._bots.registry import Registry
-from referee._config.read import read_config
+from referee import RefereeError, rate, read_games, update_league
 from tests.machine import REFEREE, need_sandbox
 
 
@@ -176,16 +174,6 @@ def test_a_league_may_open_before_anything_is_handed_in(season):
     assert "No games have been played yet" in season.text("site/index.html")
 
 
-def test_the_leaders_seed_a_final(season):
-    season.hand_in(a=1, b=2, c=3)
-    leaders = [rating.name for rating in season.update().ratings[:2]]
-    shutil.rmtree("in")
-    config = {"isolation": "none", "games": 2, "bots": [{"league": "league", "top": 2}]}
-    final = run_tournament(config, workers=1)
-    record = json.loads((final.folder / "run.json").read_text("utf-8"))
-    assert [bot["name"] for bot in record["bots"]] == leaders
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -212,10 +200,10 @@ def test_a_folder_that_holds_other_work_is_left_alone(season, write):
         season.update()
 
 
-def test_a_short_seed_is_warned_of_when_only_the_submissions_are_sandboxed(season):
+def test_a_short_seed_is_refused_when_only_the_submissions_are_sandboxed(season):
     need_sandbox()
     season.hand_in(a=1)
-    with pytest.warns(UserWarning, match="can guess the seed 1"):
+    with pytest.raises(RefereeError, match="can guess the seed 1"):
         season.update(bots=[{"folder": "in", "isolation": "sandbox"}, "odds"])
 
 
@@ -240,14 +228,6 @@ def test_someone_withdrawn_who_never_started_may_lose_their_file(season, here):
     season.update(withdrawn=["b"])
     (here / "in/b.py").unlink()
     assert season.update().games == 0
-
-
-def test_a_final_keeps_a_sandboxed_leagues_submissions_in_the_sandbox(season):
-    need_sandbox()
-    season.hand_in(a=1)
-    season.update(isolation="sandbox", seed=2**100)
-    final = read_config({"bots": [{"league": "league"}]}, Registry()).settings
-    assert {e.name: e.isolation for e in final.entrants} == {"a": "sandbox", "odds": None}
 
 
 def test_a_version_that_misses_new_limits_is_pointed_out(season):

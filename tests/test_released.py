@@ -1,5 +1,6 @@
 """What earlier releases promised. Nothing under tests/released is ever edited or regenerated."""
 
+import csv
 import json
 import re
 import shutil
@@ -87,12 +88,18 @@ def test_an_old_league_opens_whole_and_goes_on(cli, here, write):
     assert "New: 1002 v2\nPlayed 4 games at 2 tables" in cli(*update).stdout
 
 
-def test_an_old_league_with_teams_keeps_its_standings_grades_and_terms(cli, here, write):
+def test_an_old_league_with_teams_keeps_its_standings_and_is_graded_afresh(cli, here, write):
     shutil.copytree(stored := RELEASED / "third/season", here, dirs_exist_ok=True)
     update = "league", "league.yaml", "--out", "league", "--workers", 1
-    assert "Nothing to play." in cli(*update).stdout
-    for name in ("league/grades.csv", "league/site/terms.yaml"):
-        assert (here / name).read_bytes() == (stored / name).read_bytes()
+    config = (stored / "league.yaml").read_text("utf-8")
+    write("league.yaml", config.replace("column: Dice", "column: Dice, games: 40"))
+    assert cli(*update).stdout.startswith("Played 160 grading games.")
+    terms, grades = "league/site/terms.yaml", "league/grades.csv"
+    assert (here / terms).read_bytes() == (stored / terms).read_bytes()
+    assert (here / "league/earlier/grades.csv").read_bytes() == (stored / grades).read_bytes()
+    with (stored / grades).open(encoding="utf-8") as old, open(grades, encoding="utf-8") as new:
+        graded = [{row[0] for row in csv.reader(sheet) if row[-1]} for sheet in (old, new)]
+    assert graded[0] == graded[1]
     rows = (json.loads((top / "league/ratings.json").read_bytes()) for top in (stored, here))
     for then, now in zip(*(each["ratings"] for each in rows), strict=True):
         assert {key: now[key] for key in then} == then

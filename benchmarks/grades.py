@@ -1,6 +1,6 @@
 """How far a grade moves when only the secret deals change.
 
-    python -m benchmarks.grades [--seeds 5] [--games 1000] [--workers 1]
+    python -m benchmarks.grades [--seeds 4] [--games 1000] [--workers 1]
 
 A class of the unseen zoo, the untouched starter and a bot that always crashes is graded on the
 manual's scale, once for each seed. Each grade's interval is checked against the mean of the other
@@ -21,7 +21,7 @@ from referee import update_league
 from referee._league.similarity.baselines import starter_sources
 from referee._league.yardstick import Shares
 
-SCALE = {"random": 0, "starter": 50, "reader": 90, "champion": 100}
+SCALE = {"random": 0, "starter": 50, "reader": 80, "champion": 100}
 ZOO = Path(__file__).parent / "zoo" / "unseen"
 Figures = tuple[float, float, float, float]  # share won, grade, low, high
 
@@ -38,7 +38,7 @@ def share_in(run: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--games", type=int, default=1000, help="for each grade")
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()

@@ -7,7 +7,7 @@ anchor: odds # always 1500, so that a rating means the same every week
 limits: {move: 500ms, startup: 10s, memory: 512MB}
 roster: roster.csv
 withdrawn: []
-grades: {column: Dice, scale: {random: 50, odds: 100}}
+grades: {column: Dice, games: 200, scale: {random: 0, starter: 50, reader: 80, champion: 100}}
 bots:
   - {folder: ../submissions} # or the zip from your course's website
   - odds

@@ -50,6 +50,7 @@ SHOWING = on_turn(position(Rules(dice=2, show=True), "25/33", "1x2"))
         "Bid(3, 4)",
         "bid quantity=3, face=4",
         "I bid 3 dice showing 4",
+        "I'm raising to 3×4.",
         "Answer: bid 3 x 4\r\n",
         pytest.param("Hmm. " * 50_000 + "\nAnswer: bid 3 x 4", id="rambling"),
         pytest.param("Answer: bid 3 x 4" + "\n" * 19_000, id="endless blank lines"),
@@ -70,6 +71,11 @@ def test_a_bid_is_read_however_it_is_written(reply):
         (VIEW, "I call liar on 2 x 3.", LIAR),
         (VIEW, "I challenge the bid of two 3s.", LIAR),
         (VIEW, '{"type": "liar"}', LIAR),
+        (VIEW, r"Answer: \(\text{liar}\)", LIAR),
+        (VIEW, "I challenge the bid of 2 dice showing 3", LIAR),
+        (OFFER, "It is too risky, so I'm going to pass.", False),
+        (OFFER, r"$\boxed{\text{calza}}$", True),
+        (SHOWING, "I'm showing my **5**.", 5),
         (VIEW, "Answer: calza", CALZA),
         (OFFER, "Answer: calza", True),
         (OFFER, "Yes.", True),
@@ -134,13 +140,39 @@ def test_an_illegal_move_is_refused_with_its_rule(view, reply, reason):
         llm_answer(view, reply)
 
 
-def test_no_awkward_reply_is_misread():
-    def read(reply):
-        try:
-            return llm_answer(VIEW, reply)
-        except RefereeError:
-            return None
+def read(reply):
+    try:
+        return llm_answer(VIEW, reply)
+    except RefereeError:
+        return None
 
+
+def test_under_one_in_ten_plain_replies_is_asked_again_and_none_is_misread():
+    for replies in yaml.safe_load_all(Path(__file__).with_name("fresh_replies.yaml").read_bytes()):
+        found = [(read(text), parse_action(m)) for m, texts in replies.items() for text in texts]
+        assert all(answer in (None, meant) for answer, meant in found)
+        assert sum(answer is None for answer, _ in found) < len(found) / 10
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (" \n", "was empty"),
+        ("<think>Answer: liar</think>", "nothing after its thinking"),
+        ("🎲", "does not end on a move"),
+        ("Say: hello", "does not end on a move"),
+        ("Je mise trois 4.", "no answer line, and its move could not be read"),
+        ("Answer: face 4, quantity 3", "last answer line could not be read"),
+        ("I bid 3 x 4. I call liar.", "more than one move"),
+        ("Answer: liar\nWait, no.", "goes on after its move"),
+    ],
+)
+def test_the_reason_for_asking_again_is_true_of_the_reply(reply, reason):
+    with pytest.raises(RefereeError, match=reason):
+        llm_answer(VIEW, reply)
+
+
+def test_no_awkward_reply_is_misread():
     replies = yaml.safe_load(Path(__file__).with_name("replies.yaml").read_bytes())
     cases = [
         (reply, {parse_action(move), *[None] * (kind == "meant")})

@@ -2,11 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +20,7 @@ from referee._game.view import View
 from referee._llm.completion import Completion
 from referee._llm.endpoint import Messages, Paused
 from referee._llm.options import playing_options
+from referee._migrate.transcripts import current_exchange
 from referee._text import excerpt, printable
 
 FOLDER = "transcripts"
@@ -39,7 +40,7 @@ class GameId(Struct, frozen=True):
 class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One call. `round`, `move` and `attempt` count from 1.
 
-    `problem` is why the reply was not taken.
+    `problem` is why the reply was not taken, and `fault` is what that comes to in the last attempt.
     """
 
     entrant: str
@@ -55,6 +56,7 @@ class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reply: Completion
     cost: float | None = None
     problem: str = ""
+    fault: Literal["illegal", "malformed"] | None = None
 
 
 class _RequestTotal(Struct):
@@ -149,7 +151,7 @@ def keep(run: Path, game: str, exchange: Exchange) -> None:
 
 def kept(run: Path, game: str) -> Iterator[Exchange]:
     """A game's exchanges, oldest first."""
-    return _read(run / FOLDER / f"{game}.jsonl", Exchange)
+    return _read(run / FOLDER / f"{game}.jsonl", Exchange, current_exchange)
 
 
 def keep_request_count(run: Path, entrant: str, requests: int) -> None:
@@ -175,12 +177,14 @@ def _append(path: Path, line: Struct) -> None:
         raise Paused(f"cannot write {printable(str(path))}: {error.strerror}") from None
 
 
-def _read(path: Path, kind: type[_Line]) -> Iterator[_Line]:
+def _read(
+    path: Path, kind: type[_Line], migrate: Callable[[Any], Any] = lambda saved: saved
+) -> Iterator[_Line]:
     """Each line of a file that may not exist. A damaged line is passed over."""
     with suppress(FileNotFoundError), path.open("rb") as file:
         for line in file:
             with suppress(ValueError, msgspec.DecodeError):
-                yield msgspec.json.decode(line, type=kind)
+                yield msgspec.convert(migrate(msgspec.json.decode(line)), kind)
 
 
 def read_usage(*runs: Path | None) -> dict[str, Usage]:

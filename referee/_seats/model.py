@@ -71,35 +71,28 @@ class ModelSeat(Seat):
             messages[-1]["content"] += reasons
             exchange = self._exchange(view, attempt, messages)
             reply = exchange.reply
-            try:
-                answer = _answer(view, reply)
-                if exchange.problem:  # an earlier release could not read it, and asked again
-                    raise Unreadable(exchange.problem)
-            except (IllegalMove, Unreadable) as error:
-                problem = error
-                reasons += f"\n\nYour answer {attempt} was not taken: {error}. Answer again."
-                quoting &= not reply.filtered  # or a rival could win by tripping the filter
-            else:
+            if not exchange.problem:
                 self.note = said_aloud(reply.text) if view.rules.talk else _ending(reply.text)
                 self.thinking.add(perf_counter() - started)
-                return answer
-        remedy = " (or raise the option max_tokens)" if reply.cut_off else ""
+                return _answer(view, reply)
+            reasons += f"\n\nYour answer {attempt} was not taken: {exchange.problem}. Answer again."
+            quoting &= not reply.filtered  # or a rival could win by tripping the filter
         raise Fault(
-            Cause.ILLEGAL if isinstance(problem, IllegalMove) else Cause.MALFORMED,
-            f"no legal move in {counted(options.attempts, 'attempt')}; in the last, {problem}"
-            + remedy,
+            Cause.ILLEGAL if exchange.fault == "illegal" else Cause.MALFORMED,
+            f"no legal move in {counted(options.attempts, 'attempt')}; in the last, "
+            + exchange.problem
+            + " (or raise the option max_tokens)" * reply.cut_off,
             reply.text,
         )
 
     def _exchange(self, view: View, attempt: int, messages: Messages) -> Exchange:
-        """The kept call for this question, or else a new one."""
+        """The kept call for this question, or else a new one. A refusal that was made stands."""
+        judge = partial(_judged, self._game, view, attempt)
         kept = self._kept.get((position_name(view), attempt))
         # A position's name leaves out the earlier rounds, which a resume may play differently.
         if kept and (self._client.options.memory == "round" or kept.messages == messages):
-            return kept
-        return self._client.ask(
-            self._file, messages, None, partial(_judged, self._game, view, attempt)
-        )
+            return kept if kept.problem else judge(kept)
+        return self._client.ask(self._file, messages, None, judge)
 
 
 def _answer(view: View, reply: Completion) -> Answer:
@@ -121,8 +114,10 @@ def _judged(game: GameId | None, view: View, attempt: int, exchange: Exchange) -
     )
     try:
         _answer(view, exchange.reply)
-    except (IllegalMove, Unreadable) as error:
-        return replace(exchange, problem=str(error))
+    except IllegalMove as error:
+        return replace(exchange, problem=str(error), fault="illegal")
+    except Unreadable as error:
+        return replace(exchange, problem=str(error), fault="malformed")
     return exchange
 
 

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from referee import RefereeError, read_games, run_tournament
+from referee._llm.transcripts import kept
 from tests.llm.server import completion, sensible
 from tests.machine import ROOT
 from tests.playing import log, tournament
@@ -46,8 +47,8 @@ def test_a_call_keeps_its_time_its_game_and_what_was_served(server):
         game = games[call["game"]["deal"], tuple(call["game"]["players"])]
         assert game.players[game.rounds[call["round"] - 1].moves[call["move"] - 1].seat] == "llm"
         assert started <= datetime.fromisoformat(call["time"]) <= datetime.now(UTC)
-        kept = [call["reply"][key] for key in ("fingerprint", "usage", "logprobs")]
-        assert kept == ["fp_1", spent, logprobs]
+        fields = [call["reply"][key] for key in ("fingerprint", "usage", "logprobs")]
+        assert fields == ["fp_1", spent, logprobs]
     assert usage(run)["cost"] == 0.25 * server.answered
     assert "changed part-way" in (run.folder / "report.html").read_text(encoding="utf-8")
 
@@ -83,3 +84,13 @@ def test_a_run_that_a_release_left_in_mid_block_resumes_without_paying_twice(nam
     run = run_tournament(config, out="run", resume=True, workers=1)
     assert log(run) == (stored / "whole.jsonl").read_bytes()
     assert usage(run)["calls"] == int((stored / "calls.txt").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("problem", "fault"),
+    [("the reply was empty", "malformed"), ("the player on turn cannot pass", "illegal")],
+)
+def test_an_answer_that_a_release_refused_keeps_its_kind_of_fault(write, here, problem, fault):
+    line = {"entrant": "m", "base_url": "", "attempt": 1, "messages": [], "reply": {"text": ""}}
+    write("run/transcripts/game.jsonl", f"[]\n{json.dumps(line | {'problem': problem})}\n")
+    assert [exchange.fault for exchange in kept(here / "run", "game")] == [fault]

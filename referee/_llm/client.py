@@ -19,6 +19,7 @@ from referee._llm import transcripts
 from referee._llm.completion import Completion
 from referee._llm.endpoint import Endpoint, Messages, Outage, Paused, RequestRefused, Unreachable
 from referee._llm.options import read_options
+from referee._llm.structured import choice_schema
 from referee._llm.transcripts import START_UP, Exchange, Usage, read_usage
 from referee._llm.window import WindowCheck
 from referee._text import counted, printable
@@ -79,7 +80,8 @@ class ModelClient:
         """Find a wrong key, model or option with one short call, unless the run has made it."""
         trial = next(iter(self._exchanges(START_UP)), None)
         if not self.usage.calls:
-            trial = self._call(_TRIAL, None, reconnects=_TRIAL_RECONNECTS)
+            schema = choice_schema(["ready"]) if self.options.structured else None
+            trial = self._call(_TRIAL, schema, reconnects=_TRIAL_RECONNECTS)
             self._keep(START_UP, trial)
         self._window = WindowCheck(self._count_tokens, trial.reply.tokens_in if trial else 0)
 

@@ -31,6 +31,7 @@ _EXPECTED = {
     "prompt": "a text that holds {view}, and may hold {rules}, {history} and {question}",
     "system": "a text",
     "memory": "round, game or match",
+    "structured": "true or false",
     "price": "the prices of a million tokens, such as {in: 3, out: 15}",
 }
 _REFUSED = {
@@ -64,6 +65,7 @@ class ModelOptions(Struct, frozen=True, kw_only=True):
     prompt: Annotated[str, Meta(pattern=r"\{view\}")] = TEMPLATE
     system: str = ""
     memory: Literal["round", "game", "match"] = "round"
+    structured: bool = False
     price: Price | None = None
     sampling: dict[str, Any] = {}
 
@@ -99,6 +101,8 @@ def read_options(given: Mapping[str, Any]) -> ModelOptions:
                 raise RefereeError(
                     f"the option {each.name} must be {_EXPECTED[each.name]}"
                 ) from None
+    if ours.get("structured") and "response_format" in sampling:
+        raise RefereeError("structured sets response_format, so give only one of them")
     try:
         address = urlsplit(ours["base_url"])
     except ValueError:

@@ -16,6 +16,7 @@ from referee._llm.completion import Completion
 from referee._llm.endpoint import Messages
 from referee._llm.history import History
 from referee._llm.prompt import messages_for
+from referee._llm.structured import as_lines, instruction, move_schema
 from referee._llm.transcripts import Exchange, GameId, game_name, position_name
 from referee._seats.seat import Match, Seat, Thinking
 from referee._text import counted
@@ -67,10 +68,11 @@ class ModelSeat(Seat):
         for attempt in range(1, options.attempts + 1):
             history = self._history.text(view, quoting)
             messages = messages_for(view, options.prompt, options.system, history, quoting)
+            messages[-1]["content"] += instruction(view) if options.structured else ""
             # Not as a conversation: shown its own bad reply, a small model repeats it.
             messages[-1]["content"] += reasons
             exchange = self._exchange(view, attempt, messages)
-            reply = exchange.reply
+            reply = self._readable(exchange.reply)
             if not exchange.problem:
                 self.note = said_aloud(reply.text) if view.rules.talk else _ending(reply.text)
                 self.thinking.add(perf_counter() - started)
@@ -87,38 +89,44 @@ class ModelSeat(Seat):
 
     def _exchange(self, view: View, attempt: int, messages: Messages) -> Exchange:
         """The kept call for this question, or else a new one. A refusal that was made stands."""
-        judge = partial(_judged, self._game, view, attempt)
+        judge = partial(self._judged, view, attempt)
         kept = self._kept.get((position_name(view), attempt))
         # A position's name leaves out the earlier rounds, which a resume may play differently.
         if kept and (self._client.options.memory == "round" or kept.messages == messages):
             return kept if kept.problem else judge(kept)
-        return self._client.ask(self._file, messages, None, judge)
+        schema = move_schema(view) if self._client.options.structured else None
+        return self._client.ask(self._file, messages, schema, judge)
+
+    def _judged(self, view: View, attempt: int, exchange: Exchange) -> Exchange:
+        """The call with its place in the game, and with the problem of its reply if it has one."""
+        exchange = replace(
+            exchange,
+            game=self._game,
+            round=view.round + 1,
+            move=len(view.moves) + 1,
+            position=position_name(view),
+            attempt=attempt,
+        )
+        try:
+            _answer(view, self._readable(exchange.reply))
+        except IllegalMove as error:
+            return replace(exchange, problem=str(error), fault="illegal")
+        except Unreadable as error:
+            return replace(exchange, problem=str(error), fault="malformed")
+        return exchange
+
+    def _readable(self, reply: Completion) -> Completion:
+        return as_lines(reply) if self._client.options.structured else reply
 
 
 def _answer(view: View, reply: Completion) -> Answer:
     if reply.filtered:
-        raise Unreadable("the endpoint's content filter withheld the reply")
+        raise Unreadable("the endpoint's content filter stopped the prompt or the reply")
     if reply.cut_off and not has_whole_answer(reply.text):
-        raise Unreadable("the reply was cut off before its answer; think less")
+        raise Unreadable("the reply was cut off at its length limit; think less")
+    if reply.reasoning.strip() and not reply.text.strip():
+        raise Unreadable("the reply had nothing after its thinking")
     return llm_answer(view, reply.text)
-
-
-def _judged(game: GameId | None, view: View, attempt: int, exchange: Exchange) -> Exchange:
-    exchange = replace(
-        exchange,
-        game=game,
-        round=view.round + 1,
-        move=len(view.moves) + 1,
-        position=position_name(view),
-        attempt=attempt,
-    )
-    try:
-        _answer(view, exchange.reply)
-    except IllegalMove as error:
-        return replace(exchange, problem=str(error), fault="illegal")
-    except Unreadable as error:
-        return replace(exchange, problem=str(error), fault="malformed")
-    return exchange
 
 
 def _ending(text: str) -> str:

@@ -117,7 +117,8 @@ def _sample(marks: list[Bookmark]) -> list[Bookmark]:
 def _study(folder: Path, sample: tuple[str, list[Bookmark]]) -> Study:
     label, marks = sample
     games = [*map(_silent, map(PlayedTables(folder, lambda table: True).game, marks))]
-    advised = advise([Seated(n, game, game.players.index(label)) for n, game in enumerate(games)])
+    seated = [Seated(n, game, game.players.index(label)) for n, game in enumerate(games)]
+    advised = advise(seated, most=1)
     if not advised.advice:
         return Study(len(marks), why_none=advised.why_none)
     shown = advised.advice[0].example.game

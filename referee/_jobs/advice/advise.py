@@ -24,10 +24,9 @@ from referee._jobs.view_line import view_line
 from referee._ratings.row import Row
 from referee._text import counted
 
-_STUDYING = 28_000  # steps for each unit of effort
+_STUDYING = 18_000  # steps for each unit of effort
 MOST_GAMES = 1000  # that a unit of effort can use
-_MOST_ADVICE = 3
-_ROUNDS_DESCRIBED = 400  # from which a habit's figures and its example come
+_ROUNDS_DESCRIBED = 200  # from which a habit's figures and its example come
 _FEWEST_ROUNDS = 200  # studied, below which a review starts no bots
 
 # Advice that leaves some rivals out must be worth what it might cost against them. The worst cost
@@ -68,7 +67,7 @@ class Advice(Row, frozen=True, kw_only=True):
 
 
 class Advised(Struct, frozen=True):
-    """At most three changes, best first, from a study of `games`; or why there are none.
+    """Some changes, best first, from a study of `games`; or why there are none.
 
     `read_by` are the rivals whose calls show that they read the entrant, and `tells` its habits
     that a rival could read.
@@ -86,10 +85,11 @@ def advise(
     effort: int = 1,
     blaming: Callable[[int], AbstractContextManager[object]] = nullcontext,
     stored: Callable[[], StoredBots | None] = lambda: None,
+    most: int = 3,
 ) -> Advised:
-    """Advice from a sample of games, as the entrant played them.
+    """The `most` best changes, from a sample of games, as the entrant played them.
 
-    The games must not be picked by their result. Each unit of `effort` takes up to a second.
+    The games must not be picked by their result. Each unit of `effort` takes up to half a second.
     A wrong log raises `Disagreement`, inside `blaming` for that game. `stored` is called once the
     games have been read, and gives the bots that can prove a change by playing again.
     """
@@ -103,7 +103,7 @@ def advise(
     rounds = sorted(trial.rounds, key=lambda _: rng.random())
     reading = readers(rounds)
     read_by = tuple(sorted(name for name in reading if reads(_against(rounds, name), [name])))
-    advice, why_none = _Study(trial, rounds, effort, reading).advice(stored())
+    advice, why_none = _Study(trial, rounds, effort, most, reading).advice(stored())
     if not (advice or why_none):
         why_none = f"No simple change was sure to gain in the {counted(studied, 'game')} studied."
         why_none += " More games may show one." * room
@@ -117,6 +117,7 @@ class _Study(Struct, frozen=True):
     trial: Trial
     rounds: list[StudiedRound]
     effort: int
+    most: int
     reading: set[str]
 
     def advice(self, stored: StoredBots | None) -> tuple[list[Advice], str]:
@@ -138,22 +139,20 @@ class _Study(Struct, frozen=True):
 
     def _estimated(self, rounds: list[StudiedRound], left_out: float) -> list[Advice]:
         rivals = "the rivals that do not learn" if left_out else "these rivals"
+        evidence = f"Against {rivals}, the change would have lost about {{gain}}."
+        sure = [
+            each
+            for each in estimates(self.trial, rounds, self.effort, self.most)
+            if each.sure and (1 - left_out) * (each.saved.mean - each.margin) > left_out * _BACKFIRE
+        ]
         return [
-            self._advice(
-                found.change,
-                rounds,
-                f"Against {rivals}, the change would have lost about {{gain}}.",
-                found.saved.mean,
-                found.margin,
-            )
-            for found in estimates(self.trial, rounds, self.effort)
-            if found.sure
-            and (1 - left_out) * (found.saved.mean - found.margin) > left_out * _BACKFIRE
-        ][:_MOST_ADVICE]
+            self._advice(each.change, rounds, evidence, each.saved.mean, each.margin)
+            for each in sure[: self.most]
+        ]
 
     def _proved(self, stored: StoredBots) -> tuple[list[Advice], str]:
         # Against a reader, an estimate only suggests what to try, and needs little effort.
-        found = estimates(self.trial, self.rounds, 1 if self.reading else self.effort)
+        found = estimates(self.trial, self.rounds, 1 if self.reading else self.effort, self.most)
         changes = [each.change for each in found if self.reading or each.sure]
         changes += [change for change in DISGUISES if self.reading and change not in changes]
         changes = [change for change in changes if _alters(change, self.rounds)]
@@ -161,7 +160,7 @@ class _Study(Struct, frozen=True):
             return [], ""
         advice = []
         with stored.playing() as prover:
-            for change in prover.best(changes, 2) if self.reading else changes[:_MOST_ADVICE]:
+            for change in prover.best(changes, 2) if self.reading else changes[: self.most]:
                 if proof := prover.proof(change):
                     evidence = (
                         f"In {counted(proof.games, 'new game')} against these rivals, your bot won "

@@ -14,17 +14,17 @@ from referee._jobs.advice.trial import StudiedRound, Trial
 from referee._ratings.sprt import Sample
 
 # The steps for each part of the work. A hundred thousand take about half a second.
-_SCREENING, _CHOOSING, _MEASURING = 30_000, 30_000, 90_000
-_SHORTLIST, _MEASURED = 10, 4
+_SCREENING, _CHOOSING, _MEASURING = 18_000, 14_000, 45_000
+_SHORTLIST = 8
 _MOST_PLAYOUTS = 4  # of one round
 _STEPS_A_PLAYOUT = 12  # roughly, for one change
 FEWEST_CHANGED = 20  # rounds, below which an interval cannot be trusted
 _DOUBT = 0.005  # a gain must be surely above this, since the imitation errs too
-_LOOK_EVERY = 200  # rounds
-_SETTLED = 3  # margins above zero, at which more rounds would only narrow the interval
+_LOOK_EVERY = 100  # rounds
+_SETTLED = 2.5  # margins above zero, at which more rounds would only narrow the interval
 _MOST_BIDS_CHANGED = 0.5
 _BIDS_SAMPLED = 200
-_GENERAL = 0.7  # what a general rule's gain counts for, against that of mending an own habit
+_GENERAL = 0.5  # what a general rule's gain counts for, against that of mending an own habit
 
 
 class Estimate:
@@ -56,8 +56,10 @@ class Estimate:
         return self.saved.mean + self.margin < _DOUBT
 
 
-def estimates(trial: Trial, rounds: Sequence[StudiedRound], effort: int) -> list[Estimate]:
-    """A few promising changes, each measured on fresh rounds; the best first."""
+def estimates(
+    trial: Trial, rounds: Sequence[StudiedRound], effort: int, wanted: int
+) -> list[Estimate]:
+    """The `wanted` best changes and one more, each measured on fresh rounds; the best first."""
     left, share = iter(rounds), len(rounds) // 6
 
     def tried(some: list[Estimate], most: int, steps: int, playouts: int) -> list[Estimate]:
@@ -75,8 +77,8 @@ def estimates(trial: Trial, rounds: Sequence[StudiedRound], effort: int) -> list
     for estimate in found:  # the best of each kind, and one way of calling
         kind = estimate.change.kind
         best.setdefault(CALLS if kind.decides == CALLS else kind, estimate.change)
-    found = [*map(Estimate, islice(best.values(), _MEASURED))]
-    return tried(found, len(rounds), _MEASURING, playouts(_MEASURING, _MEASURED, 4 * share))
+    found = [*map(Estimate, islice(best.values(), wanted + 1))]
+    return tried(found, len(rounds), _MEASURING, playouts(_MEASURING, wanted + 1, 4 * share))
 
 
 def _try(
@@ -88,7 +90,7 @@ def _try(
             outcome = trial.outcome(estimate.rule, round, playouts)
             estimate.saved.add(outcome.saved if outcome else 0)
             estimate.changed += outcome is not None
-        if done % _LOOK_EVERY == 0:
+        if done % _LOOK_EVERY == 0 and done > _LOOK_EVERY:
             some = [estimate for estimate in some if not estimate.settled]
         if trial.steps > until or not some:
             break

@@ -34,7 +34,7 @@ class Grade(Struct, frozen=True):
     run: str = ""
 
 
-class Step(Struct, frozen=True):
+class ScaleStep(Struct, frozen=True):
     """A bot of the scale, under its public name, and how it did in its own grading games."""
 
     name: str
@@ -95,7 +95,7 @@ def grades_so_far(season: Season, yardstick: Yardstick) -> dict[str, Grade]:
     return grades
 
 
-def grade_of(shares: Shares, steps: list[Step], seats: int = 2, run: str = "") -> Grade:
+def grade_of(shares: Shares, steps: list[ScaleStep], seats: int = 2, run: str = "") -> Grade:
     """The grade for these results. The `steps` are in rising order of worth and of share."""
     worths = [step.worth for step in steps]
     exact = float(np.interp(shares.share, [step.shares.share for step in steps], worths))
@@ -113,7 +113,7 @@ def grade_of(shares: Shares, steps: list[Step], seats: int = 2, run: str = "") -
     return Grade(score, f"{how} The grade's 95% interval is {low:g} to {high:g}.", low, high, run)
 
 
-def _interval(shares: Shares, steps: list[Step]) -> tuple[float, float]:
+def _interval(shares: Shares, steps: list[ScaleStep]) -> tuple[float, float]:
     """The lowest mark that the bot is not clearly better than, and the highest not clearly worse.
 
     A mark between two steps stands for a blend of their results. The bot is compared with that
@@ -135,7 +135,7 @@ def _interval(shares: Shares, steps: list[Step]) -> tuple[float, float]:
     return float(low), float(marks[lead >= -reach].max(initial=marks[0]))
 
 
-def _steps(season: Season, yardstick: Yardstick) -> list[Step]:
+def _steps(season: Season, yardstick: Yardstick) -> list[ScaleStep]:
     """The scale in order of worth, or nothing while any of its bots lacks games."""
     assert season.config.grading
     steps = []
@@ -143,11 +143,13 @@ def _steps(season: Season, yardstick: Yardstick) -> list[Step]:
         if not (shares := yardstick.shares_of(name)):
             return []
         is_member = scale_member(name, season.league, season.registry)
-        steps.append(Step(season.directory.aliases[name] if is_member else name, worth, shares))
+        steps.append(
+            ScaleStep(season.directory.aliases[name] if is_member else name, worth, shares)
+        )
     return sorted(steps, key=lambda step: (step.worth, step.shares.share))
 
 
-def _disorder(pair: tuple[Step, Step]) -> str:
+def _disorder(pair: tuple[ScaleStep, ScaleStep]) -> str:
     lower, upper = pair
     if upper.shares.share > lower.shares.share:
         return ""

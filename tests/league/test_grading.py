@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from referee import RefereeError, read_games
-from referee._league.grading import Step, grade_of
+from referee._league.grading import ScaleStep, grade_of
 from referee._league.similarity.baselines import starter_sources
 from referee._league.yardstick import Shares
 
@@ -24,7 +24,11 @@ def even(share):
 
 
 def test_a_grade_is_linear_in_the_share_won_and_flat_beyond_the_scale():
-    steps = [Step("random", 30, even(0.1)), Step("odds", 60, even(0.5)), Step("a", 100, even(0.7))]
+    steps = [
+        ScaleStep("random", 30, even(0.1)),
+        ScaleStep("odds", 60, even(0.5)),
+        ScaleStep("a", 100, even(0.7)),
+    ]
     scores = [grade_of(even(share), steps).score for share in (0, 0.1, 0.3, 0.5, 0.613, 1)]
     assert scores == [30, 30, 45, 60, 82.6, 100]
     assert grade_of(even(0.3), steps).how == (
@@ -42,14 +46,14 @@ def test_the_interval_holds_the_true_grade_nineteen_times_in_twenty():
         return Shares([[20] * 6] * 2, won, 0)
 
     for _ in range(400):
-        steps = [Step("low", 0, played(0.5, 0.1)), Step("high", 100, played(0.9, 0.5))]
+        steps = [ScaleStep("low", 0, played(0.5, 0.1)), ScaleStep("high", 100, played(0.9, 0.5))]
         grade = grade_of(played(0.6, 0.2), steps)
         held += grade.low <= 25 <= grade.high
     assert 0.92 <= held / 400 <= 0.98
 
 
 def test_with_one_block_a_rival_the_interval_is_the_whole_scale():
-    steps = [Step(str(n), n, Shares([[20]], [[n]], 0)) for n in (2, 18)]
+    steps = [ScaleStep(str(n), n, Shares([[20]], [[n]], 0)) for n in (2, 18)]
     grade = grade_of(Shares([[20]], [[10]], 0), steps)
     assert (grade.low, grade.score, grade.high) == (2, 10, 18)
 

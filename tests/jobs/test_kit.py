@@ -17,6 +17,7 @@ from referee._bots.entrant import Limits
 from referee._config.entrants import entrants_for
 from referee._config.keywords import as_terms
 from referee._config.terms import terms_text
+from referee._jobs.kit import autograder
 from referee._jobs.kit.writing import write_kit
 from referee._jobs.rehearsal import check_entrants
 from tests.machine import need, need_sandbox
@@ -162,3 +163,15 @@ def test_the_autograder_installs_itself_and_leaves_no_upload_without_a_result(ki
     vandal = f"os.system('rm -r {here}/results'); import psutil; psutil.Process().parent().kill()"
     score, said = results(bot(top=vandal))
     assert score == 0 and "stopped" in said["finishing in time"]
+
+
+def test_the_autograder_fits_its_games_to_the_time_and_passes_a_slow_bot(kit, write, monkeypatch):
+    zipfile.ZipFile(kit / "autograder.zip").extractall("source")
+    write(
+        "submission/bot.py", bot("time.sleep(0.1); return view.legal_actions[0]", top="import time")
+    )
+    monkeypatch.setattr(sys, "argv", ["", "source", "submission", "results.json", "2"])
+    autograder.main()
+    found = json.loads(Path("results.json").read_text())
+    assert found["score"] == 1
+    assert {"the other checks", "games against wary"} <= {test["name"] for test in found["tests"]}

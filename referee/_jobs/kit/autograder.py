@@ -2,32 +2,40 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from time import monotonic
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from referee._arena import Arena
 from referee._bots.entrant import Entrant
+from referee._bots.fault import Fault
 from referee._bots.locate import folder_bot, found
 from referee._bots.registry import installed
 from referee._config.entrants import entrants_for
 from referee._config.terms import TERMS, read_terms
 from referee._errors import RefereeError
-from referee._jobs.check import CheckResult, check_entrant
+from referee._game.actions import Action
+from referee._game.records import Game, Round
+from referee._game.state import GameState
+from referee._game.view import View
+from referee._jobs.check import GAMES, CheckResult, run_checks, start_up_failure
 from referee._jobs.check_report import result_lines
 from referee._jobs.kit.writing import RIVALS
 from referee._jobs.rehearsal import IMITATED, is_imitated, rehearsal
-from referee._match.block import Block
-from referee._match.seeds import key_and_seating
-from referee._output import (
-    json_text,
-    write_state,
-)
+from referee._match.loop import play_game
+from referee._match.seeds import Deal, derive
+from referee._output import json_text, write_state
+from referee._seats.seat import Match, Seat
 from referee._text import counted
 
+T = TypeVar("T")
+
 _NAME = "your bot"
-_GAMES = 10  # against each rival, at least
+_GAMES = 10  # against each rival, if there is time
 _NOTICE = (
     "This is instant feedback, not your grade. A score of 1 means only that your bot passed every "
     "check. Your grade comes from the class's own games."
@@ -36,17 +44,64 @@ _UNFINISHED = CheckResult(
     "finishing in time",
     False,
     "the checks were stopped before their end",
-    remedy="think less for each move, and end no process that you did not start",
+    remedy="end no process that you did not start; if you end none, tell your teacher",
 )
 
 
+class _TimeUp(Exception):
+    """The time for this part of the autograder's work has run out."""
+
+
+class _Timed(Seat):
+    """A bot that is asked for no move after the deadline. Its faults are added to `faults`."""
+
+    def __init__(self, bot: Seat, deadline: float, faults: list[Fault] | None = None) -> None:
+        self._bot, self._deadline, self._faults = bot, deadline, [] if faults is None else faults
+        self.handles, self.thinking = bot.handles, bot.thinking
+
+    def begin_game(self) -> None:
+        self._bot.begin_game()
+        self.handles = self._bot.handles
+
+    def act(self, view: View) -> Action:
+        return self._asked(self._bot.act, view)
+
+    def calza_offer(self, view: View) -> bool:
+        return self._asked(self._bot.calza_offer, view)
+
+    def show(self, view: View) -> int:
+        return self._asked(self._bot.show, view)
+
+    def round_end(self, round: Round) -> None:
+        self._bot.round_end(round)
+
+    def game_end(self, game: Game) -> None:
+        self._bot.game_end(game)
+
+    def close(self, gently: bool = True) -> None:
+        self._bot.close(gently)
+        self.thinking = self._bot.thinking
+
+    def _asked(self, ask: Callable[[View], T], view: View) -> T:
+        if monotonic() > self._deadline:
+            raise _TimeUp
+        try:
+            answer = ask(view)
+        except Fault as fault:  # noted now, in case its game is not finished
+            self._faults.append(fault)
+            raise
+        self.note = self._bot.note
+        return answer
+
+
 def main() -> None:
-    """The arguments are the kit's folder, the upload's folder, and the file to write."""
-    source, upload, results = (Path(argument).absolute() for argument in sys.argv[1:])
+    """The arguments are the kit's folder, the upload's, the file to write, and seconds to spend."""
+    source, upload, results = (Path(argument).absolute() for argument in sys.argv[1:4])
+    deadline = monotonic() + float(sys.argv[4])
     checks: list[CheckResult] = []
     _write(results, [_UNFINISHED])
     try:
-        for check in _checks(source, upload):
+        for check in _checks(source, upload, deadline):
             checks.append(check)
             _write(results, [*checks, _UNFINISHED])  # in case this is the last
     except RefereeError as error:
@@ -54,7 +109,7 @@ def main() -> None:
     _write(results, checks)
 
 
-def _checks(source: Path, upload: Path) -> Iterator[CheckResult]:
+def _checks(source: Path, upload: Path, deadline: float) -> Iterator[CheckResult]:
     terms = read_terms(source / TERMS, installed())
     if terms.isolation == "none":  # or a bot that hangs would leave nothing to show
         terms = replace(terms, isolation="process")
@@ -64,27 +119,58 @@ def _checks(source: Path, upload: Path) -> Iterator[CheckResult]:
     # Each rival fills the table with copies of itself.
     field = entrants_for([entrant, *(rival for rival in rivals for _ in range(terms.seats - 1))])
     with rehearsal(field, terms, workers=1) as arena:
-        yield from check_entrant(arena, _NAME)
-        if _NAME not in arena.failed:
-            yield from [IMITATED] * is_imitated(terms)
-            yield from _games(arena, field[1:])
+        if _NAME in arena.failed:
+            yield start_up_failure(arena.failed[_NAME])
+            return
+        yield from _positions(arena, (monotonic() + deadline) / 2)
+        yield from [IMITATED] * is_imitated(terms)
+        tables = [field[n : n + terms.seats - 1] for n in range(1, len(field), terms.seats - 1)]
+        for left, table in zip(range(len(tables), 0, -1), tables, strict=True):
+            yield _games(arena, table, monotonic() + (deadline - monotonic()) / left)
 
 
-def _games(arena: Arena, rivals: list[Entrant]) -> Iterator[CheckResult]:
-    seats = arena.terms.seats
-    with arena.playing() as playing:
-        for first in range(0, len(rivals), seats - 1):
-            table = _NAME, *(rival.name for rival in rivals[first : first + seats - 1])
-            block = Block(0, *key_and_seating(0, table, 0), -(-_GAMES // seats))
-            [played] = playing.play([block])
-            outcomes = played.outcomes
-            won = sum(n for (names, ranks), n in outcomes.items() if ranks[names.index(_NAME)] == 1)
-            name, said = f"games against {table[1]}", f"won {won} of {outcomes.total()}"
-            if faults := [fault for fault in played.faults if fault.entrant == _NAME]:
-                said += f", with {counted(len(faults), 'fault')}; the first: {faults[0].message}"
-                yield CheckResult(name, False, said, faults[0].detail, "mend that fault")
-            else:
-                yield CheckResult(name, True, f"{said}: too few games to tell its strength")
+def _positions(arena: Arena, deadline: float) -> Iterator[CheckResult]:
+    """As many of `check`'s results as there is time for."""
+    terms, limits = arena.terms, arena.entrants[_NAME].limits
+    match = Match(terms.rules, GAMES, (0,) * terms.seats)
+
+    def seating(place: int) -> Seat:
+        return _Timed(arena.started_seat(_NAME, match, place), deadline)
+
+    arena.release(_NAME)  # so that the start-up that is timed includes the import
+    try:
+        yield from run_checks(seating, terms.rules, terms.seats, limits or terms.limits)
+    except _TimeUp:
+        message = "there was no time for them here; referee check on your own machine tries them"
+        yield CheckResult("the other checks", True, message)
+
+
+def _games(arena: Arena, rivals: list[Entrant], deadline: float) -> CheckResult:
+    """Play one table, from each seat in turn, until there are enough games or the time is up."""
+    rules, seats = arena.terms.rules, arena.terms.seats
+    names, each = [_NAME, *(rival.name for rival in rivals)], -(-_GAMES // seats)
+    deals = [Deal(derive("autograder", number), rules, seats) for number in range(each)]
+    ranks: list[int] = []
+    faults: list[Fault] = []
+    with suppress(_TimeUp):
+        for place in range(seats):
+            match = Match(rules, each, deals[0].match_seeds())
+            table = [arena.seat(names[seat - place], match, seat) for seat in range(seats)]
+            table[place] = _Timed(table[place], deadline, faults)
+            with ExitStack() as stack:
+                for seat in table:
+                    stack.callback(seat.close)
+                for number, deal in enumerate(deals):
+                    played = play_game(state := GameState(rules, seats, number), deal, table)
+                    faults += [f for _, seat, f in played if seat == place and f not in faults]
+                    ranks += state.ranks[place : place + 1] if state.ranks else ()
+    name, said = f"games against {names[1]}", f"won {ranks.count(1)} of {len(ranks)}"
+    if faults:
+        said += f", with {counted(len(faults), 'fault')}; the first: {faults[0].message}"
+        return CheckResult(name, False, said, faults[0].detail, "mend that fault")
+    if not ranks:
+        return CheckResult(name, True, "no fault, but there was no time to finish a game")
+    return CheckResult(name, True, f"{said}: too few games to tell its strength")
 
 
 def _write(path: Path, checks: list[CheckResult]) -> None:

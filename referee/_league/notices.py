@@ -45,7 +45,7 @@ class Notices:
         folder: Path,
     ) -> None:
         self._intake, self._directory, self._folder = intake, directory, folder
-        self._config, self._members = config, league.members
+        self._config, self._members, self._leads = config, league.members, league.copy_leads
         present = [m for m in league.members.values() if m.name not in directory.withdrawn]
         self._retired = [member for member in present if member.retired]
         self._active = [member for member in present if not member.retired]
@@ -74,6 +74,7 @@ class Notices:
         if absent := [p for p in self._directory.absent if p not in self._directory.unsure]:
             yield f"Nothing handed in by: {'; '.join(map(str, absent))}"
         yield from self._on_the_site()
+        yield from (f"Possibly copied, as copies.txt shows: {lead}" for lead in self._leads)
 
     def _in_doubt(self) -> Iterator[str]:
         intake = self._intake

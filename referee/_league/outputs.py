@@ -24,12 +24,14 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
     """Write every file whose contents have changed, and describe the league as it now stands."""
     league, config, directory = season.league, season.config, season.directory
     folder, player = season.folder, season.player
-    notices, grades = write_notices(season, standings), with_set_grades(grades, directory)
+    write_notices(season, standings)  # first, since it also gathers the pages' remarks
+    grades = with_set_grades(grades, directory)
     results = write_figures(season, standings, grades)
     study_versions(league, standings, directory.withdrawn, folder, season.launch.workers)
     write_pages(season, standings, grades)
     # Last, so that the memory which the house bots keep is not added to the peak.
     copies = write_copies(league, config, directory.placement.ever, season.registry, folder)
+    notices = write_notices(season, standings)
     season.save()
     moves = {rating.name: movement(league.history, rating.name) for rating in standings.ratings}
     updated = Updated(

@@ -147,6 +147,7 @@ class League(Struct, kw_only=True):
     updates: list[Update] = []
     history: list[Ranking] = []
     history_basis: str = ""
+    copy_leads: list[str] = []  # the strong ones in `copies.txt`, for the notices
     baselines: dict[str, str] = {}  # the `moves` of the starter and the house bots
 
     @property

@@ -102,3 +102,20 @@ def test_a_house_bots_source_is_found_under_other_names_and_constants():
     text = "\n".join(path.read_text("utf-8") for path in paths).replace("referee_bots", "mine")
     disguised = text.replace("view", "seen").replace("0.5", "0.51")
     assert house_bot_in({"bot.py": disguised.encode()}).endswith("of the house bot champion")
+
+
+@pytest.mark.parametrize(
+    ("name", "extra", "what"),
+    [
+        ("test_bot.py", "def test_it():\n    assert 1 + 1 == 2\n", "the same code, apart"),
+        ("train.py", "print(sum(range(9)))\n", "the same code in some files"),
+    ],
+)
+def test_another_file_beside_a_copy_does_not_hide_it(season, write, monkeypatch, name, extra, what):
+    monkeypatch.setattr("referee._league.similarity.copies.baselines", lambda *_: {})
+    write("in/a/bot.py", ELABORATE)
+    write("in/b/bot.py", ELABORATE)
+    write(f"in/b/{name}", extra)
+    [notice] = season.update().notices
+    assert f"a and b: {what}" in notice and notice in season.text("notices.txt")
+    assert "weak" not in season.text("copies.txt")

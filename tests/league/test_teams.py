@@ -270,7 +270,8 @@ def test_moodle_groups_whose_names_start_alike_stay_apart_when_one_copies(season
         ("T-B", 1, ["Bo Two", "Di Four"]),
         ("T-C", 2, ["Jean-Luc Three"]),
     )
-    assert not moodle_groups(season, write, *groups).notices
+    [notice] = moodle_groups(season, write, *groups).notices
+    assert "T-A and T-B: the same code" in notice
     assert season.versions().keys() == {"T-A", "T-B", "T-C", "odds"}
 
 

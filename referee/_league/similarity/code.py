@@ -56,9 +56,14 @@ def source_hashes(sources: Mapping[str, bytes], constants: bool = True) -> dict[
 
 
 def shape_hash(sources: Mapping[str, bytes]) -> str:
-    """One hash of all the code, which also stays the same when constants change."""
-    hashes = sorted(source_hashes(sources, constants=False).values())
+    """One hash of all the code but its tests, which also stays the same when constants change."""
+    playing = {name: source for name, source in sources.items() if not is_test(name)}
+    hashes = sorted(source_hashes(playing, constants=False).values())
     return derive(hashes).hex()[:16] if hashes else ""
+
+
+def is_test(name: str) -> bool:
+    return Path(name).name.startswith(("test_", "conftest."))
 
 
 def parsed(source: bytes) -> ast.Module:

@@ -34,6 +34,8 @@ def write_copies(
         league.baselines = baselines(config, registry)
     findings = Findings(league, config.references, people, folder)
     groups = _groups(findings.evidence)
+    strong = (group for group in groups if group[0].is_strong)
+    league.copy_leads = [f"{next(_lines(group))}: {group[0].what}" for group in strong]
     lines = [_PREFACE, *(printable(line) for group in groups for line in _lines(group))]
     if not groups:
         lines += ["None was found.", ""]

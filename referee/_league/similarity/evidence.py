@@ -11,8 +11,8 @@ from msgspec import Struct
 from referee._bots.store import load_entrant
 from referee._league.intake.entry import Entry
 from referee._league.similarity.baselines import STARTER, starter_sources
-from referee._league.similarity.code import shape_hash, source_hashes, sources_of
-from referee._league.similarity.statements import STRONG, is_test, statements
+from referee._league.similarity.code import is_test, shape_hash, source_hashes, sources_of
+from referee._league.similarity.statements import STRONG, statements
 from referee._league.state import League, Member, Version
 from referee._text import counted
 
@@ -41,6 +41,11 @@ class Evidence(Struct, frozen=True):
     what: str
     works: dict[str, Work]
     among: bool = True
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether it rests on code or on a strong house bot, and not just on moves."""
+        return self.strength[0] < _MOVES
 
 
 class Findings:
@@ -76,6 +81,7 @@ class Findings:
         ):
             for group in self._alike(works, marks):
                 self._judge(kind, group)
+        self._shared_files(works)
 
     def _house_bots(self, works: list[Work]) -> None:
         found: defaultdict[str, dict[str, Work]] = defaultdict(dict)
@@ -89,7 +95,7 @@ class Findings:
         self.evidence += [Evidence((_HOUSE, 0), *pair, among=False) for pair in found.items()]
 
     def _own_code(self, works: list[Work]) -> list[str]:
-        """A mark for each work's files, less any that only hold a starter."""
+        """A mark for each work's files, less its tests and any that only hold a starter."""
         holders = {
             digest: (work, name) for work in works for name, digest in work.version.code.items()
         }
@@ -99,8 +105,23 @@ class Findings:
             for digest, (work, name) in holders.items()
             if times[digest] > 1 and work.statements.get(name, set()) <= self._given
         }
-        files = (sorted(work.version.code.values()) for work in works)
+        codes = (work.version.code.items() for work in works)
+        files = (sorted(digest for name, digest in code if not is_test(name)) for code in codes)
         return [" ".join([d for d in digests if d not in given] or digests) for digests in files]
+
+    def _shared_files(self, works: list[Work]) -> None:
+        """A long file that several have, whatever else lies beside it."""
+        files = [(work, *file) for work in works for file in work.version.code.items()]
+        names = {(work, digest): name for work, name, digest in files}
+        digests = {work: set(work.version.code.values()) for work in works}
+        for group in self._alike([work for work, _, _ in files], [digest for *_, digest in files]):
+            first = next(iter(group.values()))
+            shared = set.intersection(*(digests[work] for work in group.values()))
+            found = (first.statements.get(names[first, digest], set()) for digest in shared)
+            if (own := len(set().union(*found) - self._given)) >= _ELABORATE:
+                size = f"{counted(own, 'statement')} beyond the starter"
+                what = f"the same code in some files, apart from names and comments: {size}"
+                self.evidence.append(Evidence((_SHAPE, 0), what, group))
 
     def _alike(self, works: list[Work], marks: list[str]) -> Iterator[dict[str, Work]]:
         """The sets of entrants who share a mark, each with the first work that has it."""

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from referee._league.similarity.code import c_tokens, parsed, python_tokens
+from referee._league.similarity.code import c_tokens, is_test, parsed, python_tokens
 
 # The house bots that are worth handing in, with their modules. Anyone could write the others.
 STRONG = {"master": "master", "champion": "champion", "reader": "read*"}
@@ -38,10 +38,6 @@ def house_bot_in(sources: Mapping[str, bytes]) -> str:
         if own and (share := len(own & (theirs := _house(name))) / len(theirs)) >= _MOST_OF:
             return f"holds {share:.0%} of the code of the house bot {name}"
     return ""
-
-
-def is_test(name: str) -> bool:
-    return Path(name).name.startswith(("test_", "conftest."))
 
 
 def _heads(tree: ast.Module) -> Iterator[ast.stmt]:

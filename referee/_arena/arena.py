@@ -1,7 +1,8 @@
 """A bot's life cycle: frozen, given its packages and a working copy, built, tried, and seated."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -10,13 +11,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from referee._arena.loaded import Loads, can_join, edits, with_outside
 from referee._arena.playing import Playing
 from referee._bots.commands import if_runnable
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault, last_words
 from referee._bots.files import blaming_entrant
-from referee._bots.freeze import freeze, freeze_with
+from referee._bots.freeze import freeze
 from referee._bots.scratch import in_scratch, remove_tree, scratch_folder, scratch_roots
 from referee._bots.terms import Terms
 from referee._bots.working_copy import WorkingCopy
@@ -53,14 +53,13 @@ def open_arena(
 
     No sandbox shows `private`. Models' answers, and the files that bots write, are kept in the
     folder `run`. Blocks are played by `workers` here, or on a `cluster`. With `one_game` no bot is
-    frozen or tried first, since the game is over before a file could change. `budgets` has the
-    count for each model whose budget is not for this run alone.
+    tried first, since the game will show as much. `budgets` has the count for each model whose
+    budget is not for this run alone.
     """
     _refuse_unplayable(entrants, terms, workers, cluster)
     private = (*private, os.path.abspath(run)) if run else private
     with ExitStack() as stack:
-        if not one_game:
-            entrants = stack.enter_context(frozen(entrants, terms, private))
+        entrants = stack.enter_context(frozen(entrants, terms, private))
         where = run, workers, cluster
         yield Arena(stack, entrants, terms, private, *where, not one_game, budgets or {})
 
@@ -104,20 +103,21 @@ class Arena:
         self.failed: dict[str, Fault] = {}
         self._stack, self._run, self._tries = stack, run and run.absolute(), tries
         self._workers, self._cluster = workers, cluster
-        self._originals = {path for entrant in entrants for path in entrant.bot.own}
-        self._loads: dict[str, Loads] = {}
+        self._trying = threading.local()  # each thread that tries bots has a factory of its own
+        self._copies: dict[str, WorkingCopy] = {}
         playing = [self._in_working_copy(entrant) for entrant in self.entrants.values()]
-        stored = [entrant.snapshot.stored for entrant in entrants if entrant.snapshot]
-        elsewhere = [path for path in (*self._originals, *stored) if path and not in_scratch(path)]
+        snapshots = [entrant.snapshot for entrant in entrants if entrant.snapshot]
+        stored = [each.stored for each in snapshots if each.stored != each.home]
+        originals = [path for entrant in entrants for path in entrant.bot.own]
+        elsewhere = [path for path in (*originals, *stored) if path and not in_scratch(path)]
         own = [path for entrant in playing for path in entrant.bot.own]
         hidden = (os.getcwd(), *private, *scratch_roots(), *elsewhere, *own)
         self.job = Job(
             terms.rules, terms.isolation, terms.limits, {}, hidden, key_variables(entrants)
         )
+        self._saving = stack.enter_context(ExitStack())  # ends once every bot has exited
         self._factory = stack.enter_context(self.job.factory())
         self._try_all(playing)
-        self._try_all([*self._widened()])
-        self.note_loads()
 
     @property
     def ready(self) -> list[Entrant]:
@@ -143,32 +143,11 @@ class Arena:
         """End what is kept running for this entrant between its matches."""
         self._factory.release(name)
 
-    def note_loads(self) -> bool:
-        """Record the outside code that bots have loaded. Returns whether any is new."""
-        before = dict(self.entrants)
-        for name, loads in self._loads.items():
-            if (snapshot := before[name].snapshot) and (news := loads.news()):
-                snapshot = with_outside(snapshot, news, name)
-                self.entrants[name] = replace(before[name], snapshot=snapshot)
-        return self.entrants != before
-
     @contextmanager
     def playing(
-        self,
-        expected: int | None = None,
-        done: int = 0,
-        blocks: int | None = None,
-        on_load: Callable[[], object] = lambda: None,
+        self, expected: int | None = None, done: int = 0, blocks: int | None = None
     ) -> Iterator[Playing]:
-        """Somewhere to play. `done` of the `expected` games are over, of so many `blocks`.
-
-        `on_load` is called when an entrant's snapshot has gained a file.
-        """
-
-        def look() -> None:
-            if self.note_loads():
-                on_load()
-
+        """Somewhere to play. `done` of the `expected` games are over, of so many `blocks`."""
         pool: Pool
         if self._cluster:
             from referee._arena.cluster import ClusterPool
@@ -178,50 +157,27 @@ class Arena:
         else:
             in_hand = any(entrant.bot.in_hand for entrant in self.ready)
             pool = local_pool(self.job, 1 if in_hand else self._workers, self._factory, blocks)
-        with ExitStack() as stack:
-            stack.callback(look)
-            yield Playing(stack.enter_context(pool), expected, done, look)
-
-    def _widened(self) -> Iterator[Entrant]:
-        """New working copies for the bots that loaded nearby code as they started."""
-        for entrant in self.ready:
-            name, snapshot = entrant.name, entrant.snapshot
-            loaded = self._loads[name].at_start_up() if name in self._loads else []
-            if more := [path for path in loaded if snapshot and can_join(snapshot, path)]:
-                self.release(name)
-                try:
-                    entrant = self.entrants[name] = freeze_with(entrant, more, self.private)
-                except Fault as fault:
-                    entrant = entrant.failing(fault.message)
-                yield self._in_working_copy(entrant)
+        with pool:
+            yield Playing(pool, expected, done)
 
     def _in_working_copy(self, entrant: Entrant) -> Entrant:
-        """What a bot writes in its copy is kept in the run folder, and put back from there."""
+        """The entrant as it plays, or else with its problem."""
         snapshot = entrant.snapshot
-        if entrant.problem or not (snapshot and entrant.bot.own):
+        if entrant.problem or not (snapshot and snapshot.stored):
             return entrant
-        if edited := edits(snapshot):
-            return entrant.failing(edited)
         self._stack.callback(remove_tree, folder := scratch_folder())
-        sandboxed = entrant.level(self.terms.isolation) == "sandbox"
-        copy, log = WorkingCopy(snapshot, folder), ""
-        if self._tries and not sandboxed:  # a sandbox shows a bot nothing else to load
-            log = str(folder / ".loaded")
-            self._loads[entrant.name] = Loads(Path(log), copy, entrant.bot.runs == "program")
-        if not snapshot.stored:
-            return replace(entrant, bot=replace(entrant.bot, load_log=log))
-        kept = self._run and written_folder(self._run, entrant.name)
-        rivals = self._originals if entrant.bot.submitted else ()
+        copy = self._copies[entrant.name] = WorkingCopy(snapshot, folder / "bot")
         try:
-            with blaming_entrant():
-                bot = copy.make(sandboxed, _packages(snapshot.pins), rivals)
-                if kept:
-                    copy.restore(kept)
+            with blaming_entrant(entrant.bot):
+                return if_runnable(replace(entrant, bot=copy.make(_packages(snapshot.pins))))
         except Fault as fault:
-            return entrant.failing(fault.message)
-        self._stack.callback(copy.save_written, kept)
-        entrant = replace(entrant, bot=replace(bot, load_log=log), snapshot=None)
-        return entrant if snapshot.root else if_runnable(entrant)  # it was on another machine
+            return entrant.failing(fault.message, cause=fault.cause)
+
+    def _keep_writing(self, name: str) -> None:
+        """Keep what this bot writes in the run folder, and give it back what is there already."""
+        if self._run and (copy := self._copies.get(name)):
+            copy.restore(kept := written_folder(self._run, name))
+            self._saving.callback(copy.save_written, kept)
 
     def _try_all(self, entrants: Sequence[Entrant]) -> None:
         inline = len(entrants) == 1 or not self._tries
@@ -239,18 +195,20 @@ class Arena:
             threads.shutdown(wait=False, cancel_futures=True)
 
     def _try(self, entrant: Entrant) -> Entrant | Fault:
-        """The entrant once it is built and has been seen to start. Its build lasts."""
+        """The entrant once it is built and has been seen to start."""
         if entrant.problem:
             return Fault(entrant.problem.cause, entrant.problem.reason)
-        factory = self._stack.enter_context(self.job.factory())
+        if not (factory := getattr(self._trying, "factory", None)):
+            factory = self._trying.factory = self._stack.enter_context(self.job.factory())
         try:
-            with blaming_entrant():
+            with blaming_entrant(entrant.bot):
                 if entrant.is_model:
                     from referee._llm.client import open_client
 
                     shared = self._budgets.get(entrant.name)
                     self.job.models[entrant.name] = open_client(entrant, self._run, shared)
                 entrant = factory.build(entrant)
+                self._keep_writing(entrant.name)
                 if self._tries:
                     match = Match(self.terms.rules, 1, (0,) * self.terms.seats)
                     factory.started_seat(entrant, match, 0).close()

@@ -19,8 +19,6 @@ from msgspec.structs import replace
 
 from referee._arena.arena import open_arena
 from referee._bots.entrant import Entrant
-from referee._bots.kinds import ModuleBot
-from referee._bots.locate import found, module_bot
 from referee._bots.scratch import keep_scratch_in
 from referee._bots.terms import Terms
 from referee._errors import RefereeError
@@ -147,15 +145,10 @@ def _folder() -> Path:
 
 def _unpacked(entrant: Entrant, stored: Path) -> Entrant:
     """The entrant with its snapshot on this machine, in the folder `stored`."""
-    bot, snapshot = entrant.bot, entrant.snapshot
+    snapshot = entrant.snapshot
     assert snapshot
     stored.mkdir()
-    if isinstance(bot, ModuleBot) and bot.installed:
-        here = found(entrant.name, module_bot, bot.module, bot.attr, stored, local=False)
-        return replace(entrant, bot=here.bot, problem=here.problem, snapshot=None)
     for name, digest in snapshot.files.items():
         (stored / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(_folder() / digest, stored / name)
-    # With no root, nothing is taken from the originals, even if this machine can see them.
-    here_stored = snapshot.stored and str(stored)
-    return replace(entrant, snapshot=replace(snapshot, root="", stored=here_stored))
+    return replace(entrant, snapshot=replace(snapshot, stored=snapshot.stored and str(stored)))

@@ -2,30 +2,21 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from time import monotonic
+from collections.abc import Collection, Iterable, Iterator
 
 from referee._match.block import Block, Played
 from referee._pools.pool import Pool
 from referee._progress import report
 from referee._text import counted, printable
 
-_LOOK_EVERY = 0.5  # seconds
-
 
 class Playing:
-    """`games` counts those handed back, from `done`. `note` is shown beside the count.
+    """`games` counts those handed back, from `done`. `note` is shown beside the count."""
 
-    `look` is called now and then between blocks.
-    """
-
-    def __init__(
-        self, pool: Pool, expected: int | None, done: int, look: Callable[[], object]
-    ) -> None:
+    def __init__(self, pool: Pool, expected: int | None, done: int) -> None:
         self.games = self._shown = done
         self.note = ""
         self._pool, self._expected = pool, expected
-        self._look, self._next_look = look, 0.0
         self._faults: Counter[str] = Counter()
         self._first_fault: dict[str, str] = {}
         pool.on_progress = self._report
@@ -37,9 +28,6 @@ class Playing:
                 self._first_fault.setdefault(fault.entrant, f"{fault.kind}: {fault.message}")
             self.games += played.outcomes.total()
             self._report(0)
-            if monotonic() > self._next_look:
-                self._look()
-                self._next_look = monotonic() + _LOOK_EVERY
             yield played
 
     def warn_of_faults(self, but: Collection[str] = ()) -> None:

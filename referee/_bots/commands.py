@@ -5,15 +5,19 @@ import shlex
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from referee._bots.entrant import Entrant
-from referee._bots.kinds import CommandBot
+from referee._bots.kinds import Bot, CommandBot
 from referee._errors import suggest
 from referee._text import excerpt
 from referee._yaml import Node
 
 _PYTHONS = ("python", "python3")
+# Each kind of source file, and the program that runs one, if any does.
+_SOURCES = {".py": "python", ".js": "node", ".mjs": "node", ".rb": "ruby", ".jar": "java -jar"}
+_SOURCES |= dict.fromkeys((".c", ".cpp", ".go", ".java", ".rs"), "") | {".sh": "sh"}
 _WINDOWS = os.name == "nt"
 
 
@@ -47,7 +51,16 @@ def command_entrant(words: Sequence[str], base: Path) -> Entrant:
         ):
             own.append(str(path))
     bot = CommandBot(command=tuple(words), cwd=str(base), own=tuple(own))
-    return if_runnable(Entrant(Path(own[-1] if own else words[-1]).stem, bot))
+    return if_runnable(Entrant(project_name(Path(own[-1] if own else words[-1]), base), bot))
+
+
+def project_name(path: Path, base: Path) -> str:
+    """The name for the bot at this path. One called `bot` takes its project's name."""
+    name = path.name if path.is_dir() else path.stem
+    while name == "bot" and path.is_absolute() and not base.is_relative_to(path.parent):
+        path = path.parent
+        name = path.name
+    return name
 
 
 def if_runnable(entrant: Entrant) -> Entrant:
@@ -57,21 +70,28 @@ def if_runnable(entrant: Entrant) -> Entrant:
     return entrant.failing(problem) if problem else entrant
 
 
-def program_for(word: str, cwd: Path, has_packages: bool = False) -> str:
-    """What to run for a command's first word, from a copy of the folder `cwd`."""
-    if word in _PYTHONS:
-        # Packages are built for our own Python. And Windows has a stub that opens its Store.
-        found = shutil.which(word)
-        return sys.executable if has_packages or not found or "WindowsApps" in found else word
-    path = Path(os.path.abspath(cwd / word))
-    return str(path) if _is_path(word) and _in_virtual_environment(path) else word
+def program_for(word: str, has_packages: bool = False) -> str:
+    """What to run for a command's first word."""
+    if word not in _PYTHONS:
+        return word
+    # Packages are built for our own Python. And Windows has a stub that opens its Store.
+    found = shutil.which(word)
+    return sys.executable if has_packages or not found or "WindowsApps" in found else word
 
 
-def missing(path: Path) -> str:
-    """The message for a path that does not exist, with a near miss if there is one."""
+def environment_program(bot: Bot) -> str:
+    """The absolute path of the installed program that a command names by a relative one, if any."""
+    word = bot.words[0] if bot.words else ""
+    path = Path(os.path.abspath(Path(bot.cwd, word)))
+    is_installed = _in_virtual_environment(path) or not any(map(path.is_relative_to, bot.own))
+    return str(path) if _is_path(word) and not os.path.isabs(word) and is_installed else ""
+
+
+def missing(path: Path, shown: str = "") -> str:
+    """The message that a path, as `shown`, does not exist, with a near miss if there is one."""
     neighbours = os.listdir(path.parent) if os.path.isdir(path.parent) else []
     near = suggest(path.name, neighbours)
-    return f"{excerpt(str(path), 300)} does not exist{near if near.endswith('?') else ''}"
+    return f"{excerpt(shown or str(path), 300)} does not exist{near if near.endswith('?') else ''}"
 
 
 def _split(text: str, base: Path) -> list[str]:
@@ -119,28 +139,42 @@ def _unrunnable(words: Sequence[str], base: Path) -> str:
     program = words[0]
     if _is_path(program):
         if not (file := _program_file(base / program)):
-            return missing(base / program)
-        if _WINDOWS and file.suffix.lower() in (".py", ".js", ".sh"):
-            return f"Windows cannot run {excerpt(program)} by itself; name its interpreter first"
-        if _has_windows_line_ends(file):
+            return missing(base / program, program)
+        first = _first_line(file)
+        if file.suffix.lower() in _SOURCES and (_WINDOWS or not first.startswith(b"#!")):
+            return _not_a_program(program, file)
+        if not _WINDOWS and first.startswith(b"#!") and first.endswith(b"\r\n"):
+            # The system would look for an interpreter whose name ends in a carriage return.
             return f"{excerpt(program)} has Windows (CRLF) line ends; save it with LF line ends"
         if not os.access(file, os.X_OK):
             return f"{excerpt(program)} is not executable; run chmod +x on it"
-    elif not shutil.which(program_for(program, base)):
+    elif not shutil.which(program_for(program)):
         if _program_file(base / program):
             return f'no program "{excerpt(program)}" is on the PATH; did you mean "./{program}"?'
         programs = [p.name for folder in os.get_exec_path() for p in Path(folder).glob("*")]
         return f'no program "{excerpt(program)}" is on the PATH{suggest(program, programs)}'
     script = base / words[1] if len(words) > 1 else None
     if script and script.suffix in (".py", ".js", ".java", ".jar") and not os.path.exists(script):
-        return missing(script)
+        return missing(script, words[1])
     return ""
 
 
-def _has_windows_line_ends(script: Path) -> bool:
-    """Whether its #! line ends in CRLF, so that the system looks for an interpreter named so."""
-    if _WINDOWS or not os.access(script, os.R_OK):
-        return False
-    with script.open("rb") as file:
-        first = file.readline(256)
-    return first.startswith(b"#!") and first.endswith(b"\r\n")
+def _not_a_program(word: str, file: Path) -> str:
+    problem, runner = (
+        f"{excerpt(word)} is source code, and no program",
+        _SOURCES[file.suffix.lower()],
+    )
+    if (
+        file.with_name("bot.yaml").is_file()
+        and (folder := os.path.normpath(os.path.dirname(word))) != "."
+    ):
+        return f"{problem}; give its folder, {excerpt(folder)}, whose bot.yaml says how to run it"
+    if runner:
+        return f'{problem}; give a command, as in "{runner} {excerpt(os.path.normpath(word))}"'
+    return f"{problem}; give a folder whose bot.yaml says how to build it"
+
+
+def _first_line(file: Path) -> bytes:
+    with suppress(OSError), file.open("rb") as opened:
+        return opened.readline(256)
+    return b""

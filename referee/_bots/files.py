@@ -5,12 +5,14 @@ import hashlib
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from msgspec import Struct
 
 from referee._bots.fault import Cause, Fault
-from referee._bots.scratch import is_link
+from referee._bots.kinds import Bot, relative
+from referee._bots.scratch import in_scratch, is_link
 from referee._errors import raise_if_machines
 from referee._text import excerpt, size_text
 
@@ -22,24 +24,29 @@ _CLUTTER = {"__pycache__", ".git", ".venv", ".DS_Store", ".pytest_cache", ".ruff
 
 
 class Listing(Struct):
-    """What lies under a bot's own paths. `passed_over` is there too, but is no part of the bot."""
+    """What lies under a bot's own paths."""
 
     files: list[Path] = []
     folders: list[Path] = []
     links: list[Path] = []
-    passed_over: list[Path] = []
 
 
-def list_files(roots: Iterable[Path], private: Collection[str]) -> Listing:
-    """Raises `Fault` for a bot that is past the limits."""
-    found, size = Listing(), 0
+def list_files(roots: Iterable[Path], private: Collection[str], follow: bool = False) -> Listing:
+    """Everything under these paths but clutter, run folders and what is `private`.
+
+    With `follow`, a link that leads out of its root counts as what it leads to. Raises `Fault` for
+    a bot that is past the limits.
+    """
+    found, size, seen = Listing(), 0, set()
     for root in roots:
         waiting = [root]
         while waiting:
-            path = waiting.pop()
+            if (path := waiting.pop()) in seen:
+                continue
             if path != root and (path.name in _CLUTTER or str(path) in private or _is_run(path)):
-                found.passed_over.append(path)
-            elif path != root and is_link(path):
+                continue
+            seen.add(path)
+            if path != root and is_link(path) and not (follow and _leads_out(path, root, private)):
                 found.links.append(path)
             elif path.is_dir():
                 found.folders.append(path)
@@ -55,6 +62,14 @@ def list_files(roots: Iterable[Path], private: Collection[str]) -> Listing:
     return found
 
 
+def _leads_out(link: Path, root: Path, private: Collection[str]) -> bool:
+    """Whether a link would not work within the copy, and leads to something that can be copied."""
+    target = Path(os.path.realpath(link))
+    works = target.is_relative_to(os.path.realpath(root)) and not link.readlink().is_absolute()
+    loops = Path(os.path.realpath(link.parent)).is_relative_to(target)
+    return target.exists() and not (works or loops or str(target) in private)
+
+
 def digest_of(path: Path) -> str:
     """The file's SHA-256; empty if there is no such file to read."""
     if not os.path.isfile(path):
@@ -67,7 +82,7 @@ def digest_of(path: Path) -> str:
 
 
 @contextmanager
-def blaming_entrant() -> Iterator[None]:
+def blaming_entrant(bot: Bot) -> Iterator[None]:
     """Turn an error that an entrant's files cause, such as too deep a folder, into its `Fault`."""
     try:
         yield
@@ -76,19 +91,37 @@ def blaming_entrant() -> Iterator[None]:
         said = excerpt(f"{type(error).__name__}: {error}", 200)
         message = f"its files or command cannot be used ({said})"
         if isinstance(error, OSError) and error.filename:
-            message = f"cannot use {excerpt(str(error.filename), 300)}: {error.strerror}"
+            path = str(error.filename)
+            name = os.path.basename(path) if in_scratch(path) else relative(path, bot.home)
+            message = f"cannot use {excerpt(name, 300)}: {error.strerror}"
         raise Fault(Cause.NO_BOT, message) from None
 
 
-def with_imports(roots: Iterable[Path], folder: Path) -> list[Path]:
-    """These files and packages, and the modules in `folder` that they import."""
-    found = list(roots)
-    for root in found:  # grows as it is read
+def with_imports(roots: Iterable[Path], folder: Path, but: Collection[str] = ()) -> list[Path]:
+    """These files and packages, and the code in `folder` that their `import` statements name."""
+    found = dict.fromkeys(roots)
+    waiting = list(found)
+    for root in waiting:  # grows as it is read
         for source in root.rglob("*.py") if root.is_dir() else [root]:
-            for name in _imported(source):
-                candidates = (folder / f"{name}.py", folder / name)
-                found += [path for path in candidates if path.exists() and path not in found]
-    return found
+            for path in (p for name in _imported(source) for p in _code_named(name, folder)):
+                if path not in found and not any(str(p) in but for p in _down_to(path, folder)):
+                    found[path] = None
+                    waiting.append(path)
+    return waiting
+
+
+def _code_named(module: str, folder: Path) -> Iterator[Path]:
+    yield from filter(
+        Path.is_file, (folder / f"{module}{end}" for end in (".py", *EXTENSION_SUFFIXES))
+    )
+    if (folder / module / "__init__.py").is_file():
+        yield folder / module
+    elif (folder / module).is_dir():  # it may be any folder at all, so its data is left behind
+        yield from sorted((folder / module).rglob("*.py"))
+
+
+def _down_to(path: Path, folder: Path) -> list[Path]:
+    return [path, *(parent for parent in path.parents if folder in parent.parents)]
 
 
 def _is_run(path: Path) -> bool:

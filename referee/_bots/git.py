@@ -1,22 +1,25 @@
 """`git:REV:PATH`: a bot's files as they were at a revision of the user's own repository."""
 
 import os
+import shutil
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from referee._bots.archives import too_large
-from referee._bots.files import MAX_BYTES, MAX_FILES
-from referee._bots.links import link_missing
+from referee._bots.fault import Fault
+from referee._bots.files import MAX_BYTES, MAX_FILES, list_files, with_imports
 from referee._bots.scratch import scratch_folder
 from referee._errors import RefereeError
 from referee._text import excerpt
 
 
-def checked_out(revision: str, name: str, base: Path) -> tuple[Path, Path]:
+def checked_out(revision: str, name: str, base: Path, files: Sequence[str]) -> tuple[Path, Path]:
     """The path in a scratch checkout, and the folder there that stands for `base`.
 
     `name` starts from `base`, or else from the top of the repository, as git's own paths do.
+    The checkout also has the `files`. What git does not track, such as weights, is as it is now.
     """
     base = base.resolve()
     near = next(folder for folder in (base / name).parents if os.path.isdir(folder))
@@ -37,49 +40,71 @@ def checked_out(revision: str, name: str, base: Path) -> tuple[Path, Path]:
     else:
         raise RefereeError(f'revision "{excerpt(revision)}" has no "{excerpt(name)}"')
     base = base if base.is_relative_to(root) else root
-    # A lone file may import its neighbours, and read data from its working directory.
-    wanted = path if kind == "tree" else Path(os.path.commonpath([base, path.parent]))
-    choices = _tracked_around(root, tree, wanted.relative_to(root), or_only_code=kind != "tree")
-    copy = _export_widest(root, tree, choices)
-    # What git does not hold, such as a virtual environment or large weights, is as it is now.
-    untracked = _git(root, "ls-files", "-z", "--others", "--directory").split("\0")
-    for other in (root / entry for entry in untracked if entry):
-        there = copy / other.relative_to(root)
-        if there.parent.is_dir():
-            link_missing(other.parent, there.parent, only=[other.name])
-    (copy / base.relative_to(root)).mkdir(parents=True, exist_ok=True)
+    wanted = [path, *(Path(os.path.abspath(base / file)) for file in files)]
+    copy = scratch_folder() / (root.name or "repository")
+    (copy / base.relative_to(root)).mkdir(parents=True)
+    tracked = _tracked(root, tree)
+    others = _git(root, "ls-files", "-z", "--others", "--directory").split("\0")
+    untracked = [root / name for name in others if name and name not in tracked]
+
+    def take(paths: Sequence[Path]) -> None:
+        chosen = set(paths)
+        names = [n for n in tracked if not chosen.isdisjoint([root / n, *(root / n).parents])]
+        if len(names) > MAX_FILES or sum(tracked[name] for name in names) > MAX_BYTES:
+            raise too_large()
+        names = [name for name in names if not os.path.lexists(copy / name)]
+        _export(root, tree, names, copy)
+        _copy_untracked(paths, untracked, root, copy)
+        targets = (Path(os.path.realpath(copy / n)) for n in names if (copy / n).is_symlink())
+        if linked := [root / to.relative_to(copy) for to in targets if to.is_relative_to(copy)]:
+            take(linked)
+
+    # Only the checked-out file can say which of its neighbours it imports, so all are offered.
+    code = [root / name for name in tracked if name.endswith(".py")] if kind != "tree" else []
+    take([*wanted, *(file for file in code if file.is_relative_to(path.parent))])
+    if kind != "tree":
+        modules = [root / name for name in tracked if name.endswith("/__init__.py")]
+        packages = [file.parent for file in modules if file.parent.parent == path.parent]
+        there = copy / path.relative_to(root)
+        imported = {file.name for file in with_imports([there], there.parent)}
+        beside = [other for other in untracked if other.parent == path.parent]
+        take(
+            [path.with_name("requirements.txt"), *(p for p in packages if p.name in imported)]
+            + [
+                other
+                for other in beside
+                if other.suffix == ".py" or (other / "__init__.py").is_file()
+            ]
+        )
     return copy / path.relative_to(root), copy / base.relative_to(root)
 
 
-def _tracked_around(root: Path, tree: str, wanted: Path, or_only_code: bool) -> list[list[str]]:
-    """The tracked files of each folder around `wanted` within a bot's limits, widest first."""
+def _tracked(root: Path, tree: str) -> dict[str, int]:
+    """The size of each file of the revision, by its path from the top of the repository."""
     sizes = {}
     for entry in filter(None, _git(root, "ls-tree", "-r", "-l", "-z", tree).split("\0")):
         about, _, name = entry.partition("\t")
         if (size := about.split()[-1]).isdigit():  # a submodule has none
             sizes[name] = int(size)
-    starts = ["".join(f"{part}/" for part in f.parts) for f in (*wanted.parents[::-1], wanted)]
-    choices = [[name for name in sizes if name.startswith(start)] for start in starts]
-    if or_only_code:
-        choices.append([name for name in sizes if name.endswith(".py")])
-    few = (names for names in choices if len(names) <= MAX_FILES)
-    if within := [names for names in few if sum(sizes[name] for name in names) <= MAX_BYTES]:
-        return within
-    raise too_large()
+    return sizes
 
 
-def _export_widest(root: Path, tree: str, choices: list[list[str]]) -> Path:
-    """A file outside the bot's folder may be one that Git LFS cannot fetch."""
-    for files in choices[:-1]:
-        with suppress(RefereeError):
-            return _export(root, tree, files)
-    return _export(root, tree, choices[-1])
+def _copy_untracked(wanted: Sequence[Path], untracked: list[Path], root: Path, copy: Path) -> None:
+    inside = [other for other in untracked if any(map(other.is_relative_to, wanted))]
+    around = [path for path in wanted if any(map(path.is_relative_to, untracked))]
+    for path in (*inside, *around):
+        with suppress(OSError, Fault):  # the bot will be told of whatever it misses
+            if path.name == ".venv":  # never copied, but a command may name its Python
+                os.symlink(path, copy / path.relative_to(root))
+                continue
+            for file in list_files([path], (), follow=True).files:
+                if not (there := copy / file.relative_to(root)).exists():
+                    there.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy2(file, there)
 
 
-def _export(root: Path, tree: str, files: list[str]) -> Path:
+def _export(root: Path, tree: str, files: list[str], copy: Path) -> None:
     """Check the files out through an index of our own. `git archive` would leave some out."""
-    copy = scratch_folder() / (root.name or "repository")
-    copy.mkdir()
     env = os.environ | {"GIT_INDEX_FILE": f"{copy}.index"}
     names = b"".join(os.fsencode(name) + b"\0" for name in files)
     for words in (
@@ -95,7 +120,6 @@ def _export(root: Path, tree: str, files: list[str]) -> Path:
         if target.is_absolute() and (real := Path(os.path.realpath(target))).is_relative_to(root):
             link.unlink()
             link.symlink_to(os.path.relpath(copy / real.relative_to(root), link.parent))
-    return copy
 
 
 def _git(folder: Path, *words: str) -> str:

@@ -1,6 +1,6 @@
 """The kinds of bot: what a user can name. All but `ObjectBot` are plain data.
 
-A kind says here how it is named, frozen and run, so that no other code need ask which it is.
+A kind says here how it is named, copied and run, so that no other code need ask which it is.
 """
 
 import os
@@ -24,13 +24,15 @@ class Bot(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=kind_name, 
     runs: ClassVar[Runs] = "inside"
     in_hand: ClassVar[bool] = False  # it exists only in this process
 
-    cwd: str = ""  # the working directory that it plays in
-    own: tuple[str, ...] = ()  # the files and folders that are this bot, and that its sandbox holds
+    cwd: str = ""  # the folder that its paths start from, and whose copy it plays in
+    own: tuple[str, ...] = ()  # the files and folders that are this bot; in play, its whole copy
+    files: tuple[str, ...] = ()  # more files and folders for its copy
     submitted: bool = False  # handed in by someone else, so it is not trusted
-    build: tuple[str, ...] = ()  # a command that is run once beforehand, on a copy of `cwd`
+    build: tuple[str, ...] = ()  # a command that is run once beforehand, in `cwd`
     packages: str = ""  # a folder of installed packages, which it imports ahead of referee's
-    load_log: str = ""  # a file for noting the code that it loads from elsewhere
-    fence: Literal["", "packages", "sandbox"] = ""  # what a check hides from it
+    imitates: Literal["", "packages", "sandbox"] = (
+        ""  # which of a contest's bounds a check imitates
+    )
 
     @property
     def is_ours(self) -> bool:
@@ -54,8 +56,8 @@ class Bot(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=kind_name, 
 
     @property
     def is_copied(self) -> bool:
-        """Whether it plays from a frozen copy of its files."""
-        return False
+        """Whether it has files, and so plays from a copy of them."""
+        return self.runs in ("hosted", "program")
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -89,10 +91,6 @@ class FileBot(Bot, frozen=True, kw_only=True):
         return os.path.dirname(self.file)
 
     @property
-    def is_copied(self) -> bool:
-        return True
-
-    @property
     def scripts(self) -> tuple[str, ...]:
         return (self.file,)
 
@@ -107,7 +105,8 @@ class ModuleBot(Bot, frozen=True, kw_only=True):
 
     module: str
     attr: str
-    installed: bool = False  # found on the Python path, so a cluster's workers have their own
+    installed: bool = False  # found on the Python path, and not beside the config
+    folder: str = ""  # the one that holds its top-level module or package
 
     @property
     def reference(self) -> str:
@@ -115,19 +114,19 @@ class ModuleBot(Bot, frozen=True, kw_only=True):
 
     @property
     def search(self) -> str:
-        return os.path.dirname(self.own[0])
+        return self.folder
 
     @property
     def home(self) -> str:
         return self.search if self.installed else self.cwd
 
     @property
-    def is_copied(self) -> bool:
-        return not self.installed
-
-    @property
     def scripts(self) -> tuple[str, ...]:
-        return self.own
+        # Beside a package that pip has installed lie other packages, which are no part of it.
+        return () if self.folder.endswith("-packages") else self.own
+
+    def at(self, place: Callable[[str], str]) -> Self:
+        return replace(super().at(place), folder=place(self.folder))
 
 
 class CommandBot(Bot, frozen=True, kw_only=True):
@@ -142,10 +141,6 @@ class CommandBot(Bot, frozen=True, kw_only=True):
         from shlex import join  # a bot's process imports this module, and must start quickly
 
         return join(self.command)
-
-    @property
-    def is_copied(self) -> bool:
-        return True
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ A function that returns a `Bot` raises `RefereeError` if there is none. `found` 
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
@@ -14,10 +14,10 @@ from typing import ParamSpec
 
 from msgspec.structs import replace
 
-from referee._bots.commands import if_runnable, missing, read_command
+from referee._bots.commands import if_runnable, missing, project_name, read_command
 from referee._bots.entrant import Entrant
 from referee._bots.files import with_imports
-from referee._bots.kinds import Bot, CommandBot, FileBot, HouseBot, ModelBot, ModuleBot
+from referee._bots.kinds import Bot, CommandBot, FileBot, HouseBot, ModelBot, ModuleBot, relative
 from referee._bots.registry import Registry
 from referee._errors import RefereeError
 from referee._text import excerpt
@@ -46,24 +46,51 @@ def found(name: str, find: Callable[P, Bot], *arguments: P.args, **keywords: P.k
         return Entrant(name).failing(str(error))
 
 
-def named_entrant(reference: str, base: Path, registry: Registry) -> Entrant:
-    """The bot that a name, `module:attr`, path or `git:REV:PATH` means, and a name for it."""
+def named_entrant(
+    reference: str, base: Path, registry: Registry, files: Sequence[str] = ()
+) -> Entrant:
+    """The bot that a name, `module:attr`, path or `git:REV:PATH` means, and a name for it.
+
+    `files` are more paths for its copy, from `base`.
+    """
     if git := _GIT.fullmatch(reference):
-        return _git_entrant(git[1], git[2].replace("\\", "/"), base, registry)
+        return _git_entrant(git[1], git[2].replace("\\", "/"), base, registry, files)
+    return with_files(_named(reference, base, registry), base, files)
+
+
+def with_files(entrant: Entrant, base: Path, files: Sequence[str]) -> Entrant:
+    """The entrant with more paths for its copy, or else with the problem that one is missing."""
+    if entrant.problem or not files:
+        return entrant
+    if not entrant.bot.is_copied or entrant.snapshot:
+        return entrant.failing('it is not copied from files of yours, so it takes no "files"')
+    paths = [located(name, base) for name in files]
+    for name, path in zip(files, paths, strict=True):
+        if not path.exists():
+            beside = relative(Path(entrant.bot.search, name), base)
+            if os.path.exists(base / beside):
+                return entrant.failing(
+                    f'"files" start from the config\'s folder: write {excerpt(beside)}'
+                )
+            return entrant.failing(f'in "files", {missing(path)}')
+    return replace(entrant, bot=replace(entrant.bot, files=tuple(map(str, paths))))
+
+
+def _named(reference: str, base: Path, registry: Registry) -> Entrant:
     if file := _FILE.fullmatch(reference):
         path = located(file[1], base)
-        name = file[2] or (path.parent.name if path.name == "bot.py" else path.stem)
+        name = file[2] or (project_name(path.parent, base) if path.name == "bot.py" else path.stem)
         return found(name, file_bot, path, file[2] or "", base)
     if module := _MODULE.fullmatch(reference):
         return found(module[2], module_bot, module[1], module[2], base, local=True)
     path = located(reference, base)
     if path.name == MANIFEST and os.path.isfile(path):
-        return found(path.parent.name, folder_bot, path.parent)
+        return found(project_name(path.parent, base), folder_bot, path.parent)
     if stem := archive_stem(path):
         return found(stem, archive_bot, path)
     registered = any(offer.name == reference for offer in registry.bots)
     if not registered and (os.path.isdir(path) or re.search(r"[/\\]", reference)):
-        return found(path.name, folder_bot, path)
+        return found(project_name(path, base), folder_bot, path)
     try:
         offer = registry.bot(reference)
     except RefereeError as error:
@@ -192,16 +219,18 @@ def _contents(folder: Path) -> list[Path]:
     return sorted(paths, key=lambda path: path.name)
 
 
-def _git_entrant(revision: str, reference: str, base: Path, registry: Registry) -> Entrant:
+def _git_entrant(
+    revision: str, reference: str, base: Path, registry: Registry, files: Sequence[str]
+) -> Entrant:
     from referee._bots.git import checked_out
 
     file = _FILE.fullmatch(reference)
     name, attr = (file[1], f":{file[2]}" if file[2] else "") if file else (reference, "")
     try:
-        path, base = checked_out(revision, name or ".", base)
+        path, base = checked_out(revision, name or ".", base, files)
     except RefereeError as error:
         return Entrant(f"{Path(name).stem}@{revision}").failing(str(error))
-    entrant = named_entrant(f"{path}{attr}", base, registry)
+    entrant = named_entrant(f"{path}{attr}", base, registry, files)
     return replace(entrant, name=f"{entrant.name}@{revision}")
 
 
@@ -211,12 +240,17 @@ def module_bot(module: str, attr: str, base: Path, local: bool) -> Bot:
     installed = None if top == "__main__" or (beside and beside.origin) else find_spec(top)
     if (spec := installed or beside) is None:
         raise RefereeError(f'no module "{excerpt(top)}" is installed or lies beside the config')
-    own = tuple(map(os.path.abspath, spec.submodule_search_locations or [spec.origin or top]))
-    search = os.path.dirname(own[0])
+    places = [path for path in spec.submodule_search_locations or [spec.origin or ""] if path]
+    # A namespace package lies in several places, of which one has the bot.
+    inner = module.split(".")[1:2]
+    holding = (path for path in places if not inner or any(Path(path).glob(f"{inner[0]}*")))
+    own = os.path.abspath(next(holding, places[0] if places else top))
+    search, bundled = os.path.dirname(own), f"{own}.libs"  # where a wheel has its C libraries
     return ModuleBot(
         module=module,
         attr=attr,
         cwd=str(base),
-        own=own,
+        own=(own, bundled) if os.path.isdir(bundled) else (own,),
+        folder=search,
         installed=bool(installed) and not (local and search == str(base)),
     )

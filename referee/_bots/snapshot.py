@@ -1,60 +1,50 @@
-"""A bot as it was at one moment. Runs, leagues and cluster workers all play from these."""
+"""A bot as it was when it entered. Runs, leagues and cluster workers all play from these."""
 
 import posixpath
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
 
-from referee._bots.kinds import Bot, relative
+from referee._bots.files import digest_of
+from referee._bots.kinds import Bot
 
-_TEXT_BYTES = 2**23
 
+class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The copy of a bot, in the folder `stored`. A house bot or a model has no files to copy.
 
-class Snapshot(Struct, frozen=True, kw_only=True):
-    """`root` and `home` say where the originals were, and `stored` where the copies are.
-
-    Every other path starts from `root`. A bot that is not copied has no root, and no `stored`.
+    The copy is laid out as the originals were. Paths start from its top, unless noted.
     """
 
-    start: Bot  # its `cwd` is empty if that lay outside `root`
+    start: Bot
     source: str  # the bot's `reference`
-    home: str = ""
-    root: str = ""
     stored: str = ""
+    home: str = ""  # the original of `start.home`, where that is known and is the user's own
     files: dict[str, str] = {}  # the SHA-256 of each
-    outside: dict[str, str] = {}  # and of each that plays where it lies, by its path from `home`
     executable: tuple[str, ...] = ()
     ages: dict[str, int] = {}  # each file's place by when it was saved, which make goes by
     folders: tuple[str, ...] = ()
     links: dict[str, str] = {}
-    passed_over: tuple[str, ...] = ()  # in its folder but no part of it, as .git is
-    words: dict[int, str] = {}  # those of its command that name its own files, by place
+    words: dict[int, str] = {}  # the absolute paths in its command that lead to its files, by place
+    runtime: str = ""  # the absolute path of a virtual environment's program that its command names
     pins: dict[str, str] | None = None  # the version of each of its packages, once resolved
-    write_back: bool = False  # whether what it writes is copied to `root` afterwards
+    incomplete: bool = False  # it has played with files from beside it, which were not copied
 
     @property
     def id(self) -> str:
-        """A hash of its files and of how it is started, wherever it came from.
-
-        A seeded league deals by it, so the formula cannot change.
-        """
+        """A hash of its files and of how it is started, wherever it came from."""
         start = self.start
         entry = [getattr(start, key, "") for key in ("file", "module", "attr", "command", "build")]
-        content = entry, sorted((self.files or self.outside).items()), sorted(self.links.items())
+        content = entry, sorted(self.files.items()), sorted(self.links.items())
         return sha256(ascii(content).encode()).hexdigest()[:16]
 
     @property
     def hashes(self) -> dict[str, str]:
-        """The SHA-256 of each file that is known to play, by its path from `home`."""
-        paths = {name: posixpath.join(self.root, name) for name in self.files}
-        return self.outside | {relative(paths[n], self.home): d for n, d in self.files.items()}
+        """The SHA-256 of each file, by the path of its original from `home`."""
+        home = f"/{self.start.home}"
+        return {posixpath.relpath(f"/{name}", home): digest for name, digest in self.files.items()}
 
-    def text(self) -> str:
-        """The start of each of its files, for finding what its author wrote."""
-        starts = []
-        for name in self.files:
-            with suppress(OSError), Path(self.stored, name).open("rb") as file:
-                starts.append(file.read(_TEXT_BYTES // len(self.files)))
-        return b"\n".join(starts).decode(errors="replace")
+    def edited_originals(self) -> list[str]:
+        """The files whose originals are still there, and differ from the copy."""
+        hashes = self.hashes if self.home else {}
+        return [n for n, old in hashes.items() if digest_of(Path(self.home, n)) not in ("", old)]

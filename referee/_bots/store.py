@@ -4,18 +4,21 @@ import json
 import os
 import shutil
 import tempfile
-from pathlib import Path
-from typing import Any, Literal
+from contextlib import suppress
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
-from referee._bots.kinds import StorableBot, kind_name
+from referee._bots.kinds import StorableBot, relative
 from referee._bots.scratch import remove_tree
 from referee._bots.snapshot import Snapshot
 from referee._errors import RefereeError
+from referee._migrate.stored_bots import FORMAT, migrate_stored_bot
+from referee._output import cannot_write, write_state
 from referee._text import excerpt, printable
 
 _MISSHAPEN = (
@@ -24,31 +27,16 @@ _MISSHAPEN = (
 )
 
 
-class _Content(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Each key means what the `Snapshot` field of its name does."""
+class _StoredSnapshot(Snapshot, frozen=True, kw_only=True):
+    """A snapshot whose `stored` and `home` start from the JSON file's folder."""
 
     start: StorableBot
-    source: str
-    home: str = ""
-    root: str = ""
-    stored: str = ""  # from the JSON file's folder
-    files: dict[str, str] = {}
-    outside: dict[str, str] = {}
-    executable: tuple[str, ...] = ()
-    ages: dict[str, int] = {}
-    folders: tuple[str, ...] = ()
-    links: dict[str, str] = {}
-    passed_over: tuple[str, ...] = ()
-    words: dict[int, str] = {}
-    pins: dict[str, str] | None = None
 
 
-class _Stored(Struct, frozen=True, kw_only=True):
-    """The file's format. Keys may be added to it, and none may change."""
-
-    format: Literal[2] = 2
+class _StoredEntrant(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
     name: str
-    bot: _Content
+    bot: _StoredSnapshot
     options: dict[str, Any]
     limits: Limits | None
     isolation: Isolation | None
@@ -56,72 +44,67 @@ class _Stored(Struct, frozen=True, kw_only=True):
 
 def save_entrant(entrant: Entrant, path: Path) -> Entrant:
     """Write a frozen entrant to `path`, and its files beside it. Returns it as it is now stored."""
-    snapshot = entrant.snapshot
+    snapshot, folder = entrant.snapshot, path.absolute().parent
     assert snapshot
-    content = {key: getattr(snapshot, key) for key in _Content.__struct_fields__}
-    stored = _Stored(
+    try:
+        if snapshot.stored:
+            _store_files(snapshot, folder / snapshot.id)
+            snapshot = replace(snapshot, stored=os.path.abspath(folder / snapshot.id))
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    places = {key: getattr(snapshot, key) for key in ("stored", "home")}
+    from_here: dict[str, Any] = {
+        key: relative(place, folder) for key, place in places.items() if place
+    }
+    stored = _StoredEntrant(
         name=entrant.name,
-        bot=replace(_Content(**content), stored=snapshot.stored and snapshot.id),
+        bot=_StoredSnapshot(**asdict(snapshot) | from_here),
         options=entrant.options,
         limits=entrant.limits,
         isolation=entrant.isolation,
     )
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if snapshot.stored:
-            _store_files(snapshot, folder := Path(os.path.abspath(path.with_name(snapshot.id))))
-            snapshot = replace(snapshot, stored=str(folder))
-        draft = path.with_name(f".{path.name}.part")
-        draft.write_text(json.dumps(msgspec.to_builtins(stored), indent=2), encoding="ascii")
-        os.replace(draft, path)
-    except OSError as error:
-        raise RefereeError(f"cannot write {printable(str(path))}: {error.strerror}") from None
+    write_state(path, json.dumps(msgspec.to_builtins(stored), indent=2))
     return replace(entrant, snapshot=snapshot)
 
 
 def load_entrant(path: Path) -> Entrant:
     """The entrant that `save_entrant` wrote, in this release or an earlier one."""
     try:
-        saved = json.loads(path.read_bytes())
-        saved = saved if "format" in saved else _from_format_1(saved)
-        stored = msgspec.convert(saved, _Stored, str_keys=True)
+        saved = migrate_stored_bot(json.loads(path.read_bytes()))
+        stored = msgspec.convert(saved, _StoredEntrant, str_keys=True)
+        _check_inside(stored.bot)
     except (OSError, *_MISSHAPEN) as error:
         reason = excerpt(str(error), 200)
-        raise RefereeError(f"{printable(str(path))} is no frozen copy of a bot: {reason}") from None
-    snapshot = Snapshot(**asdict(stored.bot))
-    bot, root = snapshot.start, snapshot.root
+        raise RefereeError(f"{printable(str(path))} is no stored copy of a bot: {reason}") from None
+    places = {key: getattr(stored.bot, key) for key in ("stored", "home")}
+    absolute = {key: os.path.abspath(path.parent / place) for key, place in places.items() if place}
+    snapshot = Snapshot(**asdict(stored.bot) | absolute)
+    bot = snapshot.start
     if snapshot.stored:
-        snapshot = replace(snapshot, stored=os.path.abspath(path.parent / snapshot.stored))
-        bot = bot.at(lambda name: os.path.normpath(os.path.join(root, name)))
-        bot = replace(bot, cwd=snapshot.home)
+        bot = bot.at(lambda name: os.path.normpath(os.path.join(snapshot.stored, name)))
     terms: dict[str, Any] = {"limits": stored.limits, "isolation": stored.isolation}
     return Entrant(stored.name, bot, stored.options, snapshot=snapshot, **terms)
 
 
-def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
-    """That format has no number, names each kind by a class, and freezes only copied bots."""
-    old = saved["bot"]
-    start = old.get("start", old)
-    start = start | {"kind": kind_name(start["type"])}
-    if "start" in old:
-        return saved | {"bot": old | {"start": start, "home": old["cwd"]}}
-    bot = msgspec.convert(start, StorableBot)
-    return saved | {"bot": {"start": start, "source": bot.reference, "home": bot.home}}
+def _check_inside(snapshot: Snapshot) -> None:
+    """Raise unless a working copy would be written inside its own folder."""
+    for name in (*snapshot.files, *snapshot.folders, *snapshot.links, snapshot.start.cwd):
+        if ".." in PurePosixPath(name).parts or PureWindowsPath(name).root:
+            raise ValueError(f'"{name}" lies outside its folder')
 
 
 def _store_files(snapshot: Snapshot, folder: Path) -> None:
     if folder.is_dir():
         return
+    folder.parent.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix="."))
     try:
-        draft.chmod(0o755)
+        with suppress(OSError):  # some shares have no modes
+            draft.chmod(0o755)
         for name in snapshot.files:
-            source, copy = Path(snapshot.stored, name), draft / name
+            copy = draft / name
             copy.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                os.link(source, copy)  # safe to share, since no bot plays from either
-            except OSError:
-                shutil.copyfile(source, copy)
+            shutil.copyfile(Path(snapshot.stored, name), copy)
         draft.rename(folder)
     finally:
         remove_tree(draft)

@@ -5,7 +5,7 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from referee._bots.locate import (
     named_entrant,
     starts_as_archive,
     unpacked,
+    with_files,
 )
 from referee._bots.registry import Registry, installed
 from referee._bots.store import load_entrant
@@ -40,7 +41,7 @@ MAX_NAME = 100
 _SHARED_KEYS = ("limits", "isolation", "challenger")
 INTAKE_KEYS = ("source", "reference")  # of a league's `folder`
 ITEM_KEYS = (
-    *("name", "bot", "command", "options", "folder", "league", "top"),
+    *("name", "bot", "command", "options", "files", "folder", "league", "top"),
     *(*_SHARED_KEYS, *INTAKE_KEYS),
 )
 NO_SUBMISSION = "a submission is a .py file, folder or archive whose name does not start with _"
@@ -84,10 +85,12 @@ def read_entrants(
         return [replace(entrant, **own) for entrant in handed_in]
     if ("bot" in keys) == ("command" in keys):
         raise node.error('an entrant needs exactly one of "bot", "command" and "folder"')
+    files = _paths(keys["files"]) if "files" in keys else []
     if "bot" in keys:
-        entrant = _named(keys["bot"].text(), base, registry)
+        entrant = _named(keys["bot"].text(), base, registry, files)
     else:
-        entrant = _tidied(command_entrant(read_command(keys["command"], base), base))
+        entrant = command_entrant(read_command(keys["command"], base), base)
+        entrant = _tidied(with_files(entrant, base, files))
     if "name" in keys:
         name = keys["name"].text()
         if not name.strip() or len(name) > MAX_NAME:
@@ -198,14 +201,18 @@ def _entrant_for(bot: object, limits: Limits | None) -> Entrant:
     return replace(entrant, name=str(bot.get("name", entrant.name)), options=bot.get("options", {}))
 
 
-def _named(reference: str, base: Path, registry: Registry) -> Entrant:
+def _paths(node: Node) -> list[str]:
+    return [] if node.is_null else [n.text() for n in (node.items() if node.is_list else [node])]
+
+
+def _named(reference: str, base: Path, registry: Registry, files: Sequence[str] = ()) -> Entrant:
     path = located(reference, base)
     if path.suffix == ".json" and os.path.isfile(path):
         # A stored file never loosens the limits or the isolation that it is entered under.
-        stored = replace(load_entrant(path), limits=None, isolation=None)
+        stored = with_files(replace(load_entrant(path), limits=None, isolation=None), base, files)
         in_league = (Path(os.path.realpath(path)).parent.with_name("league.json")).is_file()
         return stored.as_submission() if in_league and not stored.bot.is_ours else stored
-    return _tidied(named_entrant(reference, base, registry))
+    return _tidied(named_entrant(reference, base, registry, files))
 
 
 def _tidied(entrant: Entrant) -> Entrant:

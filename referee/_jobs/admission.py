@@ -11,15 +11,14 @@ from referee._arena import Arena
 from referee._bots.entrant import Entrant
 from referee._bots.files import digest_of
 from referee._bots.freeze import freeze, hashes_of
-from referee._bots.kinds import Bot, relative
-from referee._bots.snapshot import Snapshot
+from referee._bots.kinds import relative
 from referee._bots.store import load_entrant, save_entrant
 from referee._config.read import Config, check_playable
 from referee._errors import RefereeError
 from referee._runs.entrant_files import copy_path, written_folder
-from referee._runs.record import LeftOut, RecordedBot, RunRecord, read_record
+from referee._runs.record import LeftOut, RecordedBot, RunRecord, cannot_resume, read_record
 from referee._settings import Settings
-from referee._text import printable
+from referee._text import excerpt, printable
 
 
 def config_of_run(folder: Path) -> Config:
@@ -36,7 +35,9 @@ def config_of_run(folder: Path) -> Config:
         Entrant(absent.name).failing(absent.reason, cause=absent.cause)
         for absent in record.left_out
     ]
-    private = {os.path.abspath(folder), *(e.bot.cwd for e in entrants if e.bot.cwd)}
+    homes = (entrant.snapshot.home for entrant in entrants if entrant.snapshot)
+    private = {os.path.abspath(folder), *(home for home in homes if not home.endswith("-packages"))}
+    private.discard("")
     return Config(replace(record.settings, entrants=tuple(entrants)), folder.name, tuple(private))
 
 
@@ -66,35 +67,56 @@ def _as_recorded(
 ) -> Entrant:
     """The entrant with the files that it entered with, unless it is now some other version."""
     bot, path = given.bot, copy_path(folder, given.name)
-    copy = load_entrant(path) if path.is_file() else None
-    kept = copy.snapshot if copy and copy.bot.is_copied else None
+    if not path.is_file():
+        return _copied_late(given, was, settings, private)
+    copy = load_entrant(path)
+    if not (kept := copy.snapshot) or not copy.bot.is_copied:
+        return given
     if given.snapshot:
-        return replace(given, snapshot=kept) if kept and kept.id == given.snapshot.id else given
+        if kept.id != given.snapshot.id:
+            raise cannot_resume(folder, [f"{printable(given.name)} was another version"])
+        return replace(given, snapshot=replace(given.snapshot, pins=kept.pins))
     if given.problem:
-        if not (copy and kept) or all(map(os.path.exists, copy.bot.own)):
+        if not kept.home or any(os.path.exists(Path(kept.home, name)) for name in was.files):
             return given
         warnings.warn(f"{printable(given.name)} is gone, so the run's copy plays", stacklevel=1)
         return replace(given, bot=copy.bot, snapshot=kept, problem=None)
-    written = written_folder(folder, given.name)
-    if printable(bot.reference) != was.source or _is_edited(bot, was, kept, written):
+    if printable(bot.reference) != was.source:
         return given
-    if not kept:  # it is not copied, or its run is older than frozen copies
-        return freeze(given, settings.entrants, settings.isolation, private, was.files)
-    # The originals may have moved, and what lies beside them with them.
-    root = os.path.normpath(os.path.join(bot.home, relative(kept.root, kept.home)))
-    moved = replace(kept, home=bot.home, root=root, write_back=not bot.submitted)
-    return replace(given, snapshot=moved)
+    if edited := excerpt(", ".join(_edited(given, was, folder)), 300):
+        raise cannot_resume(folder, [f"{printable(given.name)} has been edited ({edited})"])
+    more = (relative(path, bot.home) for path in bot.files)
+    if new := [n for n in more if not any(Path(file).is_relative_to(n) for file in kept.hashes)]:
+        if kept.incomplete:  # it has played with them all along
+            return given
+        raise cannot_resume(folder, [f"{printable(given.name)} did not have {printable(new[0])}"])
+    kept = replace(kept, home=kept.home and bot.home)  # the originals may have moved
+    entrant = replace(given, snapshot=kept)
+    return entrant.as_submission() if bot.submitted or copy.bot.submitted else entrant
 
 
-def _is_edited(bot: Bot, was: RecordedBot, kept: Snapshot | None, written: Path) -> bool:
-    """Whether a recorded file has changed, other than by the bot's own writing."""
-    for name, digest in was.files.items():
-        if (now := digest_of(Path(bot.home, name))) != digest:
-            if not (now and kept):
-                return True
-            if now != digest_of(written / relative(Path(kept.home, name), kept.root)):
-                return True
-    return False
+def _edited(given: Entrant, was: RecordedBot, folder: Path) -> list[str]:
+    """The recorded files that are now neither as they entered, nor as the bot rewrote them."""
+    written = written_folder(folder, given.name)
+    return [
+        name
+        for name, digest in was.files.items()
+        if digest_of(Path(given.bot.home, name)) not in ("", digest, digest_of(written / name))
+    ]
+
+
+def _copied_late(
+    given: Entrant, was: RecordedBot, settings: Settings, private: Collection[str]
+) -> Entrant:
+    """The entrant of a run that holds no copy of it, without any file added to its folder since."""
+    entrant = freeze(given, settings.entrants, settings.isolation, private)
+    if not (snapshot := entrant.snapshot) or given.bot.cwd not in given.bot.own:
+        return entrant
+    if missing := was.files.keys() - snapshot.hashes.keys():
+        return entrant.failing(f"it no longer has {min(missing)}")
+    named = zip(snapshot.files.items(), snapshot.hashes, strict=True)
+    files = dict(file for file, name in named if name in was.files)
+    return replace(entrant, snapshot=replace(snapshot, files=files))
 
 
 def leave_out(

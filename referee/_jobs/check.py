@@ -15,7 +15,7 @@ from msgspec import Struct
 from referee._arena import Arena
 from referee._bots.entrant import Entrant, Limits
 from referee._bots.fault import Cause, Fault
-from referee._bots.kinds import relative
+from referee._bots.kinds import FileBot, relative
 from referee._errors import suggest
 from referee._game.actions import LIAR, Action
 from referee._game.records import NOTE_LENGTH, Game, Round
@@ -109,15 +109,12 @@ def check_entrant(arena: Arena, name: str) -> list[CheckResult]:
 
 
 def _neighbours(entrant: Entrant) -> Iterator[CheckResult]:
-    """A note for an author whose laptop cannot show them what a sandbox would hide."""
+    """A note for the author of a lone file, which would be handed in without its helpers."""
     bot, snapshot = entrant.bot, entrant.snapshot
-    if snapshot and bot.runs == "hosted" and all(path.endswith(".py") for path in bot.own):
+    if snapshot and isinstance(bot, FileBot) and bot.own == (bot.file,):
         for neighbour in [name for name in snapshot.hashes if name.endswith(".py")][1:2]:
             shown = relative(Path(bot.home, neighbour), bot.search)
-            message = (
-                f"it imports {shown}, which a sandbox hides from a lone file; "
-                "hand in the folder, and not the file"
-            )
+            message = f"it imports {shown}, so for a contest, hand in its folder and not the file"
             yield CheckResult("files", True, message)
 
 

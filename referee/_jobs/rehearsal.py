@@ -39,15 +39,13 @@ def rehearsal(
     imitated = is_imitated(terms)
     with frozen(entrants, terms, ()) as taken:
         here = replace(terms, isolation="process") if imitated else terms
-        fenced = [_fenced(entrant, imitated) for entrant in taken]
-        with open_arena(fenced, here, workers=workers) as arena:
+        bounded = [_bounded(entrant, imitated) for entrant in taken]
+        with open_arena(bounded, here, workers=workers) as arena:
             yield arena
 
 
-def _fenced(entrant: Entrant, imitated: bool) -> Entrant:
+def _bounded(entrant: Entrant, imitated: bool) -> Entrant:
     if not (snapshot := entrant.snapshot):
         return entrant
-    start = replace(snapshot.start, fence="sandbox" if imitated else "packages")
-    # With no root, nothing around the originals is linked to the copy.
-    snapshot = replace(snapshot, start=start, root="" if imitated else snapshot.root)
-    return replace(entrant, snapshot=snapshot)
+    start = replace(snapshot.start, imitates="sandbox" if imitated else "packages")
+    return replace(entrant, snapshot=replace(snapshot, start=start))

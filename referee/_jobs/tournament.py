@@ -91,18 +91,12 @@ def run(config: Config, launch: Launch, registry: Registry) -> Results:
             store = stack.enter_context(Store(folder))
             refuse_if_used(folder)  # again, now that no one else can start here
         tally = store.recover()
-
-        def write_record() -> None:
-            nonlocal record
-            now = replace(settings, entrants=tuple(arena.ready))
-            keep_copies(now, absolute)
-            write_state(absolute / RECORD, json_text(record := make_record(now, left_out)))
-
-        write_record()
+        keep_copies(settings, absolute)
+        write_state(absolute / RECORD, json_text(record))
         expected = _announce(settings, arena.job, tally)
         report(tally.games, expected)
         blocks = -(-expected // (settings.seats * settings.games_per_match))
-        with arena.playing(expected, tally.games, blocks, write_record) as playing:
+        with arena.playing(expected, tally.games, blocks) as playing:
             _play(settings, playing, store, tally, absolute, registry)
         results = results_from([Log(folder)], settings.rules, tally, record)
         write_ratings(results, folder)

@@ -96,9 +96,11 @@ def _changed_copies(folder: Path, record: RunRecord) -> Iterator[str]:
     for bot in record.bots:
         path = copy_path(folder, bot.name)
         snapshot = load_entrant(path).snapshot if path.is_file() else None
-        if not (snapshot and snapshot.stored):
+        if not snapshot or snapshot.stored in ("", snapshot.home):  # the run holds no copy
             continue
-        if not set(bot.files.values()) <= set(snapshot.hashes.values()):
+        copied = set(snapshot.files.values())
+        recorded = set(bot.files.values())
+        if not (copied <= recorded if snapshot.incomplete else copied == recorded):
             yield f"{printable(str(path))}: this is not the code that run.json records"
         for name, digest in snapshot.files.items():
             if (found := digest_of(Path(snapshot.stored, name))) and found != digest:

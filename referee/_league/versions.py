@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from referee._arena import Arena, frozen, open_arena
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault
-from referee._bots.files import digest_of
 from referee._bots.freeze import hashes_of
 from referee._bots.requirements import requirements_of
 from referee._bots.snapshot import Snapshot
@@ -54,8 +53,7 @@ def take_in(
             on_refusal(news)
 
     given = [replace(upload.entrant, name=name) for name, upload in uploads.items()]
-    with frozen(given, config.settings.terms, config.private) as taken:
-        entrants = [*map(_sealed, taken)]
+    with frozen(given, config.settings.terms, config.private) as entrants:
         digests = {e.name: upload_digest(e, config.settings.install_requirements) for e in entrants}
         changed = [
             entrant
@@ -89,10 +87,10 @@ def is_new(member: Member, upload: Entry, entrant: Entrant, digest: str, folder:
     """
     member.challenger = upload.challenger
     last = member.versions[-1] if member.versions else None
-    if (
-        not last
-        or (last.digest != digest and not _only_renamed(upload, entrant, last, folder))
-        or _loads_edits(entrant, folder / last.bot)
+    if not last or not (
+        digest == last.digest
+        or digest == _stored_digest(last, folder)
+        or _only_renamed(upload, entrant, last, folder)
     ):
         return True
     member.refused = None
@@ -140,7 +138,6 @@ def store_version(
     """
     name, number = member.name, len(member.versions) + 1
     moves = "" if arena.entrants[name].is_model else moves_hash(arena, name, seconds)
-    arena.note_loads()
     path = f"bots/{member.stem}.v{number}.json"
     sources = sources_of(save_entrant(arena.entrants[name], folder / path))
     return Version(
@@ -190,11 +187,10 @@ def failure(old: Failure | None, digest: str, fault: Fault, date: str = "") -> F
     return Failure(digest, message, detail, date)
 
 
-def _loads_edits(entrant: Entrant, stored: Path) -> bool:
-    """Whether code that the stored version was seen to load from around its files has changed."""
-    own, was = hashes_of(entrant), hashes_of(load_entrant(stored))
-    now = {name: digest_of(Path(entrant.bot.home, name)) for name in was.keys() - own.keys()}
-    return any(digest not in ("", was[name]) for name, digest in now.items())
+def _stored_digest(version: Version, folder: Path) -> str:
+    """The digest of a version's stored copy, which opening it may have migrated."""
+    stored = load_entrant(folder / version.bot)
+    return upload_digest(stored, bool(stored.snapshot and stored.snapshot.pins))
 
 
 def _only_renamed(upload: Entry, entrant: Entrant, last: Version, folder: Path) -> bool:
@@ -214,12 +210,6 @@ def _only_renamed(upload: Entry, entrant: Entrant, last: Version, folder: Path) 
         return False
     stored = load_entrant(folder / last.bot)
     return content(stored) == content(entrant) and hashes_of(stored) != hashes_of(entrant)
-
-
-def _sealed(entrant: Entrant) -> Entrant:
-    """The entrant with no way to write to its originals, which would make a new version."""
-    snapshot = entrant.snapshot
-    return replace(entrant, snapshot=snapshot and replace(snapshot, write_back=False))
 
 
 def upload_digest(entrant: Entrant, install_requirements: bool) -> str:

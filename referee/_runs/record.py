@@ -98,7 +98,7 @@ def make_record(settings: Settings, left_out: list[LeftOut]) -> RunRecord:
     config = msgspec.to_builtins(replace(settings, entrants=()))
     del config["entrants"]
     config["isolation"] = settings.isolation or "process"
-    for key in ("listed_tables", "scoring", "salts"):
+    for key in ("listed_tables", "scoring", "salts", "public"):
         if not config[key]:
             del config[key]
     return RunRecord(
@@ -126,17 +126,23 @@ def read_record(folder: Path) -> RunRecord:
 
 def check_resumable(old: RunRecord, new: RunRecord, folder: Path) -> None:
     """Raise if `new` is some other tournament than `old` carried on."""
-    if reasons := "; ".join(_differences(old, new)):
-        message = (
-            f"{printable(str(folder))} cannot be resumed with this config: {reasons}\n"
-            "Undo that, or start a new run. A changed bot can join the old one under a new name."
+    if reasons := list(_differences(old, new)):
+        raise cannot_resume(folder, reasons)
+
+
+def cannot_resume(folder: Path, reasons: list[str]) -> RefereeError:
+    """The error for a config that differs from its run in these ways."""
+    where = printable(str(folder))
+    message = (
+        f"{where} cannot be resumed with this config: {'; '.join(reasons)}\n"
+        "Undo that, or start a new run. A changed bot can join the old one under a new name."
+    )
+    if (folder / COPIES).is_dir():
+        message += (
+            "\nTo finish the run as it began, from its own copies of the bots, run: "
+            f"referee tournament {where} --resume"
         )
-        if (folder / COPIES).is_dir():
-            message += (
-                "\nTo finish the run as it began, from its own copies of the bots, run: "
-                f"referee tournament {printable(str(folder))} --resume"
-            )
-        raise RefereeError(message)
+    return RefereeError(message)
 
 
 def adds_games(old: RunRecord, new: RunRecord) -> bool:
@@ -196,7 +202,7 @@ def _change(old: RecordedBot, new: RecordedBot | None, newcomers: list[RecordedB
         return f"was {excerpt(old.source)}"
     if old.options != new.options:
         return f"had the options {excerpt(_shown(old.options))}"
-    if edited := [path for path, digest in old.files.items() if new.files.get(path) != digest]:
+    if edited := [path for path, was in old.files.items() if new.files.get(path, was) != was]:
         return f"has been edited ({excerpt(', '.join(edited), 300)})"
     if old.limits != new.limits or _changes_limits(old.isolation, new.isolation):
         return "had other limits or another isolation"

@@ -1,19 +1,13 @@
 """The one place where a bot is seated."""
 
-import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
 from referee._bots.fault import Cause, Fault
-from referee._bots.kinds import relative
 from referee._seats.guarded import STRIKES, GuardedSeat
 from referee._seats.hints import explain
 from referee._seats.inline.seat import InlineSeat
@@ -65,7 +59,6 @@ class SeatFactory:
         self._sources: dict[str, InlineSource] = {}
         self._launchers: dict[str, Launcher] = {}
         self._sandboxes: SandboxServers | None = None
-        self._builds: list[tempfile.TemporaryDirectory[str]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -106,16 +99,13 @@ class SeatFactory:
         return seat
 
     def build(self, entrant: Entrant) -> Entrant:
-        """The entrant after its build step, run on a copy that lasts until `close`."""
+        """The entrant after its build step, which runs in its working copy."""
         bot = entrant.bot
         if not bot.build:
             return entrant
-        copy = self._copy(bot.cwd)
-        built = bot.at(lambda path: os.path.normpath(os.path.join(copy, relative(path, bot.cwd))))
-        built = replace(built, own=(copy,), build=())
         limits = entrant.limits or self._limits
         limits = replace(limits, memory=max(limits.memory, _BUILD_MEMORY))
-        launcher = build_launcher(built, bot.build, limits.memory, self._confinement(entrant))
+        launcher = build_launcher(bot, bot.build, limits.memory, self._confinement(entrant))
         self._keep(entrant.name, launcher)  # so that an interruption finds it
         try:
             child = launcher.spawn(limits)
@@ -127,9 +117,9 @@ class SeatFactory:
             fault = Fault(
                 Cause.BUILD, f"its build step, given {BUILD_SECONDS} s, {ending.words}", said
             )
-            self._explain(replace(entrant, bot=built), fault)
+            self._explain(entrant, fault)
             raise fault
-        return replace(entrant, bot=built)
+        return replace(entrant, bot=replace(bot, build=()))
 
     def take_launchers(self, other: "SeatFactory") -> None:
         """Take over what another factory keeps running, so that no bot is imported again."""
@@ -144,13 +134,10 @@ class SeatFactory:
                 launcher.close()
 
     def close(self) -> None:
-        """End every process, and delete every build."""
+        """End every process."""
         self.release(*self._launchers)
         if self._sandboxes:
             self._sandboxes.close()
-        while self._builds:
-            with suppress(OSError, RecursionError):  # a build can leave what cannot be removed
-                self._builds.pop().cleanup()
 
     def _keep(self, name: str, launcher: Launcher) -> None:
         """Keep a launcher as the latest used, and close the least lately used if there are many."""
@@ -169,20 +156,4 @@ class SeatFactory:
 
     def _explain(self, entrant: Entrant, fault: Fault) -> None:
         sandboxed = entrant.level(self._isolation) == "sandbox"
-        explain(entrant, sandboxed, self._hidden, fault)
-
-    def _copy(self, folder: str) -> str:
-        def hidden_among(parent: str, names: list[str]) -> list[str]:
-            return [name for name in names if os.path.join(parent, name) in self._hidden]
-
-        self._builds.append(tempfile.TemporaryDirectory(prefix="referee-build-"))
-        copy = os.path.join(os.path.realpath(self._builds[-1].name), Path(folder).name)
-        try:
-            shutil.copytree(folder, copy, symlinks=True, ignore=hidden_among)
-        except OSError as error:
-            raise Fault(
-                Cause.BUILD, "its folder cannot be copied for building", str(error)
-            ) from None
-        for inner, _, _ in os.walk(copy):  # the original may be read-only
-            os.chmod(inner, 0o755)
-        return copy
+        explain(entrant, sandboxed, fault)

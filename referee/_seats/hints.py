@@ -1,99 +1,133 @@
 """What to add to a fault's message when its likely cause is how the bot was run."""
 
 import os
+import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
+from glob import escape
 from pathlib import Path
 from typing import Any
 
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Cause, Fault
-from referee._bots.kinds import Bot
-from referee._text import excerpt
+from referee._bots.kinds import Bot, relative
+from referee._errors import RefereeError
+from referee._text import excerpt, printable
 
 _NO_PACKAGE = '; a bot\'s folder is not a package, so import its helper.py as "import helper"'
+_UNEXPLAINED = (Cause.CRASH, Cause.MISSING_FILE, Cause.BUILD)
 
 
-def explain(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Fault) -> None:
+def explain(entrant: Entrant, sandboxed: bool, fault: Fault) -> None:
     """Add a hint to a fault's message, and take this machine's folders out of its texts."""
     bot = entrant.bot
-    if bot.in_hand:
+    if not bot.is_copied:
         return
-    if fault.kind == "crash":
-        fault.message += _hint(entrant, sandboxed or bot.fence == "sandbox", hidden, fault)
-    if bot.is_copied:
-        fault.shorten_paths(bot.search)
+    left_behind = fault.kind == "crash" and _left_behind(entrant, fault)
+    if fault.kind == "crash" and not left_behind:
+        fault.message += _hint(entrant, sandboxed or bot.imitates == "sandbox", fault)
+    for folder in (bot.cwd, *bot.own):
+        fault.shorten_paths(folder)
     for folder in (bot.packages, str(Path(__file__).parents[2]), sys.prefix, sys.base_prefix):
         if len(Path(folder).parts) > 2:
             fault.shorten_paths(folder, "…/")
+    if not left_behind:
+        return
+    name = excerpt(left_behind, 200)
+    fault.cause, remedy = Cause.MISSING_FILE, f'add "files: [{name}]" to its entry'
+    if entrant.snapshot and entrant.snapshot.incomplete:  # it did have the file in earlier games
+        raise RefereeError(
+            f"{printable(entrant.name)} needs {name}, which is not in its stored copy; "
+            f"{remedy} in the config, and carry on from that config"
+        )
+    fault.message += (
+        f"; {name} lies beside the bot, but is not in the copy that plays: put the bot and its "
+        f"files in a folder of their own, or {remedy}"
+    )
 
 
-def _hint(entrant: Entrant, sandboxed: bool, hidden: Collection[str], fault: Fault) -> str:
+def _left_behind(entrant: Entrant, fault: Fault) -> str:
+    """The path, from the bot's home, of a file that the bot missed and that its original has."""
+    snapshot, bot = entrant.snapshot, entrant.bot
+    if not (snapshot and snapshot.home):
+        return ""
+    scripts = (os.path.dirname(os.path.join(bot.cwd, word)) for word in bot.words[1:])
+    for folder in dict.fromkeys(filter(os.path.isdir, (bot.cwd, bot.search, *scripts))):
+        original = Path(os.path.abspath(Path(snapshot.home, relative(folder, bot.home))))
+        for pattern in _sought(bot, fault, folder):
+            with suppress(OSError, ValueError, NotImplementedError):
+                for path in original.glob(pattern):
+                    if not os.path.exists(Path(folder, relative(path, original))):
+                        return relative(path, snapshot.home)
+    return ""
+
+
+def _sought(bot: Bot, fault: Fault, folder: str) -> Iterator[str]:
+    """Glob patterns, from a folder of the copy, for what the bot may have been looking for."""
+    if fault.cause is Cause.MISSING_MODULE:
+        module = escape(fault.subject)
+        yield from (f"{module}.py", module, f"[!.]*/{module}.py")
+        return
+    # Other languages, and many libraries, name a missing file only in words of their own.
+    said = f"{fault.message}\n{fault.detail[-2000:]}"
+    quoted = re.findall(r"""['"]([^'"\n]+)['"]""", said) if bot.words else []
+    dotted = re.findall(r"[\w./\\-]+\.\w+", said) if fault.cause in _UNEXPLAINED else []
+    for name in [fault.subject] if fault.subject else [*dotted, *quoted]:
+        path = escape(relative(os.path.join(folder, name), folder))
+        if not os.path.isabs(name) or Path(name).is_relative_to(os.path.dirname(bot.own[0])):
+            yield from (path, f"{path}.*", f"node_modules/{path}") if name in quoted else [path]
+
+
+def _hint(entrant: Entrant, sandboxed: bool, fault: Fault) -> str:
     bot = entrant.bot
     if fault.cause is Cause.PACKAGE_IMPORT:
         return _NO_PACKAGE
     if fault.cause is Cause.MISSING_MODULE:
-        return _missing_module(bot, fault.subject, sandboxed, hidden)
+        return _missing_module(bot, fault.subject, sandboxed)
     is_missing = fault.cause is Cause.MISSING_FILE
-    if is_missing and (meant := _own_file_meant(bot, fault.subject, hidden)):
+    if is_missing and (meant := _own_file_meant(entrant, fault.subject)):
         return f'; the bot\'s folder has "{excerpt(meant)}", so open it by that path from there'
-    if not sandboxed:
-        return ""
-    for path in _texts(entrant.options):
-        if _is_hidden(path, bot):
+    for path in _texts(entrant.options) if sandboxed else ():
+        if os.path.isabs(path) and os.path.exists(path):
             return f'; the sandbox hides "{excerpt(path)}", so move it into the bot\'s own folder'
-    if fault.cause is Cause.READ_ONLY:
+    if sandboxed and fault.cause is Cause.READ_ONLY:
         return (
             "; in a sandbox that is read-only, so write a new file in the working directory or /tmp"
         )
-    if is_missing:
+    if is_missing and bot.submitted:
+        return "; a submission has only the files that were handed in, so hand in a whole folder"
+    if is_missing and sandboxed:
         return "; a sandbox hides everything but the bot's own files, /usr and the program it names"
+    if is_missing and not os.path.isabs(fault.subject):
+        return (
+            '; a bot plays in a copy, so keep its files in its own folder, or list them in "files"'
+        )
     return ""
 
 
-def _missing_module(bot: Bot, module: str, sandboxed: bool, hidden: Collection[str]) -> str:
+def _missing_module(bot: Bot, module: str, sandboxed: bool) -> str:
     if sandboxed and module == "referee_bots":
         return "; a sandbox hides the house bots, so a bot must bring its own play"
-    search = bot.search
-    beside = {str(path) for folder in (search, bot.cwd) for path in Path(folder).glob(f"{module}*")}
-    if sandboxed and beside:
-        if search not in bot.own:
-            return (
-                "; a sandboxed file cannot see its neighbours, so a bot of several files "
-                "needs a folder of its own, with a bot.py"
-            )
-        if beside & set(hidden):
-            return "; that is another entrant, which a sandbox hides, so enter a copy of it"
-    if (bot.fence or bot.submitted) and not bot.packages:
+    if bot.packages:
+        return "; it is neither among the bot's requirements nor among its files"
+    if bot.imitates or bot.submitted:
         return (
             "; the terms promise only Python's own modules, NumPy and referee. A bot of several "
             "files needs a folder of its own, handed in whole. Another package needs a "
             "requirements.txt, and terms with install_requirements: true"
         )
-    if bot.packages:
-        return "; it is neither among the bot's requirements nor among its files"
     return (
         "; it is neither installed beside referee nor among the bot's files. List it in the bot's "
         "requirements, which are installed under install_requirements: true"
     )
 
 
-def _own_file_meant(bot: Bot, sought: str, hidden: Collection[str]) -> str:
-    """The file in a bot's folder that it sought by another path, or in another case."""
-    if not sought or bot.cwd not in bot.own:
-        return ""
-    others = {*map(Path, hidden)} - {Path(bot.cwd)}
-    for path in [*Path(bot.cwd).glob("*"), *Path(bot.cwd).glob("*/*")]:
-        is_own = not path.parent.is_symlink() and others.isdisjoint([path, path.parent])
-        if path.name.lower() == Path(sought).name.lower() and is_own:
-            return path.relative_to(bot.cwd).as_posix()
-    return ""
-
-
-def _is_hidden(text: str, bot: Bot) -> bool:
-    path = os.path.abspath(os.path.join(bot.cwd, text))
-    ours = path == bot.cwd or any(Path(path).is_relative_to(own) for own in bot.own)
-    return os.path.exists(path) and not ours
+def _own_file_meant(entrant: Entrant, sought: str) -> str:
+    """The file in a bot's copy that it sought by another path, or in another case."""
+    bot, names = entrant.bot, entrant.snapshot.files if entrant.snapshot else ()
+    alike = (name for name in names if Path(name).name.lower() == Path(sought).name.lower())
+    return next((relative(Path(bot.own[0], name), bot.cwd) for name in alike), "")
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -15,7 +15,6 @@ from referee._bots.kinds import (
     PythonSource,
 )
 from referee._errors import suggest
-from referee._seats.loads import watch
 
 FILE_MODULE = "__bot__"  # not the file's own name, which may be a real module's, as in random.py
 # Holds a module named FILE_MODULE, for the processes that `multiprocessing` starts afresh.
@@ -26,11 +25,7 @@ def load(bot: PythonSource | HouseBot, builtins: dict[str, Any] | None = None) -
     """Import the bot's code and return its function or class. A file can have its own builtins."""
     if isinstance(bot, HouseBot):
         return find_bot(import_module(bot.module), bot)
-    watch(bot)
-    if bot.search not in sys.path:
-        # Last, where the folder is shared: one student's numpy.py must not reach the others.
-        shared = not bot.is_copied or (bot.submitted and bot.search not in bot.own)
-        sys.path.insert(len(sys.path) if shared else 0, bot.search)
+    sys.path.insert(0, bot.search)
     if isinstance(bot, ModuleBot):
         sys.argv = [bot.module]
         return find_bot(import_module(bot.module), bot)

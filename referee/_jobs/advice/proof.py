@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from referee._arena import Playing, open_arena
 from referee._bots.entrant import Entrant
+from referee._bots.snapshot import Snapshot
 from referee._bots.store import load_entrant
 from referee._errors import RefereeError
 from referee._game.records import Game
@@ -85,7 +86,7 @@ class StoredBots:
         """Whether a rival can learn, since it asks to be shown the dice after a round or game."""
         paths = (copy_path(self._run, name) for name in self._names if name != self._entrant)
         copies = (load_entrant(path).snapshot for path in paths if path.is_file())
-        texts = (f"{copy.source} {copy.text()}" for copy in copies if copy)
+        texts = (f"{copy.source} {_text_of(copy)}" for copy in copies if copy)
         return any(sign in text for text in texts for sign in _SIGNS_OF_LEARNING)
 
     @contextmanager
@@ -200,3 +201,9 @@ def _losses(game: Game, seat: int) -> Iterator[float]:
         if round.dice[seat]:
             counts = tuple(map(len, round.dice))
             yield net_loss(Scoreboard(game.rules, counts, (0,) * len(counts)), round, seat)
+
+
+def _text_of(copy: Snapshot) -> str:
+    paths = (Path(copy.stored, name) for name in copy.files)
+    small = (path for path in paths if path.is_file() and path.stat().st_size < 2**20)
+    return b"\n".join(path.read_bytes() for path in small).decode(errors="replace")

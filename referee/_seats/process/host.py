@@ -61,10 +61,10 @@ def import_bot(bot: PythonSource) -> Any:
     try:
         if bot.packages:
             _use_packages(bot.packages)
-        if bot.fence:
-            from referee._seats.process.fence import put_up
+        if bot.imitates:
+            from referee._seats.process.imitation import imitate_contest
 
-            put_up(bot)
+            imitate_contest(bot)
         return load(bot)
     except BaseException as error:
         return describe_crash(error)

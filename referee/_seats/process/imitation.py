@@ -23,16 +23,16 @@ _EVERYWHERE = {
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/dev", "/proc", "/etc/alternatives")
 
 
-def put_up(bot: Bot) -> None:
+def imitate_contest(bot: Bot) -> None:
     """Hide other packages, and at the level "sandbox" the house bots, files and network too."""
     sys.meta_path.insert(0, _Packages(bot))
-    if bot.fence == "sandbox":
+    if bot.imitates == "sandbox":
         sys.addaudithook(_Files(bot))
 
 
 class _Packages:
     def __init__(self, bot: Bot) -> None:
-        self._allowed = _EVERYWHERE | (set() if bot.fence == "sandbox" else {"referee_bots"})
+        self._allowed = _EVERYWHERE | (set() if bot.imitates == "sandbox" else {"referee_bots"})
         self._own = [*bot.own, *filter(None, [bot.packages])]
 
     def find_spec(
@@ -54,9 +54,9 @@ class _Packages:
 class _Files:
     def __init__(self, bot: Bot) -> None:
         # A sandbox has an empty folder for temporary files, whatever ours holds.
-        tempfile.tempdir = tempfile.mkdtemp(dir=os.path.dirname(bot.load_log))
+        tempfile.tempdir = tempfile.mkdtemp(dir=os.path.dirname(bot.own[0]))
         ours = os.path.dirname(str(sys.modules["referee"].__file__))
-        shown = (os.path.dirname(bot.load_log), *bot.own, bot.packages, ours, *_SYSTEM)
+        shown = (tempfile.tempdir, *bot.own, bot.packages, ours, *_SYSTEM)
         python = [sys.base_prefix, *(path for path in sys.path if path.endswith("-packages"))]
         self._shown = [os.path.realpath(path) for path in (*shown, *python) if path]
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -28,8 +29,8 @@ def commit():
         subprocess.run(["git", *words], check=True, capture_output=True)
 
 
-def said(reference):
-    game = play([reference, "odds"], seed=1)
+def said(reference, files="data"):
+    game = play([{"bot": reference, "files": files}, "odds"], seed=1)
     return {note for round in game.rounds for _, note in round.notes}
 
 
@@ -45,7 +46,7 @@ def test_a_path_starts_from_here_or_else_from_the_top(repository, monkeypatch):
 
 def test_a_run_with_a_revision_resumes(repository):
     for games in (2, 4):
-        bots = "bot.py:act", "git:HEAD:bot.py:act"
+        bots = ({"bot": name, "files": "data"} for name in ("bot.py:act", "git:HEAD:bot.py:act"))
         run = tournament(*bots, games=games, out="out", resume=True, isolation="none")
     assert {(r.name, r.games) for r in run.ratings} == {("act", 4), ("act@HEAD", 4)}
 
@@ -76,7 +77,7 @@ def test_a_revision_has_its_links_and_all_its_tracked_data(write, here, monkeypa
     commit()
     write("data/t", "2")
     monkeypatch.chdir(start)
-    assert said(f"git:HEAD:{path}") == {"v1"}
+    assert said(f"git:HEAD:{path}", os.path.relpath(here / "data")) == {"v1"}
     assert subprocess.check_output(["git", "status", "--porcelain"]) == b" M data/t\n"
 
 

@@ -58,10 +58,8 @@ def test_a_file_added_since_is_not_seen_by_a_resumed_bot(write):
     assert notes(tournament("mine", "odds", games=6, out="out", resume=True)) == {"False"}
 
 
-@pytest.mark.parametrize(("item", "written_back"), [("all/mine", True), ({"folder": "all"}, False)])
-def test_a_bot_that_appends_to_its_log_resumes_and_its_stored_copy_is_unchanged(
-    write, here, item, written_back
-):
+@pytest.mark.parametrize("item", ["all/mine", {"folder": "all"}])
+def test_a_bot_that_appends_to_its_log_resumes_and_its_stored_copy_is_unchanged(write, here, item):
     first_move = "view.round == 0 and len(view.moves) < 2"
     write("all/mine/bot.py", bot(f"if {first_move}: open('moves.log', 'a').write('.')"))
     write("all/mine/moves.log", "|")
@@ -70,33 +68,14 @@ def test_a_bot_that_appends_to_its_log_resumes_and_its_stored_copy_is_unchanged(
     [stored] = run.folder.glob("bots/*/moves.log")
     assert stored.read_text() == "|"
     assert (run.folder / "diagnostics/written/mine/moves.log").read_text() == "|" + "." * 40
-    assert (here / "all/mine/moves.log").read_text() == "|" + "." * 40 * written_back
-
-
-@pytest.mark.parametrize("can_link", [True, False])
-def test_a_lone_file_finds_its_data_and_leaves_its_notes_beside_the_config(
-    write, here, monkeypatch, can_link
-):
-    def refuse(target, link):
-        raise PermissionError(target)
-
-    if not can_link:
-        monkeypatch.setattr("referee._bots.links.make_link", refuse)
-    top = "from pathlib import Path\nimport importlib\nlate = importlib.import_module('late')"
-    data = "(Path(__file__).parent / 'data/a').read_text() + open('b').read() + late.WORD"
-    write("mine.py", bot(f"open('notes', 'w')\nreturn view.legal_actions[0], {data}", top))
-    for name, text in {"data/a": "a", "b": "b", "late.py": "WORD = 'c'"}.items():
-        write(name, text)
-    run = tournament("mine.py", "odds", games=2)
-    assert notes(run) == {"abc"} and (here / "notes").exists()
-    assert {path.name for path in run.folder.glob("bots/*/*")} == {"mine.py", "late.py"}
-    assert not (run.folder / "diagnostics/written").exists()
+    assert (here / "all/mine/moves.log").read_text() == "|"
 
 
 def test_a_command_keeps_a_word_that_is_no_path(write):
     write("mine/__main__.py", program("reply['note'] = sys.argv[1] + open('word').read()"))
     write("word", "!")
-    assert notes(tournament({"command": "python -m mine mine"}, "odds", games=2)) == {"mine!"}
+    command = {"command": "python -m mine mine", "files": ["word"]}
+    assert notes(tournament(command, "odds", games=2)) == {"mine!"}
 
 
 def test_a_run_resumes_and_is_appealed_from_its_copies_once_the_originals_are_gone(
@@ -120,7 +99,7 @@ def test_a_run_resumes_and_is_appealed_from_its_copies_once_the_originals_are_go
     appeal = cli("replay", moved, "--bot", moved / "bots/mine.json")
     assert "mine would have moved differently in 0 of" in appeal.stdout
     next(moved.glob("bots/*/n")).write_text("-1")
-    with pytest.raises(RefereeError, match="changed since it was frozen"):
+    with pytest.raises(RefereeError, match="changed since the bot entered"):
         run_tournament(moved, resume=True)
 
 
@@ -177,11 +156,3 @@ def test_marked_challengers_get_the_same_dice_and_never_meet(here):
     assert a == b and len(a) + len(b) == len(games) == 8
     with pytest.raises(RefereeError, match="format: gauntlet"):
         tournament("odds", *twins)
-
-
-def test_a_file_that_a_bot_replaces_beside_itself_is_replaced_for_good(write, here):
-    saves = "open(HOME + '/new', 'w').write('2'); os.replace(HOME + '/new', HOME + '/state')"
-    write("mine.py", bot(saves, top="HOME = os.path.dirname(__file__)"))
-    write("state", "1")
-    tournament("mine.py", "odds", games=2, isolation="none")
-    assert (here / "state").read_text() == "2"

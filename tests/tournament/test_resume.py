@@ -123,9 +123,9 @@ def test_resuming_plays_only_what_is_missing(write, here):
         "mine.py", bot("if view.round == 0 and len(view.moves) < 2: open('played', 'a').write('.')")
     )
     tournament("mine.py", "odds", games=20, out="out")
-    first = len((here / "played").read_text())
+    first = len((here / "out/diagnostics/written/mine/played").read_text())
     tournament("mine.py", "odds", games=40, out="out", resume=True)
-    assert (first, len((here / "played").read_text())) == (20, 40)
+    assert (first, len((here / "out/diagnostics/written/mine/played").read_text())) == (20, 40)
 
 
 @pytest.mark.parametrize(

@@ -184,7 +184,7 @@ def failure(old: Failure | None, digest: str, fault: Fault, date: str = "") -> F
     if old and old.digest == digest:
         return old
     message, detail = printable(fault.message), printable_lines(fault.detail[-4000:])
-    return Failure(digest, message, detail, date)
+    return Failure(digest, message, detail, date, fault.cause)
 
 
 def _stored_digest(version: Version, folder: Path) -> str:

@@ -86,6 +86,8 @@ def test_a_gradebook_comes_back_in_the_form_that_its_importer_takes(write, here,
     [
         'Student,ID,Section,Dice (8)\n  Points Possible,,,10.00\n"One, A",101,L1,\n',
         "A;B;C;D;E;F;G;H\nDeelnemer 5;A One;x;;10,00;Ja;-;-\n",
+        "team;A;B;C;D;alias;E;F;G;H\nRed;Deelnemer 5;A One;x;;Ace;10,00;Ja;-;-\nA remark\n",
+        "ID,Student,Dice\n,Points Possible,10\n101,A One,\n",
         "Username,Dice [Total Pts: 10 Score] |77\na,\n",
         "Username,Dice Points Grade <Numeric MaxPoints:10 Weight:5>,End-of-Line Indicator\n#a,,#\n",
     ],

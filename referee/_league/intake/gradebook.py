@@ -38,15 +38,15 @@ class Gradebook:
         named = re.compile(rf"{re.escape(assignment)}( \(\d+\)| \[.*| Points Grade.*)?", re.I)
         own = [n for n, heading in enumerate(headings) if named.fullmatch(heading.strip())]
         self.alike = [headings[n] for n in own]
-        self._marks, self.maximum = own[:1], None
+        self._marks = own[:1]
+        self.maximum = number_in(roster.possible[own[0]]) if own else None
         added = [] if own else [Column(assignment)]
         kept = [n for n, key in enumerate(keys) if key in WHO]
         if sheet := roster.worksheet:  # Moodle needs these three, and ignores any other
-            kept = [*kept, 0, sheet.name or 0, sheet.modified]
+            kept = [*kept, sheet.id, sheet.name or sheet.id, sheet.modified]
             self._marks, self.maximum = [sheet.grade, *own[:1]], sheet.maximum
         elif roster.is_from_canvas:
             kept = [n for n, key in enumerate(keys) if key in _CANVAS]
-            self.maximum = number_in(roster.possible[own[0]]) if own else None
         elif squashed(_END_OF_LINE) in keys or "orgdefinedid" in keys:
             kept = [n for n, key in enumerate(keys) if key in _BRIGHTSPACE] or kept
             added = [Column(f"{assignment} Points Grade")] * len(added)

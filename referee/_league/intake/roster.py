@@ -115,7 +115,7 @@ def _people(rows: list[Row], form: Roster, where: str) -> Iterator[Person]:
     keys = [*map(squashed, form.headings)]
     kinds: dict[str, Kind] = _IDS | {"id": "canvas"} if form.is_from_canvas else _IDS
     if sheet := form.worksheet:
-        keys[0] = "id" if keys[0] not in _IDS else keys[0]
+        keys[sheet.id] = keys[sheet.id] if keys[sheet.id] in _IDS else "id"
         if sheet.name and keys[sheet.name] not in (*_KNOWN, "status"):
             keys[sheet.name] = "name"
     for line, row in rows:
@@ -170,7 +170,7 @@ def _table(options: list[list[Row]], where: str) -> tuple[Roster, list[Row]]:
             is_header = not set(keys).isdisjoint(WHO)
             if is_header or not PARTICIPANT.fullmatch(headings[0].strip()):
                 below = [row for row in rows[place + 1 :] if row.cells != headings]
-                sheet = worksheet_in(headings, [row.cells for row in below])
+                sheet = worksheet_in(headings, [row.cells for row in below], _ADDED)
                 if is_header or sheet:
                     form = Roster(headings=tuple(headings), worksheet=sheet)
                     found.append((sum(key in _KNOWN for key in keys), form, line, below))
@@ -184,5 +184,5 @@ def _table(options: list[list[Row]], where: str) -> tuple[Roster, list[Row]]:
     known = [key for key in map(squashed, form.headings) if key in (*WHO, "team", "alias", "git")]
     if twice := [heading for heading in known if known.count(heading) > 1]:
         raise RefereeError(f'{where}:{line}: two columns are headed "{twice[0]}"; keep one')
-    possible = next((row.cells for row in rows if _POSSIBLE in map(tidy, row.cells[:2])), [])
+    possible = next((row.cells for row in rows if _POSSIBLE in map(tidy, row.cells)), [])
     return replace(form, possible=(*possible, *[""] * len(form.headings))), rows

@@ -6,7 +6,7 @@ the submission and of the grade.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from referee._league.intake.sender import squashed
@@ -19,30 +19,46 @@ _DATE = re.compile(r"-|(?=.*\d{4})(?=.*\d\D{1,2}\d\d\b).{10,80}|.{0,30}\d{4}年.
 class Worksheet(NamedTuple):
     """The places of its columns. `name` is None where marking is blind."""
 
+    id: int
     name: int | None
     grade: int
     modified: int
     maximum: float | None
 
 
-def worksheet_in(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Worksheet | None:
-    """None unless these rows have the shape of a worksheet."""
-    if not rows or not all(PARTICIPANT.fullmatch(row[0].strip()) for row in rows):
+def worksheet_in(
+    headings: Sequence[str], rows: Sequence[Sequence[str]], added: Collection[str]
+) -> Worksheet | None:
+    """None unless these rows have a worksheet's shape, apart from the `added` columns."""
+    places = [n for n, heading in enumerate(headings) if squashed(heading) not in added]
+    rows = [row for row in rows if sum(map(bool, row)) > 1]  # not a remark below the table
+    columns = [[row[n].strip() if n < len(row) else "" for row in rows] for n in places]
+    if not (rows and columns and all(map(PARTICIPANT.fullmatch, columns[0]))):
         return None
-    columns = [
-        [row[n].strip() if n < len(row) else "" for row in rows] for n in range(len(headings))
-    ]
-    dates = [n for n, cells in enumerate(columns) if n and all(map(_DATE.fullmatch, cells))]
-    if not dates:
+    found = _by_headings([headings[n] for n in places]) or _by_cells(columns)
+    if not found:
         return None
+    grade, modified = found
     # With no names, the second column is the status, which many rows share.
-    name = 1 if 2 * len(set(columns[1])) >= len(rows) else None
-    for n in reversed(range(3, dates[-2] - 1 if len(dates) > 1 else 0)):
-        if len(set(columns[n])) == 1 and (maximum := number_in(columns[n][0])):
-            return Worksheet(name, n - 1, dates[-1], maximum)
-    # A worksheet that has lost columns may still have "Grade" and "Last modified (grade)".
+    name = places[1] if 2 * len(set(columns[1])) >= len(rows) else None
+    maximum = _constant(columns[grade + 1])
+    return Worksheet(places[0], name, places[grade], places[modified], maximum)
+
+
+def _by_headings(headings: list[str]) -> tuple[int, int] | None:
+    """In some languages, as in English, they are "Grade" and "Last modified (grade)"."""
     keys = [*map(squashed, headings)]
-    inner = re.search(r"\((.+)\)\s*$", headings[dates[-1]])
-    if inner and squashed(inner[1]) in keys[1 : dates[-1]]:
-        return Worksheet(name, keys.index(squashed(inner[1])), dates[-1], None)
+    for place, heading in enumerate(headings):
+        if (inner := re.search(r"\((.+)\)\s*$", heading)) and squashed(inner[1]) in keys[2:place]:
+            return keys.index(squashed(inner[1]), 2), place
     return None
+
+
+def _by_cells(columns: list[list[str]]) -> tuple[int, int] | None:
+    dates = [n for n, cells in enumerate(columns) if all(map(_DATE.fullmatch, cells))]
+    before = range(3, dates[-2] - 1 if len(dates) > 1 else 0)
+    return next(((n - 1, dates[-1]) for n in reversed(before) if _constant(columns[n])), None)
+
+
+def _constant(cells: list[str]) -> float | None:
+    return number_in(cells[0]) if len(set(cells)) == 1 else None

@@ -1,5 +1,5 @@
 # A language model against two house bots. It needs the llm extra, and a server at base_url:
-# this address is Ollama's. A hosted model also needs its key in OPENAI_API_KEY.
+# this address is Ollama's. For a hosted model, add api_key_env, the variable that holds its key.
 rules: {dice: 2}
 games: 20
 games_per_match: 1 # a model remembers nothing, and short matches can all be in play at once

@@ -63,18 +63,21 @@ class ModelClient:
         for doubt in self.options.doubts():
             self._warn(doubt)
 
-    def require_budget(self, where: str) -> None:
-        """Refuse a model that could spend money without limit."""
+    def require_budget(self, origin: str) -> None:
+        """Refuse a model that could spend without limit. `origin` is its place in a config."""
         if self.options.budget or not (self._endpoint.has_key or self.options.price):
             return
         sent = self._charged.sent
-        raise RefereeError(
-            f"{where} has {'a key' if self._endpoint.has_key else 'a price'}, so it needs a "
-            "budget: the most calls that it may make. Add one to its options, as in "
-            f"budget: {sent + 1000}"
-            + f", which includes the {sent:,} that this run has made"
-            * bool(sent)
+        message = (
+            f"{printable(self.name)} has {'a key' if self._endpoint.has_key else 'a price'}, so "
+            "it needs a budget, which is the most calls that it may make. Add one to its options "
+            f"in the config, as in budget: {sent + 1000}"
         )
+        if sent:
+            message += f", which includes the {sent:,} that this run has made"
+        if sent and not origin:
+            message += ". If you gave a run's folder, give CONFIG --out FOLDER --resume instead"
+        raise RefereeError(f"{origin}: {message}" if origin else message)
 
     def start(self) -> None:
         """Find a wrong key, model or option with one short call, unless the run has made it."""
@@ -232,7 +235,7 @@ def open_client(
         client = ModelClient(entrant, run, shared)
     except RefereeError as error:
         raise Fault(Cause.ENDPOINT, str(error)) from None
-    client.require_budget(f"{entrant.origin}: " * bool(entrant.origin) + printable(entrant.name))
+    client.require_budget(entrant.origin)
     try:
         client.start()
     except RequestRefused as error:

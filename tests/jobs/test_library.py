@@ -94,7 +94,7 @@ def test_a_script_needs_no_main_guard_and_importing_referee_loads_no_job(write):
         import sys, referee
         assert not [name for name in sys.modules if name.startswith(("referee.", "numpy"))]
         from referee import *
-        assert not {"numpy", "jinja2", "optuna", "flask", "openai"} & set(sys.modules)
+        assert not {"numpy", "jinja2", "optuna", "flask", "httpx2"} & set(sys.modules)
         print(referee.compare("odds", "mine.py", workers=2, seed=1).verdict)
         print(referee.compare(lambda view: view.legal_actions[0], "mine.py", seed=1).verdict)
     """

@@ -1,6 +1,6 @@
 """A run's results as text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from referee._bots.fault import last_words
@@ -10,10 +10,12 @@ from referee._formats.format import Pairing
 from referee._game.words import percent
 from referee._llm.spending import usage_text
 from referee._ratings.seatings import had_few_seatings
-from referee._ratings.style import Style
+from referee._ratings.style import Styles
 from referee._ratings.table import Rating, is_tied, points_text, vaguest
+from referee._ratings.trend import Trends
 from referee._runs.fault_pages import by_kind
 from referee._runs.results import Results, ranked
+from referee._runs.shell import command_line
 from referee._text import counted, printable, table
 
 _WIDEST_GRID = 16
@@ -100,7 +102,7 @@ def head_to_head_text(results: Results) -> str:
     return f"Head to head: how often the row finished above the column\n{grid}"
 
 
-def style_text(results: Results, styles: Mapping[str, Style]) -> Iterator[str]:
+def style_text(results: Results, styles: Styles) -> Iterator[str]:
     """Paragraphs on why each entrant wins or loses."""
     tally, names = results.tally, [rating.name for rating in results.ratings]
     lost = "Rounds lost" if results.rules.loss == "shed" else "Dice lost"
@@ -121,12 +123,29 @@ def style_text(results: Results, styles: Mapping[str, Style]) -> Iterator[str]:
         for n in names
     ]
     yield "Games won, by seat\n" + table(["Entrant", *map(str, seats)], rows, left=[0])
+    yield from _trend_text(results, styles.trends)
     held = sorted({dice for name in names for dice in styles[name].rounds}, reverse=True)
     rows = [
         [n, *(_share(styles[n].rounds_lost[d], styles[n].rounds[d]) for d in held)] for n in names
     ]
     yield "Rounds lost, by own dice left\n" + table(["Entrant", *map(str, held)], rows, left=[0])
     yield from _time_text(results)
+
+
+def _trend_text(results: Results, trends: Trends) -> Iterator[str]:
+    """The share won by game of the match, and whose falls."""
+    if not (columns := trends.columns()):
+        return
+    rows = [
+        [r.name, *(_share(*trends[r.name].over(span)) for span in columns.values())]
+        for r in results.ratings
+    ]
+    lines = ["Games won, by game of the match", table(["Entrant", *columns], rows, left=[0])]
+    for name, fall in trends.falls(results.ratings).items():
+        words = ("replay", results.logs[0].given, "--entrant", name, "--review")
+        lines.append(f"{printable(name)} is probably being read: it wins {fall}.")
+        lines.append(f"  What gives it away: {command_line(*words)}")
+    yield "\n".join(lines)
 
 
 def _time_text(results: Results) -> Iterator[str]:

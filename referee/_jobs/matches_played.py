@@ -13,7 +13,6 @@ from referee._runs.matches import GamesInMatch
 from referee._text import printable, table
 
 _WITHOUT_MEMORY = {"random", "odds", "bluffer"}
-_GAMES_A_FAULT = 20  # with faults any commoner, it is they that lose the ends of matches
 
 
 class MatchesPlayed:
@@ -57,14 +56,13 @@ class MatchesPlayed:
     def being_read(self, advised: Advised) -> str:
         """Whether rivals are reading the entrant, and what gives it away; or nothing."""
         name, signs = printable(self._whose), []
-        sound = self.faulty_games * _GAMES_A_FAULT <= self.games
-        if sound and (fall := self.trend.fall()):
+        if fall := self.trend.fall(self.faulty_games):
             if self._against.keys() <= _WITHOUT_MEMORY:
                 cause = "Its rivals remember nothing, so look at what it keeps between games."
                 return fill(f"{name} wins {fall}. {cause}", 92)
             signs.append(f"It wins {fall}.")
-        elif sound:
-            falls = ((rival, self._against[rival].fall()) for rival in advised.read_by)
+        else:
+            falls = ((r, self._against[r].fall(self.faulty_games)) for r in advised.read_by)
             signs += [f"Against {printable(r)} it wins {fall}." for r, fall in falls if fall]
         if advised.read_by:
             rivals = printable(", ".join(advised.read_by))

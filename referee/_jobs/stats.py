@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from referee._ratings.deception import Rate
 from referee._ratings.row import Row
 from referee._ratings.style import Styles
+from referee._runs.matches import GamesInMatch
 from referee._runs.merged import MergedLogs
 from referee._runs.results import Results, read_results
 
@@ -16,7 +17,8 @@ from referee._runs.results import Results, read_results
 class Stats(Row, frozen=True, kw_only=True):
     """How one entrant played. A rate is None if the entrant never had the chance.
 
-    Each `_low` and `_high` is an end of the 95% interval of the rate before it.
+    Each `_low` and `_high` is an end of the 95% interval of the rate before it. `won_first` and
+    `won_last` are the shares won of its matches' first games, and of those in their second halves.
     """
 
     name: str
@@ -50,6 +52,8 @@ class Stats(Row, frozen=True, kw_only=True):
     calling_40_60: float | None
     calling_60_80: float | None
     calling_80_100: float | None
+    won_first: float | None
+    won_last: float | None
     seconds_per_move: float | None
     cpu_on_turn: float | None
     cpu_off_turn: float | None
@@ -72,6 +76,8 @@ def stats(*runs: str | os.PathLike[str], without: Collection[str] = ()) -> list[
             row |= {f"{key}_{part}": rate.as_json()[part] for part in ("rate", "low", "high")}
         for band, rate in enumerate(deception.calling):
             row[f"calling_{20 * band}_{20 * band + 20}"] = rate.as_json()["rate"]
+        ends = styles.trends[rating.name].ends()
+        row["won_first"], row["won_last"] = (round(x, 4) for x in ends) if ends else (None, None)
         rows.append(Stats(name=rating.name, wins=rating.wins, faults=rating.faults, **row))
     return rows
 
@@ -80,9 +86,11 @@ def styles_of(results: Results, progress: Callable[[], object]) -> Styles:
     """The styles in the games that were rated. `progress` is called for each game."""
     merged, styles = MergedLogs(results.logs, results.without), Styles()
     for log in results.logs:
+        in_match = GamesInMatch(log)
         for number, game in merged.games(log):
             with log.blaming(number):
                 styles.add(game)
+            styles.trends.add(in_match.next(game.block, game.players), game.players, game.ranks)
             progress()
     return styles
 
@@ -91,11 +99,13 @@ def stats_json(results: Results, styles: Styles) -> dict[str, dict[str, Any]]:
     """What `--stats --json` prints, by name."""
     found = {}
     for name in (rating.name for rating in results.ratings):
-        time = results.diagnostics.thinking.get(name)
+        time, trend = results.diagnostics.thinking.get(name), styles.trends[name]
         found[name] = asdict(styles[name]) | {
             "deception": styles.deception[name].as_json(),
             "games_by_seat": results.tally.games_by_seat[name],
             "wins_by_seat": results.tally.wins_by_seat[name],
+            "games_by_game": {index + 1: games for index, games in trend.games.items()},
+            "wins_by_game": {index + 1: wins for index, wins in trend.wins.items()},
             "seconds_per_move": time.seconds / time.moves if time and time.moves else None,
             "cpu_on_turn": time.cpu_on_turn if time else None,
             "cpu_off_turn": time.cpu_off_turn if time else None,

@@ -10,6 +10,7 @@ from referee._game.replay import positions
 from referee._game.rng import Rng
 from referee._game.scoreboard import opening_scoreboard
 from referee._ratings.deception import Deception
+from referee._ratings.trend import Trends
 
 _UNUSED = Rng()
 
@@ -39,6 +40,7 @@ class Styles(defaultdict[str, Style]):
     def __init__(self) -> None:
         super().__init__(Style)
         self.deception: defaultdict[str, Deception] = defaultdict(Deception)
+        self.trends = Trends()  # filled by whoever knows each game's place in its match
 
     def add(self, game: Game) -> None:
         """Raises `Disagreement` if the game breaks the rules."""

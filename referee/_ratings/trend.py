@@ -1,18 +1,21 @@
 """The share of games won, by a game's place in its match. It falls for a bot that is being read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
+
+from referee._ratings.table import Rating
 
 _COLUMNS = 10
 _SINGLES = 3  # the first games of a long match keep a column each, since most is learnt in them
 _SURE = 2.8  # standard errors: a steady bot passes this in about one run of 400
 _FEWEST_MATCHES = 8
+_GAMES_A_FAULT = 20  # commoner faults cause a fall themselves, since repeated ones forfeit a match
 
 
-class Fall(NamedTuple):
+class Ends(NamedTuple):
     """The shares won of the matches' `first` games, and of the games in their `last` halves."""
 
     first: float
@@ -42,22 +45,27 @@ class Trend:
         """The wins and the games in this part of the match."""
         return sum(self.wins[i] for i in span), sum(self.games[i] for i in span)
 
-    def fall(self) -> Fall | None:
-        """The fall in the share won, if it is too great to be luck.
+    def ends(self) -> Ends | None:
+        """The shares won at the two ends of a match, if matches have more than one game."""
+        if (length := len(self.games)) < 2:
+            return None
+        won, played = self.over(range(length // 2, length))
+        return Ends(self.wins[0] / self.games[0], won / played)
+
+    def fall(self, faults: int) -> Ends | None:
+        """The `ends`, if the share falls by too much for luck or the entrant's `faults` to explain.
 
         This is the Cochran-Armitage test for a trend. Its scores of 1, 1/2, 1/3... follow a rival
         that learns most from its first games.
         """
-        length, games, wins = len(self.games), self.games.total(), self.wins.total()
-        if not self.is_telling:
+        games, wins = self.games.total(), self.wins.total()
+        if not self.is_telling or faults * _GAMES_A_FAULT > games:
             return None
         mean = sum(n / (i + 1) for i, n in self.games.items()) / games
         early = sum(n * (1 / (i + 1) - mean) for i, n in self.wins.items())
         spread = sum(n * (1 / (i + 1) - mean) ** 2 for i, n in self.games.items())
-        if early <= _SURE * sqrt(spread * wins * (games - wins)) / games:
-            return None
-        won, played = self.over(range(length // 2, length))
-        return Fall(self.wins[0] / self.games[0], won / played)
+        sure = wins < games and early > _SURE * sqrt(spread * wins * (games - wins)) / games
+        return self.ends() if sure else None
 
 
 class Trends(defaultdict[str, Trend]):
@@ -69,6 +77,10 @@ class Trends(defaultdict[str, Trend]):
     def add(self, index: int, players: Sequence[str], ranks: Sequence[int]) -> None:
         for name, rank in zip(players, ranks, strict=True):
             self[name].add(index, rank == 1)
+
+    def falls(self, ratings: Iterable[Rating]) -> dict[str, Ends]:
+        """The entrants whose share falls, which is the sign of being read."""
+        return {r.name: fall for r in ratings if (fall := self[r.name].fall(r.faults))}
 
     def columns(self) -> dict[str, range]:
         """The parts of a match that a table shows, by heading. Empty if no match has two games."""

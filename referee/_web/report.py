@@ -9,6 +9,7 @@ from referee._output import Output
 from referee._ratings.deception import BANDS
 from referee._runs.diagnostics import diagnostics_of, with_line
 from referee._runs.fault_pages import fault_cost
+from referee._runs.matches import trends_in
 from referee._runs.results import Results
 from referee._web.bracket import last_rounds
 from referee._web.figures import WIDEST_HEAT_MAP, boards, heat_map
@@ -64,6 +65,7 @@ def write_report(results: Results, path: Path) -> None:
         wins=selection.wins,
         styles=selection.styles,
         sampled=selection.sampled,
+        trends=trends_in(results.logs[0]),
         bands=BANDS,
         faults=_fault_rows(results, selection, public),
         left_out=[(x.name, x.cause.public if public else x.reason) for x in left_out],

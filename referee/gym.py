@@ -26,13 +26,14 @@ from referee._seats.inline.state import put_back
 from referee._seats.seat import Match, Seat
 
 try:
-    from gymnasium import Env, spaces
+    from gymnasium import Env, register, spaces
     from gymnasium.envs.registration import EnvSpec
 except ImportError as error:
     raise ImportError(str(missing_extra("referee.gym", "rl"))) from error
 
 __all__ = ["env"]
 
+_ID = "referee/LiarsDice-v0"
 _MOST_REDEALS = 1000
 
 Observation = NDArray[np.float32]
@@ -53,8 +54,22 @@ def env(
         )
     table = _Table(opponents, as_rules(rules))
     arguments = {"opponents": opponents, "rules": rules}
-    table.spec = EnvSpec("referee/LiarsDice-v0", "referee.gym:env", kwargs=arguments)
+    table.spec = EnvSpec(_ID, "referee.gym:env", kwargs=arguments)
     return table
+
+
+def _make(
+    opponents: Sequence[object] = ("reader",),
+    rules: Rules | str | Mapping[str, Any] = "standard",
+    render_mode: str | None = None,
+) -> "_Table":
+    """What `gymnasium.make` calls."""
+    if render_mode is not None:  # libraries that ask for a mode try again on a TypeError
+        raise TypeError(f"{_ID} has no render modes")
+    return env(opponents, rules)
+
+
+register(_ID, "referee.gym:_make")
 
 
 class _Table(Env[Observation, SupportsIndex]):

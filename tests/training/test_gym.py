@@ -4,7 +4,10 @@ import os
 import random
 import sys
 from collections import Counter
+from contextlib import closing
+from functools import partial
 
+import gymnasium
 import numpy as np
 import psutil
 import pytest
@@ -39,6 +42,18 @@ def caller(view):
 def test_every_preset_passes_gymnasiums_checker(preset):
     with env(["reader", "odds", "odds"], preset) as table:
         check_env(table)
+
+
+def test_gymnasium_makes_it_by_its_id_here_and_in_fresh_processes(write):
+    write("caller.py", bot())
+    with env(["reader"]) as table, gymnasium.make(table.spec.id) as made:
+        assert made.reset(seed=1)[0].tolist() == table.reset(seed=1)[0].tolist()
+        assert made.unwrapped.spec.id == table.spec.id
+    make = partial(gymnasium.make, f"referee.gym:{table.spec.id}", opponents=["caller.py"])
+    with closing(gymnasium.vector.AsyncVectorEnv([make], context="spawn")) as tables:
+        tables.reset(seed=1)
+        *_, infos = tables.step([mask.argmax() for mask in tables.call("action_masks")])
+    assert "change" in infos and "illegal" not in infos
 
 
 def test_the_changes_add_up_to_the_reward_and_every_seat_is_drawn():

@@ -32,7 +32,7 @@ from referee._runs.log import RECORD, Log
 from referee._runs.merged import MergedLogs, Source
 from referee._runs.pooling import pooled
 from referee._runs.results import Results, read_results
-from referee._runs.store import default_folder
+from referee._runs.store import default_folder, refuse_foreign_copies
 from referee._seats.seat import Match
 from referee._text import printable
 
@@ -170,6 +170,7 @@ def hold_tournament(
     """Play, write every file of the run folder, and tell the plugins."""
     from referee._web.report import write_report  # `play` and `rate` need no templates
 
+    refuse_foreign_copies(launch.folder, config.settings.names)
     results = tournament.run(config, replace(launch, shown=True), registry)
     write_report(results, launch.folder / "report.html")
     run = Run(folder=launch.folder, ratings=results.ratings)

@@ -3,7 +3,7 @@
 import errno
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -12,10 +12,12 @@ from typing import Self
 from referee._errors import RefereeError
 from referee._game.records import Game
 from referee._output import (
+    LEDGER,
     Output,
     cannot_write,
 )
 from referee._ratings.tally import Tally
+from referee._runs.entrant_files import copy_path
 from referee._runs.log import LOG, MAX_LINE, RECORD, Log
 from referee._text import printable
 
@@ -45,6 +47,15 @@ def refuse_if_used(folder: Path) -> None:
             raise RefereeError(
                 f"{printable(str(folder))} already holds {name}, which is no part of a run "
                 "there; move it, or choose another --out"
+            )
+
+
+def refuse_foreign_copies(folder: Path, entrants: Iterable[str]) -> None:
+    """Refuse a folder that referee has never used, if an entrant's copy would replace a file."""
+    if not any(os.path.exists(folder / name) for name in (RECORD, LEDGER)):
+        for path in filter(os.path.lexists, (copy_path(folder, name) for name in entrants)):
+            raise RefereeError(
+                f"{printable(str(path))} is in the way of a run; move it, or choose another --out"
             )
 
 

@@ -93,7 +93,8 @@ def test_strangers_and_bad_answers_are_refused_and_change_nothing(serve):
     assert sorted(statuses) == [200, 409, 409, 409]
 
 
-def test_ctrl_c_leaves_no_process_and_no_empty_log(serve, write, here):
+def test_ctrl_c_leaves_no_process_and_no_empty_log(serve, write, here, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(here))  # a bot works in a temporary copy
     write("mine.py", bot())
     server = serve("mine.py")
     position(server)

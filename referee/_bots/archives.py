@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from referee._bots.files import MAX_BYTES, MAX_FILES
-from referee._bots.scratch import remove_tree, scratch_folder
+from referee._bots.scratch import left_packed, remove_tree, scratch_folder
 from referee._errors import RefereeError
 from referee._text import excerpt, size_text
 
@@ -35,7 +35,6 @@ _DAMAGE = (
 )
 
 _nesting: dict[Path, int] = {}  # of each folder that an archive was unpacked to
-_left_packed: dict[Path, str] = {}
 
 
 class _Member(NamedTuple):
@@ -50,7 +49,7 @@ def unpack(archive: Path, name: str, of_class: bool = False) -> Path:
     """A scratch folder of this name, with the archive's files. Links and clutter are left out.
 
     In the archive `of_class`, the limits hold for each submission. One that is past them becomes an
-    empty folder, which `why_left_packed` explains.
+    empty folder, with the reason in `left_packed`.
     """
     nesting = 1 + max((_nesting.get(folder, 0) for folder in archive.parents), default=0)
     where = f"cannot unpack {excerpt(archive.name)}"
@@ -60,23 +59,20 @@ def unpack(archive: Path, name: str, of_class: bool = False) -> Path:
     folder = home / archive.parent.name / name
     try:
         folder.mkdir(parents=True)
-        if archive.stat().st_size > MAX_BYTES:
-            raise too_large()
+        shares = _CLASS_SHARES if of_class else 1
+        if archive.stat().st_size > MAX_BYTES * shares:
+            raise too_large(shares)
         if archive.suffix.lower() == ".zip":
             _unpack_zip(archive, folder, of_class)
         else:
             with _CautiousGzip(archive) as stream:
+                stream.limit = 2 * MAX_BYTES * shares
                 unpack_tar(stream, folder, of_class)
     except (RefereeError, OSError, *_DAMAGE) as error:
         remove_tree(home)
         raise RefereeError(f"{where}: {_explained(error)}") from None
     _nesting[folder] = nesting
     return folder
-
-
-def why_left_packed(folder: Path) -> str:
-    """Why this submission in a class's archive was not unpacked. Empty for any other folder."""
-    return _left_packed.get(folder, "")
 
 
 def unpack_tar(stream: Any, folder: Path, of_class: bool = False) -> None:
@@ -182,7 +178,7 @@ def _without_oversize(members: list[_Member], folder: Path) -> list[_Member]:
             (place := folder.joinpath(*_safe_parts("/".join(top)))).mkdir(
                 parents=True, exist_ok=True
             )
-            _left_packed[place], submissions[top] = f"it cannot be unpacked: {error}", []
+            left_packed[place], submissions[top] = f"it cannot be unpacked: {error}", []
     return [m for parts, m in zip(names, members, strict=True) if submissions[parts[:depth]]]
 
 
@@ -217,7 +213,9 @@ def _explained(error: Exception) -> str:
 class _CautiousGzip(gzip.GzipFile):
     """`tarfile` reads a header whole, at whatever length it claims."""
 
+    limit = 0  # bytes
+
     def read(self, size: int | None = -1) -> bytes:
-        if size is None or not 0 <= size <= _MAX_READ or self.tell() > 2 * MAX_BYTES:
+        if size is None or not 0 <= size <= _MAX_READ or self.tell() > self.limit:
             raise too_large()
         return super().read(size)

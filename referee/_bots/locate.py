@@ -19,6 +19,7 @@ from referee._bots.entrant import Entrant
 from referee._bots.files import with_imports
 from referee._bots.kinds import Bot, CommandBot, FileBot, HouseBot, ModelBot, ModuleBot, relative
 from referee._bots.registry import Registry
+from referee._bots.scratch import left_packed
 from referee._errors import RefereeError
 from referee._text import excerpt
 from referee._yaml import Node, read_file
@@ -125,6 +126,8 @@ def folder_bot(folder: Path, depth: int = 3) -> Bot:
     """A folder with a manifest or a `bot.py`, or else with only one thing that could be a bot."""
     if not os.path.isdir(folder):
         raise RefereeError(missing(folder))
+    if reasons := [why for place, why in left_packed.items() if place.is_relative_to(folder)]:
+        raise RefereeError(reasons[0])
     manifest, script = folder / MANIFEST, folder / "bot.py"
     if os.path.islink(manifest) or os.path.islink(script):
         raise RefereeError(
@@ -169,10 +172,10 @@ def starts_as_archive(path: Path) -> bool:
     return False
 
 
-def unpacked(archive: Path) -> Path:
+def unpacked(archive: Path, of_class: bool = False) -> Path:
     from referee._bots.archives import unpack  # few runs need zipfile and tarfile
 
-    return unpack(archive, archive_stem(archive))
+    return unpack(archive, archive_stem(archive), of_class)
 
 
 def is_scaffolding(script: Path) -> bool:

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 
 _parent: list[Path] = []
+# The empty folders that stand for submissions which could not be unpacked, each with the reason.
+left_packed: dict[Path, str] = {}
 
 
 def keep_scratch_in(folder: Path) -> None:

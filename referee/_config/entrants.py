@@ -137,7 +137,8 @@ def contents(folder: Path, origin: str) -> list[Path]:
     """What lies in a class's folder or archive, in order of name."""
     where = f"{origin}: " if origin else ""
     try:
-        return _handed_in(_unwrapped(unpacked(folder)) if archive_stem(folder) else folder)
+        is_packed = archive_stem(folder)
+        return _handed_in(_unwrapped(unpacked(folder, of_class=True)) if is_packed else folder)
     except OSError as error:
         raise RefereeError(
             f"{where}cannot read {printable(str(folder))}: {error.strerror}"

@@ -8,6 +8,7 @@ import pytest
 from referee import RefereeError, play
 from referee._bots import archives
 from referee._bots.archives import unpack
+from referee._config.entrants import submissions
 from tests.playing import bot, log, tournament
 
 
@@ -100,3 +101,19 @@ def test_a_bad_archive_leaves_out_its_owner_alone(here):
     assert {rating.name for rating in run.ratings} == {"good", "odds"}
     reasons = (run.folder / "ratings.csv").read_text(encoding="utf-8-sig")
     assert "cut.zip: it is damaged" in reasons and "nested only once" in reasons
+
+
+@both
+@pytest.mark.parametrize("wrapper", ["", "class/"])
+def test_a_huge_submission_in_a_classes_archive_stops_no_other(
+    here, monkeypatch, name, pack, wrapper
+):
+    monkeypatch.setattr(archives, "MAX_BYTES", 40_000)
+    monkeypatch.setattr(archives, "MAX_FILES", 10)
+    files = {f"{who}/bot.py": bot() for who in ("good", "venv", "many", "large", "deep")}
+    files |= {f"{folder}/{n}": "" for folder in ("venv/.venv", "many/lib") for n in range(200)}
+    files |= {"large/data": "0" * 50_000, "deep/" + "d/" * 40 + "x": ""}
+    (here / name).write_bytes(pack({wrapper + path: text for path, text in files.items()}))
+    problems = {entrant.name: entrant.problem for entrant in submissions(here / name, "")}
+    assert not problems.pop("good") and not problems.pop("venv")
+    assert len(problems) == 3 and all("past the limit" in p.reason for p in problems.values())

@@ -48,7 +48,7 @@ def _sheets(saved: bytes, where: str) -> Iterator[list[Row]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(saved))
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python()
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             yield [Row(n, [*map(_text, cells)]) for n, cells in enumerate(rows, 1)]
     except CalamineError as error:
         raise RefereeError(

@@ -17,11 +17,13 @@ _SECTIONS = {
         "compare": "Find out whether one bot is better than another.",
         "tune": "Search for a bot's best options.",
         "replay": "Tell, find, review or verify the games in a log.",
+        "submit": "Hand a bot in to a live contest.",
         "play": "Play against bots yourself.",
     },
     "Run a competition": {
         "tournament": "Play the tournament in a config.",
         "league": "Bring a season's league up to date.",
+        "serve": "Hold a league live, with uploads and a screen.",
         "kit": "Write the starter and the autograder for a class.",
         "ratings": "Rate one run from its log, or pool several.",
         "report": "Write a run's report and replay viewer.",

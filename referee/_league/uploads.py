@@ -6,6 +6,7 @@ is on the disk, so a kill leaves either all of an upload or none.
 
 import time
 from collections.abc import Collection, Mapping
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
@@ -56,6 +57,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
     number: int
     file: str
     size: int
+    hashes: dict[str, str]  # the SHA-256 of each file that is stored
     received: float
     verdict: UploadVerdict | None = None
 
@@ -69,7 +71,10 @@ def store_upload(
 ) -> Receipt:
     """Put an upload on the disk for good. Raises `RefereeError` if the disk will not take it."""
     size = sum(map(len, files.values()))
-    receipt = Receipt(team=team.number, number=number, file=name, size=size, received=time.time())
+    hashes = {file: sha256(content).hexdigest() for file, content in files.items()}
+    receipt = Receipt(
+        team=team.number, number=number, file=name, size=size, hashes=hashes, received=time.time()
+    )
     place = receipt.place(folder)
     remove_tree(place)  # what a kill left of an upload that was never acknowledged
     try:
@@ -128,7 +133,9 @@ def upload_entry(
     """An upload as the league takes it. It plays in the sandbox, whatever the config says."""
     limits = for_submissions(config.settings.terms, config.keys["bots"]).limits
     own = None if limits == config.settings.limits else limits
-    entrant = Entrant(team.name, Bot(submitted=True), limits=own, isolation="sandbox")
+    entrant = Entrant(
+        team.name, Bot(submitted=True), origin=UPLOADS, limits=own, isolation="sandbox"
+    )
     if receipt.verdict and not receipt.verdict.accepted:
         failed = (check.message for check in receipt.verdict.checks if not check.passed)
         entrant = entrant.failing(next(failed, receipt.verdict.message))
@@ -137,13 +144,18 @@ def upload_entry(
     return Entry(
         entrant=entrant,
         sender=team.sender,
-        source=f"{team.number}/{receipt.number}",
+        source=(source := f"{team.number}/{receipt.number}"),
+        files={f"{source}/{file}": hash for file, hash in receipt.hashes.items()},
         folder=UPLOADS,
         item=len(config.keys["bots"].items()),
         private=bool(team.key),
         named=not team.key,  # a team that joins by name is told that the name is public
         challenger=config.settings.format == "gauntlet",
     )
+
+
+def is_by_link(entry: Entry) -> bool:
+    return entry.entrant.origin == UPLOADS
 
 
 def _unpacked(entrant: Entrant, place: Path) -> Entrant:

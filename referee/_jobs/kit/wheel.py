@@ -15,10 +15,13 @@ from referee._bots.registry import DISTRIBUTION
 _WHEEL = "Wheel-Version: 1.0\nGenerator: referee\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
+def wheel_name() -> str:
+    return f"{_stem()}-py3-none-any.whl"
+
+
 def own_wheel() -> tuple[str, bytes]:
     """The wheel's file name and its bytes."""
-    installed = distribution(DISTRIBUTION)
-    stem = f"{DISTRIBUTION.replace('-', '_')}-{installed.version}"
+    installed, stem = distribution(DISTRIBUTION), _stem()
     contents = {}
     for folder in (Path(str(files(package))) for package in ("referee", "referee_bots")):
         for path in sorted(folder.rglob("*")):
@@ -30,7 +33,7 @@ def own_wheel() -> tuple[str, bytes]:
     rows = [(name, _hash(data), len(data)) for name, data in contents.items()]
     record = f"{stem}.dist-info/RECORD"
     csv.writer(text := io.StringIO()).writerows([*rows, (record, "", "")])
-    return f"{stem}-py3-none-any.whl", zipped(contents | {record: text.getvalue().encode()})
+    return wheel_name(), zipped(contents | {record: text.getvalue().encode()})
 
 
 def zipped(contents: Mapping[str, bytes]) -> bytes:
@@ -42,6 +45,10 @@ def zipped(contents: Mapping[str, bytes]) -> bytes:
             entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
+
+
+def _stem() -> str:
+    return f"{DISTRIBUTION.replace('-', '_')}-{distribution(DISTRIBUTION).version}"
 
 
 def _hash(data: bytes) -> str:

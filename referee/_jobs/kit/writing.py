@@ -43,8 +43,8 @@ def write_kit(config: Path, out: Path) -> tuple[Path, Path]:
     words = {
         "wheel": wheel + "[packages]" * terms.install_requirements,
         "rules": "\n".join(map(_bullet, rules_text(terms.rules))),
-        "terms": "\n".join(map(_bullet, _terms_in_words(terms, settings))),
-        "variants": "".join(f"\n{_bullet(text)}" for text in _variants_in_code(terms.rules)),
+        "terms": "\n".join(map(_bullet, terms_in_words(terms, settings))),
+        "variants": "".join(f"\n{_bullet(text)}" for text in variants_in_code(terms.rules)),
         "field": " --field odds" * (terms.seats - 1) * (terms.seats > 2),
     }
     starter = dict(from_templates(STARTERS / "python", {"module": "bot"}))
@@ -75,7 +75,7 @@ def _house_bots(bots: Node) -> Iterator[dict[str, object]]:
             yield {"bot": name, "name": keys.get("name", keys["bot"]).text(), "options": options}
 
 
-def _terms_in_words(terms: Terms, settings: Settings) -> Iterator[str]:
+def terms_in_words(terms: Terms, settings: Settings) -> Iterator[str]:
     limits = limits_as_yaml(terms.limits)
     yield (
         f"{terms.seats} bots sit at a table. Yours is made afresh for each match of "
@@ -95,7 +95,7 @@ def _terms_in_words(terms: Terms, settings: Settings) -> Iterator[str]:
         yield "It plays in a sandbox, with no network, no house bots and no files but its own."
 
 
-def _variants_in_code(rules: Rules) -> Iterator[str]:
+def variants_in_code(rules: Rules) -> Iterator[str]:
     if rules.calza != "none":
         yield "To call calza, return `CALZA` when it is in `view.legal_calls`."
     if rules.calza == "any":

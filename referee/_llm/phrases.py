@@ -32,9 +32,8 @@ _INTENT = _any(
     "will, shall, am, are, be, would, should, must, going to, gonna, have to, got to, need to,"
     "want to, like to, prefer to, (?:choose|opt|elect|decide|(?:have )?(?:decided|chosen)) to"
 )
-_ON_THE_WAY = (
-    r"(?:will |going to )?(?!\w* ?(?:not|never|wait)\b)(?:[a-z]+ ){1,5}and "  # "play safe and"
-)
+_MANNER = _any("go, play, keep, take, be, stay, risk, trust, gamble, push, stick, follow, make")
+_ON_THE_WAY = rf"{_MANNER} (?:(?!not |never )[a-z]+ ){{0,4}}and "  # as in "play it safe and"
 _BEST = _any(
     "final, best, safest, optimal, strongest, smartest, right, correct, wisest, logical, chosen,"
     "most (?:logical|sensible|reasonable|strategic)"
@@ -77,7 +76,7 @@ _CALLED = _any(
 _MOVE = (
     rf"(?P<raises>{_RAISE}:? (?:{_RAISE_HOW}:? )*)?{_BID}"
     r"|(?:(?P<shows>(?:show|reveal)(?:ing)?):? (?:(?:an?|the|my|face) )*)?(?P<die>\d{1,9})"
-    r"|(?P<calls>call(?:ing)?:? )?(?:(?P<calza>calza|spot[ -]on|exact)"
+    r"|(?:call(?:ing)?:? )?(?:(?P<calza>calza|spot[ -]on|exact)"
     rf"|(?P<liar>liar|dudo|challeng(?:e|ing)))(?P<called>(?: {_CALLED})*)"
     r"|(?P<bluff>call(?:ing)?(?: (?:your|their|the|that|this|it|you|a|on|out|player \d+s?))*"
     r"(?: bluff| lie| liar| out)?|^lie|^bluff)"
@@ -87,7 +86,7 @@ _STATEMENT = re.compile(
     rf"(?P<lead>(?:- (?={_CHOICE}:))?(?:{_FILLER},? ){{0,4}}"
     rf"(?P<named>(?:here is |heres )?{_THE_CHOICE}(?: here| now| for me| this turn)?"
     r"(?: is| will be| would be|:| -):? (?:clearly |to )*|its (?:best|better|safest) to )?"
-    rf"(?P<speaker>{_SPEAKER} (?:{_ON_THE_WAY})??(?:(?:{_INTENT}|{_FILLER}) ){{0,6}})?)"
+    rf"(?P<speaker>{_SPEAKER} (?:(?:{_INTENT}|{_FILLER}) ){{0,6}}(?:{_ON_THE_WAY})??)?)"
     rf"(?P<chooses>{_CHOOSE}:? (?:an? (?=[a-z]))?)?(?:{_MOVE})"
     rf"(?P<confirms> it is| is {_THE_CHOICE})?"
     r"(?: (?:here|now|then|please|this (?:time|turn|round)|for (?:now|me|this turn)))*"

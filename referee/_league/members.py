@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from referee._config.entrants import MAX_ENTRANTS, MAX_NAME
 from referee._errors import suggest
 from referee._league.gathering import GatheredConfig
-from referee._league.intake.entry import Entry
+from referee._league.intake.entry import Entry, named_sender
 from referee._league.intake.latest import chosen, has_gone, newest
 from referee._league.intake.ledger import Ledger
 from referee._league.intake.lookup import Lookup
@@ -239,7 +239,11 @@ def _renew_senders(league: League, entries: list[Entry]) -> None:
             by_name[True, name.casefold()] = entry
         elif not entry.entrant.bot.submitted:  # a file may have become a house bot
             by_name[False, entry.entrant.name.casefold()] = entry
+    present = {entry.sender for entry in entries}
     for member in league.members.values():
+        # It is read as plain again.
+        if member.senders[0] not in present and (own_name := named_sender(member.name)) in present:
+            member.senders.sort(key=own_name.__ne__)
         for author in member.senders[0].authors:
             key = member.submitted, author.name.casefold()
             kind = author.ids[0].kind if author.ids else ""

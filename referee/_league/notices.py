@@ -279,12 +279,15 @@ class Notices:
 
     def _renamed(self) -> Iterator[str]:
         """Plain files can look like Canvas's, and would then be taken for one user's."""
-        for name, entries in self._intake.entries.items():
-            names = {str(e.sender.authors[0]) for e in entries if e.website == "canvas"}
-            if len(names) > 1 and len({entry.item for entry in entries}) == 1:
+        users = defaultdict(set)
+        for entry in (entry for entry in self._config.entries if entry.website == "canvas"):
+            author = entry.sender.authors[0]
+            users[entry.item, entry.export, author.id].add(str(author))
+        for (_, _, id), names in users.items():
+            if len(names) > 1:
                 yield (
-                    f"{name} has uploads under the names {' and '.join(sorted(names))}, with one "
-                    'Canvas id; if the files are not from Canvas, give the folder "source: plain"'
+                    f"{' and '.join(sorted(names))} are one entrant, since both have the Canvas id "
+                    f'{id}; if the files are not from Canvas, give the folder "source: plain"'
                 )
 
     def _failures(self, member: Member) -> Iterator[str]:

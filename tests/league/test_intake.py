@@ -207,6 +207,13 @@ def test_files_that_look_like_canvas_ones_are_plain_only_if_the_config_says_so(s
     assert season.versions().keys() == {*names, "odds"}
 
 
+def test_plain_files_that_were_misread_for_one_update_get_their_entrants_back(season):
+    season.hand_in(team_1_2_bot=1, crew_1_3_bot=2)
+    for source in ("plain", "canvas", "plain"):
+        season.update(bots=[{"folder": "in", "source": source}, "odds"])
+    assert season.versions() == {"team_1_2_bot": 1, "crew_1_3_bot": 1, "odds": 1}
+
+
 @pytest.mark.parametrize("roster", ["", "name\nAnn One\n", "id,name\n11,Ann One\n"])
 def test_one_canvas_id_under_two_names_is_one_entrant(season, write, roster):
     season.hand_in(oneann_11_900_bot=1, marriedann_11_950_bot=2)

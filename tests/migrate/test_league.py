@@ -1,7 +1,10 @@
 import json
 import shutil
 
-from referee import update_league
+import pytest
+
+from referee import RefereeError, update_league
+from referee._league.state import read_league
 from tests.machine import ROOT
 
 
@@ -25,3 +28,22 @@ def test_a_league_of_format_1_keeps_every_member_version_and_id(here):
     assert not any(
         "Student" in page.read_text("utf-8") for page in here.glob("league/site/**/*.html")
     )
+
+
+def test_a_league_of_format_2_keeps_its_record_of_files_and_its_inferred_teams(here):
+    shutil.copytree(ROOT / "tests/released/third/season/league", here, dirs_exist_ok=True)
+    saved = json.loads((here / "league.json").read_bytes())
+    authors = ({"name": "red", "ids": [["canvas", id]], "id": id} for id in ("101", "102"))
+    saved["members"]["Red"]["senders"] = [{"authors": [a], "team": "red"} for a in authors]
+    (here / "league.json").write_text(json.dumps(saved))
+    league = read_league(here)
+    assert [record.entrant for record in league.files] == ["", "Red", "Student Three"]
+    assert league.members["Red"].ids == ["1001", "1002"]
+    teams = [name for name, member in league.members.items() if member.senders[0].is_team]
+    assert teams == ["Red"]
+
+
+def test_a_league_of_a_later_release_is_refused(write, here):
+    write("league.json", '{"format": 4}')
+    with pytest.raises(RefereeError, match="a later release"):
+        read_league(here)

@@ -66,9 +66,10 @@ def move_rows(number: int, game: Game, said: Said) -> Iterator[MoveRow]:
             before, turn = state.scoreboard, 0
         elif move is not None:
             logged, seat = game.rounds[state.round], move.seat
-            notes = dict(logged.notes)
             if len(logged.change) != len(game.players):
                 continue  # the replay refuses this round once it reaches the end
+            if not turn:
+                notes, losses, dice = dict(logged.notes), before.losses(logged), before.dice
             bid = state.rung.bid if move.type in ("liar", "calza") else move.bid
             yield MoveRow(
                 game=number,
@@ -78,7 +79,7 @@ def move_rows(number: int, game: Game, said: Said) -> Iterator[MoveRow]:
                 seat=seat,
                 hand=_dice(state.cups[seat]),
                 shown=_dice(state.shown[seat]),
-                dice_in_play=before.dice,
+                dice_in_play=dice,
                 move=move.type,
                 quantity=bid.quantity if bid else None,
                 face=bid.face if bid else move.face,
@@ -87,7 +88,7 @@ def move_rows(number: int, game: Game, said: Said) -> Iterator[MoveRow]:
                 fault=move.kind,
                 round_count=logged.count,
                 round_change=logged.change[seat],
-                round_lost=int(before.losses(logged)[seat] > 0),
+                round_lost=int(losses[seat] > 0),
                 note=notes.get(turn, ""),
                 reasoning=said.get((state.round, turn), ""),
             )

@@ -15,7 +15,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Items for one process: enough to hide its start, and soon over if the referee is killed.
-_BATCH = 4
+_BATCH = 10
 
 
 def map_in_processes(function: Callable[[T], R], items: Sequence[T], workers: int) -> Iterator[R]:

@@ -2,22 +2,28 @@
 
     python -m benchmarks.league [--games 10] [--keep DIR]
     python -m benchmarks.league --first 400 --games 2
+    python -m benchmarks.league --defaults --games 20
 
 Each week's uploads come as a Canvas export. Costs are processor time, with bots run inline by one
 worker, so they are the referee's own work and the games of very cheap bots. Feedback's advice is
 left out. With `--first`, it only makes the first update of a round robin of that many, pages and
 all, and gives its peak memory too.
+
+With `--defaults`, it times whole commands by the clock instead, as an organiser would run them: in
+the sandbox, on every core, with advice. A tournament of the same class is the yardstick.
 """
 
 import argparse
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import warnings
 import zipfile
 from pathlib import Path
 from statistics import median
+from time import perf_counter
 from unittest.mock import patch
 
 import yaml
@@ -147,16 +153,43 @@ def first_update(season: Season, entrants: int) -> None:
         print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
+def time_commands(season: Season) -> None:
+    def timed(what: str, command: str) -> float:
+        (uploads := season.folder / "in").mkdir(exist_ok=True)
+        for student, (_, code) in season.uploads.items():
+            (uploads / f"student{student:02}.py").write_text(code, "utf-8")
+        words, started = [sys.executable, "-m", "referee", command, "class.yaml"], perf_counter()
+        subprocess.run(
+            [*words, "--out", command], cwd=season.folder, check=True, capture_output=True
+        )
+        print(f"{what}: {(seconds := perf_counter() - started):.1f} s", flush=True)
+        return seconds
+
+    config = {"games": season.games, "anchor": "odds", "bots": [{"folder": "in"}, "odds"]}
+    (season.folder / "class.yaml").write_text(yaml.safe_dump(config), "utf-8")
+    for student in range(1, ENTRANTS + 1):
+        season.hand_in(student)
+    tournament = timed("a tournament", "tournament")
+    print(f"  {timed('a first update', 'league') / tournament:.2f} of the tournament's time")
+    timed("nothing new", "league")
+    season.hand_in(1)
+    timed("one new version", "league")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=10, help="at each table")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the season")
     parser.add_argument("--first", type=int, metavar="ENTRANTS", help="time one large update")
+    parser.add_argument("--defaults", action="store_true", help="time commands in the sandbox")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         folder = (arguments.keep or Path(scratch, "season")).absolute()
         folder.mkdir(parents=True)
         season = Season(folder, arguments.games, arguments.first or ENTRANTS)
+        if arguments.defaults:
+            time_commands(season)
+            return
         if arguments.first:
             first_update(season, arguments.first)
             return

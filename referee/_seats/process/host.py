@@ -15,7 +15,7 @@ import msgspec
 from referee._bots.entrant import Limits
 from referee._bots.fault import Fault
 from referee._bots.kinds import PythonSource
-from referee._game.actions import CALZA, Bid, Call
+from referee._game.actions import CALZA
 from referee._game.ladder import ladder
 from referee._game.records import BidMove
 from referee._game.rng import Rng
@@ -32,6 +32,13 @@ from referee._seats.seat import Start
 
 _THREAD_STACK = 4 * 2**20  # Linux's 8 MB would count towards limits.memory, used or not
 _POSITIONS_WARMED = 1000
+_SAMPLE_BOT = """
+from referee import CALZA, LIAR, Bid, Call, Game, MatchInfo, Move, Round, Rules, View
+
+def act(view):
+    view.chance(view.bid or view.rng.choice(view.legal_bids))
+    return view.legal_actions[0]
+"""
 
 _decode_start = msgspec.json.Decoder(Start).decode
 
@@ -93,12 +100,10 @@ def warm_up(preload: Iterable[str], rules: Rules, seats: int) -> None:
         with suppress(ImportError):  # the bot will say so, if it matters
             import_module(module)
 
-    def act(view: View) -> Bid | Call:
-        view.chance(view.bid or view.rng.choice(view.legal_bids))
-        return view.legal_actions[0]
-
+    sample: dict[str, Any] = {}
+    exec(_SAMPLE_BOT, sample)
     start = _decode_start(protocol.start_line(Start(rules, 0, 2, 1, 0, {}, Limits())))
-    _converse(act, start, _sample_prompts(rules, seats), lambda line: None)
+    _converse(sample["act"], start, _sample_prompts(rules, seats), lambda line: None)
 
 
 def _converse(

@@ -20,7 +20,7 @@ from typing import NoReturn
 from referee._seats.process import host
 from referee._seats.process.plan import KILL, SPAWN, LaunchPlan
 from referee._seats.process.posix import kernel
-from referee._seats.process.posix.bot_start import become_bot, close_all
+from referee._seats.process.posix.bot_start import close_all, host_bot, run_program
 from referee._seats.sandbox import namespaces, requests
 from referee._seats.sandbox.requests import ServerPlan
 
@@ -75,9 +75,11 @@ class _Server:
     def _enter_sandbox(self, orders: int, pipes: list[int]) -> NoReturn:
         blame = requests.FAILED
         try:
-            self._control.close()
-            with open(orders, "rb", buffering=0, closefd=False) as file:
-                plan = LaunchPlan.decode(file.read())
+            os.close(self._control.detach())
+            text = b""
+            while more := os.read(orders, 4096):
+                text += more
+            plan = LaunchPlan.decode(text)
             namespaces.enter(self._plan.scratch)
             blame = requests.UNFIT
             namespaces.show_only(plan.home, self._plan.shelf)
@@ -87,7 +89,7 @@ class _Server:
             os.write(orders, requests.STARTED)
             os.close(orders)
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            become_bot(plan, pipes)
+            (host_bot if plan.bot else run_program)(plan, pipes)
         except BaseException as error:
             os.write(orders, blame + ascii(error).encode())
         finally:

@@ -1,4 +1,4 @@
-"""A sandboxed bot's process group, which none of its processes can leave. Linux only."""
+"""A bot's process group. In a sandbox, none of its processes can leave it."""
 
 import os
 import time
@@ -23,7 +23,7 @@ def members(group: int) -> list[int]:
 def signal_group(group: int, number: int) -> None:
     try:  # noqa: SIM105 (this is done twice a move, and `suppress` takes as long as the call)
         os.killpg(group, number)
-    except ProcessLookupError:
+    except (ProcessLookupError, PermissionError):  # macOS gives the second for a dead group
         pass
 
 

@@ -10,8 +10,15 @@ from contextlib import suppress
 _SET_PARENT_DEATH_SIGNAL = 1
 _SET_CHILD_SUBREAPER = 36
 
+_libc = ctypes.CDLL(None)
+_signal = _libc.signal
 # macOS has neither. There, a bot's process group is what holds its descendants.
-_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else lambda *_: 0
+_prctl = _libc.prctl if sys.platform == "linux" else lambda *_: 0
+
+
+def default_action(number: int) -> None:
+    """Stop handling a signal. In a fresh fork, `signal.signal` takes many times as long."""
+    _signal(number, None)
 
 
 def die_with_parent(wanted: bool = True) -> None:
@@ -26,17 +33,20 @@ def adopt_orphans() -> None:
 
 def end_descendants() -> None:
     """Kill and reap whatever is left below this process."""
-    with suppress(ChildProcessError):  # none left
-        while True:
+    while True:
+        try:
             if os.waitpid(-1, os.WNOHANG)[0]:
                 continue
-            from referee._seats.process import process_tree  # psutil is slow to import
+        except ChildProcessError:  # none left
+            return
+        from referee._seats.process import process_tree  # psutil is slow to import
 
-            if not (left := process_tree.descendants()):
-                return
-            for process in left:
-                with suppress(ProcessLookupError):
-                    os.kill(process.pid, signal.SIGKILL)
+        if not (left := process_tree.descendants()):
+            return
+        for process in left:
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, signal.SIGKILL)
+        with suppress(ChildProcessError):
             os.waitpid(-1, 0)
 
 

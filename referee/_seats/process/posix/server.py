@@ -3,8 +3,11 @@
 It first reports `ready`. For each `SPAWN`, which carries the bot's three pipes, it reports `pid`.
 Once the bot and all its descendants are gone, by themselves or after a `KILL`, it reports `end`.
 If it cannot start the bot at all, it reports `failed`. It exits when the referee is gone.
+
+Each page of memory that is touched after a fork must be copied, so little is done for a match.
 """
 
+import errno
 import gc
 import os
 import resource
@@ -21,9 +24,16 @@ from msgspec.structs import replace
 
 from referee._seats.process import host, process_tree
 from referee._seats.process.child import CHECK_EVERY
-from referee._seats.process.plan import SPAWN, LaunchPlan
+from referee._seats.process.plan import FILTER_DESCRIPTOR, SPAWN, LaunchPlan
 from referee._seats.process.posix import kernel
-from referee._seats.process.posix.bot_start import NOT_IMPORTED, become_bot, close_all
+from referee._seats.process.posix.bot_start import (
+    IGNORED_BY_PYTHON,
+    NOT_IMPORTED,
+    close_all,
+    host_bot,
+    say_cannot_run,
+)
+from referee._seats.process.posix.group import signal_group
 
 
 def main() -> NoReturn:
@@ -41,6 +51,9 @@ class _Server:
         self._control, self._plan = control, plan
         self._loaded: Any = NOT_IMPORTED
         self._offsets: dict[int, int] = {}
+        self._exits: list[int] = []
+        self._cpu = 0.0
+        self._env = plan.extra_env if plan.no_env else os.environ | plan.extra_env
         control.set_inheritable(False)
         kernel.adopt_orphans()
         kernel.set_limit(resource.RLIMIT_CORE, 0)
@@ -52,7 +65,9 @@ class _Server:
         if waiting:
             self._run_match(waiting)
         else:
-            self._report("ready", int(kernel.can_limit_memory(self._plan.memory)))
+            self._report(f"ready {kernel.can_limit_memory(self._plan.memory):d}")
+            if self._plan.command:
+                kernel.limit_memory(self._plan.memory)  # for the program to inherit
             os.dup2(0, 2)  # nobody reads it from here on
         while (request := socket.recv_fds(self._control, 1, 3))[0]:
             if request[0] == SPAWN:
@@ -61,20 +76,22 @@ class _Server:
     def _run_match(self, pipes: list[int]) -> None:
         if self._plan.import_once and self._loaded is NOT_IMPORTED:
             self._import_bot(pipes)
+        if not self._exits:
+            self._listen_for_exits()
         for descriptor, offset in self._offsets.items():
             os.lseek(descriptor, offset, os.SEEK_SET)
-        cpu = _children_cpu()
         try:
-            pid = os.fork()
+            pid = self._fork_host(pipes) if self._plan.bot else self._spawn_program(pipes)
         except OSError as error:
+            return self._report(f"failed {error}")
+        finally:
             close_all(pipes)
-            return self._report("failed", error)
-        if pid == 0:
-            self._become_bot(pipes)
-        self._report("pid", pid)
-        close_all(pipes)
+        if not pid:
+            return self._report("end 127 0")
+        self._report(f"pid {pid}")
         ending = self._watch(pid)
-        return self._report("end", ending, _children_cpu() - cpu)
+        before, self._cpu = self._cpu, _children_cpu()
+        return self._report(f"end {ending} {self._cpu - before}")
 
     def _import_bot(self, pipes: list[int]) -> None:
         assert self._plan.bot
@@ -101,50 +118,81 @@ class _Server:
             os.chdir(cwd)
             os.execve(sys.executable, [*program, control, plan, *waiting], env)
         self._offsets = _file_offsets()
+        self._cpu = _children_cpu()
         gc.freeze()
 
-    def _become_bot(self, pipes: list[int]) -> NoReturn:
+    def _listen_for_exits(self) -> None:
+        """Have a byte written to a pipe whenever a child exits."""
+        self._exits = [*os.pipe()]
+        os.set_blocking(self._exits[1], False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.set_wakeup_fd(self._exits[1], warn_on_full_buffer=False)
+
+    def _fork_host(self, pipes: list[int]) -> int:
+        if pid := os.fork():
+            return pid
         try:
-            self._control.close()
-            os.setsid()
+            os.close(self._control.detach())
+            signal.set_wakeup_fd(-1)
+            kernel.default_action(signal.SIGCHLD)
+            close_all(self._exits)
+            os.setpgid(0, 0)
             kernel.die_with_parent()
-            become_bot(self._plan, pipes, self._loaded)
+            host_bot(self._plan, pipes, self._loaded)
         finally:
             os._exit(127)
 
+    def _spawn_program(self, pipes: list[int]) -> int:
+        """Start the command without the cost of a fork. Returns 0 if it cannot be run."""
+        plan, handed = self._plan, dict(enumerate(pipes))
+        if plan.call_filter:
+            handed[FILTER_DESCRIPTOR], write_to = os.pipe()
+            pipes.append(handed[FILTER_DESCRIPTOR])  # to be closed with the others
+            with open(write_to, "wb") as file:
+                file.write(plan.call_filter)
+        for pipe in pipes:
+            os.set_inheritable(pipe, False)
+        try:
+            return os.posix_spawnp(
+                plan.command[0],
+                plan.command,
+                self._env,
+                file_actions=[(os.POSIX_SPAWN_DUP2, pipe, to) for to, pipe in handed.items()],
+                setpgroup=0,
+                setsigdef=IGNORED_BY_PYTHON,
+            )
+        except OSError as error:
+            if error.errno in (errno.EAGAIN, errno.EMFILE, errno.ENFILE):  # the machine's trouble
+                raise
+            say_cannot_run(plan.command[0], error, pipes[2])
+            return 0
+
     def _watch(self, pid: int) -> str:
         """Wait until the bot exits or must be ended. Returns its exit code, or why it was ended."""
-        exits, on_exit = os.pipe()
-        os.set_blocking(on_exit, False)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
-        signal.set_wakeup_fd(on_exit, warn_on_full_buffer=False)
+        control, exits = self._control.fileno(), self._exits[0]
         why, check_at = "", monotonic() + CHECK_EVERY
         processes: list[psutil.Process] = []
         while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
-            ready = select.select([self._control.fileno(), exits], [], [], CHECK_EVERY)[0]
+            ready = select.select([control, exits], [], [], CHECK_EVERY)[0]
             if exits in ready:
                 os.read(exits, 4096)
             if monotonic() >= check_at:
                 processes = process_tree.descendants()
                 why = process_tree.limit_broken(processes, self._plan.memory)
                 check_at = monotonic() + CHECK_EVERY
-            if self._control.fileno() in ready or why:
+            if control in ready or why:
                 os.kill(pid, signal.SIGKILL)
                 ended, why = os.waitpid(pid, 0), why or "killed"
                 break
-        signal.set_wakeup_fd(-1)
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        close_all([exits, on_exit])
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+        signal_group(pid, signal.SIGKILL)
         for process in processes:  # on macOS, one that left the group is known only from a check
             with suppress(psutil.Error):
                 process.kill()
         kernel.end_descendants()
         return why or str(os.waitstatus_to_exitcode(ended[1]))
 
-    def _report(self, *words: object) -> None:
-        self._control.sendall(" ".join(map(str, words)).encode(errors="replace") + b"\n")
+    def _report(self, line: str) -> None:
+        self._control.sendall(line.encode(errors="replace") + b"\n")
 
 
 def _children_cpu() -> float:

@@ -84,7 +84,7 @@ def test_an_entrants_page_has_its_traceback_and_replay_command_and_no_rivals(wri
 
 
 def test_a_bot_that_always_hangs_is_waited_for_only_a_few_times(write, here):
-    write("bad.py", bot("open('asked', 'a').write('.')\nwhile True: pass"))
+    write("bad.py", bot(f"open(r'{here}/asked', 'a').write('.')\nwhile True: pass"))
     run = tournament("bad.py", "odds", games=60, limits={"move": "100ms"})
     assert fault_kinds(run) == {"timeout": 60}
     assert len((here / "asked").read_text()) <= 3 + 3 + 1 + 1 + 1 + 1

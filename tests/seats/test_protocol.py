@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -53,7 +52,10 @@ def conversation(write, handles, **rules):
     rules |= {"preset": "perudo", "show": True, "dice": 3}
     run = tournament(scribe, "noter.py", "odds", seats=3, games=6, rules=rules)
     assert set(fault_kinds(run)) == {"malformed"} and run.ratings[-1].name == "noter"
-    heard, said = (Path(name).read_text().splitlines() for name in ("heard", "said"))
+    heard, said = (
+        next(run.folder.glob(f"diagnostics/written/*/{name}")).read_text().splitlines()
+        for name in ("heard", "said")
+    )
     return run, [*map(json.loads, heard)], [*map(json.loads, said)]
 
 

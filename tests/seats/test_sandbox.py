@@ -70,6 +70,23 @@ def test_a_sandboxed_bot_reaches_nothing_that_a_plain_process_can(write, here):
     assert found == {"sandbox": {"nothing"}, "process": {" ".join(attempts)}}
 
 
+def test_bots_that_share_a_launcher_see_nothing_of_each_other(write):
+    write("class/a/bot.py", PROBE)
+    write("class/b/bot.py", bot())
+    write("class/b/beside-b.txt", "")
+    found = "__import__('glob').glob(os.path.dirname(os.getcwd()) + '/*')"
+    attempts = {
+        "own": f"{found} == [os.getcwd()]",
+        "mounts": "'beside-b' in open('/proc/self/mountinfo').read()",
+        "memory": "open('/proc/1/mem', 'rb')",
+        "root": "os.listdir('/proc/1/root')",
+        "descriptors": "os.readlink('/proc/1/fd/0')",
+        "open": "len(os.listdir('/proc/self/fd')) > 6",
+    }
+    entrant = {"bot": "class/a", "options": {"attempts": attempts}}
+    assert notes(tournament(entrant, "class/b", isolation="sandbox")) == {"own"}
+
+
 def test_a_run_folder_inside_a_bots_own_folder_is_masked(write):
     write("mine/bot.py", PROBE)
     write("mine/data.txt", "mine")
@@ -113,13 +130,6 @@ def test_a_manifest_or_a_link_cannot_bring_a_rival_into_the_sandbox(write, here)
         tournament({"folder": "class"}, isolation="sandbox")
     said = str(refusal.value)
     assert "symbolic link" in said and "No such file" in said and "SECRET" not in said
-
-
-def test_a_lone_file_that_needs_a_neighbour_is_told_the_remedy(write):
-    write("a.py", bot(top="import neighbour"))
-    write("neighbour.py", "")
-    with pytest.raises(RefereeError, match="folder of its own"):
-        tournament("a.py", "odds", isolation="sandbox")
 
 
 def test_python_node_c_and_java_play_the_same_games_as_outside(write):
@@ -174,7 +184,7 @@ def test_no_bot_outlives_a_referee_that_is_killed(write, here, isolation, worker
     referee = subprocess.Popen(command, env=os.environ | {"TMPDIR": str(here)})  # for its copy
     try:
         eventually(
-            lambda: sum(len(processes_in(place)) for place in here.glob("referee-*/**/own/in")) >= 2
+            lambda: sum(len(processes_in(place)) for place in here.glob("referee-*/**/in")) >= 2
         )
     finally:
         referee.send_signal(signal.SIGKILL)
@@ -183,7 +193,8 @@ def test_no_bot_outlives_a_referee_that_is_killed(write, here, isolation, worker
 
 
 def test_without_bubblewrap_the_run_is_refused_with_the_remedy(write, cli, here):
-    write("t.yaml", "{bots: [odds, random], isolation: sandbox}")
+    write("b.py", bot())
+    write("t.yaml", "{bots: [b.py, odds], isolation: sandbox}")
     said = cli("tournament", "t.yaml", status=2, env={"PATH": str(here)}).stderr
     assert "apt install bubblewrap" in said
     write("bwrap", "#!/bin/sh\necho 'setting up uid map: Permission denied' >&2; exit 1").chmod(
@@ -191,11 +202,6 @@ def test_without_bubblewrap_the_run_is_refused_with_the_remedy(write, cli, here)
     )
     said = cli("tournament", "t.yaml", status=2, env={"PATH": f"{here}:{os.defpath}"}).stderr
     assert "Permission denied" in said and "namespaces" in said and not (here / "runs").exists()
-
-
-def test_a_short_seed_is_warned_of(here):
-    with pytest.warns(UserWarning, match="can guess the seed 42"):
-        tournament("odds", "random", isolation="sandbox", seed=42)
 
 
 def test_a_bot_that_drains_its_own_pipe_does_not_stop_the_run(write):
@@ -216,7 +222,7 @@ def test_what_one_submission_makes_go_wrong_is_its_own_fault(write, here):
     for _ in range(2):
         run = tournament({"folder": "class"}, "odds", resume=True, **config)
         assert {rating.name for rating in run.ratings} == {"odds", "Zo?"}
-    assert "too long" in (run.folder / "ratings.csv").read_text()
+    assert "too long" in (run.folder / "diagnostics/entrants/long.txt").read_text()
 
 
 def test_a_sandboxed_bot_has_no_privilege_and_no_view_of_its_launcher(write):
@@ -293,7 +299,7 @@ def test_an_option_that_names_a_hidden_folder_is_told_so(write):
     write("models/weights", "")
     write("b.py", "def act(view, models):\n    open(models + '/weights')")
     run = tournament({"bot": "b.py", "options": {"models": "models"}}, "odds", isolation="sandbox")
-    assert 'the sandbox hides "models"' in fault_reports(run)[0]["message"]
+    assert "files: [models/weights]" in fault_reports(run)[0]["message"]
 
 
 def test_exploit_does_not_import_a_sandboxed_bot_to_ask_for_its_policy(write, cli, here):

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from referee._match.block import Block, Played
 from referee._pools.pool import Pool
 from referee._progress import report
+from referee._seats.seat import CUT_SHORT
 from referee._text import counted, printable
 
 
@@ -19,6 +20,7 @@ class Playing:
         self._pool, self._expected = pool, expected
         self._faults: Counter[str] = Counter()
         self._first_fault: dict[str, str] = {}
+        self._cut_short: set[str] = set()
         pool.on_progress = self._report
 
     def play(self, blocks: Iterable[Block]) -> Iterator[Played]:
@@ -26,6 +28,10 @@ class Playing:
             for fault in played.faults:
                 self._faults[fault.entrant] += 1
                 self._first_fault.setdefault(fault.entrant, f"{fault.kind}: {fault.message}")
+            for name, thinking in played.thinking.items():
+                if thinking.cut_short and name not in self._cut_short:
+                    self._cut_short.add(name)
+                    warnings.warn(f"{printable(name)} {CUT_SHORT}", stacklevel=1)
             self.games += played.outcomes.total()
             self._report(0)
             yield played

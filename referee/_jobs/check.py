@@ -26,7 +26,7 @@ from referee._game.view import View
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
 from referee._seats.python_bot import WRONG_ARGUMENTS
-from referee._seats.seat import OPTIONAL, Match, Seat, Thinking
+from referee._seats.seat import CUT_SHORT, OPTIONAL, Match, Seat, Thinking
 from referee._text import excerpt, printable
 
 T = TypeVar("T")
@@ -134,6 +134,8 @@ def run_checks(seating: Seating, rules: Rules, seats: int, limits: Limits) -> It
         yield trial.play(seating, GAMES, thinking)
     if thinking.moves:
         yield _timing(thinking, limits)
+    if thinking.cut_short:
+        yield CheckResult("exit", True, f"it {CUT_SHORT}")
     if clean := [trial for trial in trials if not trial.faulted]:
         yield _repeat(clean, seating)
 

@@ -14,6 +14,10 @@ from referee._game.rules import Rules
 from referee._game.view import View, default_show
 
 OPTIONAL = ("calza_offer", "show", "round_end", "game_end")
+CUT_SHORT = (
+    "was killed, since it was still running a move's time after its match ended; "
+    "it must exit when its input ends, and if it needs longer to save its work, raise limits.move"
+)
 
 
 class Match(Struct, frozen=True):
@@ -61,6 +65,7 @@ class Thinking(Struct):
     longest: float = 0.0
     cpu_on_turn: float = 0.0  # start-up included
     cpu_off_turn: float = 0.0
+    cut_short: int = 0  # matches after which it did not exit in time
 
     def add(self, seconds: float) -> None:
         self.moves += 1
@@ -74,6 +79,7 @@ class Thinking(Struct):
         self.longest = max(self.longest, other.longest)
         self.cpu_on_turn += other.cpu_on_turn
         self.cpu_off_turn += other.cpu_off_turn
+        self.cut_short += other.cut_short
 
 
 class Seat(ABC):
@@ -109,7 +115,7 @@ class Seat(ABC):
         """Let the bot start to exit, so that all the seats do so at once. `close` must follow."""
 
     def close(self, gently: bool = True) -> None:  # noqa: B027
-        """End the bot. `gently` gives it a moment to read its last messages."""
+        """End the bot. `gently` gives it a move's time to read its last messages and exit."""
 
 
 def game_as_seen(rules: Rules, rounds: Sequence[Round], ranks: tuple[int, ...]) -> Game:

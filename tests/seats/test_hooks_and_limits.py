@@ -83,8 +83,42 @@ def test_a_method_that_only_shares_a_hooks_name_is_not_called_and_check_says_so(
     assert "on_game_end() is never called" in said and "one argument" in said
 
 
-def test_a_short_seed_is_warned_of_when_one_entrant_is_sandboxed(write):
-    need_sandbox()
-    write("b.py", bot())
-    with pytest.warns(UserWarning, match="can guess the seed 1"):
-        tournament({"bot": "b.py", "isolation": "sandbox"}, "odds", games=2, seed=1)
+SAVE = "time.sleep(0.4); print('saved', file=sys.stderr)"
+
+
+def said_by(run):
+    return (run.folder / "diagnostics/stderr/b.txt").read_text()
+
+
+@pytest.mark.parametrize("isolation", ["process", "sandbox"])
+def test_a_program_gets_a_moves_time_to_save_and_is_told_if_that_is_too_little(write, isolation):
+    isolation == "sandbox" and need_sandbox()
+    write("b.py", program() + SAVE)
+    entrant = {"name": "b", "command": "python b.py"}
+    config = {"games": 2, "isolation": isolation}
+    assert said_by(tournament(entrant, "odds", limits={"move": 9}, **config)).count("saved") == 2
+    with pytest.warns(UserWarning, match="b was killed.*raise limits.move"):
+        run = tournament(entrant, "odds", limits={"move": 0.25}, **config)
+    assert "saved" not in said_by(run) and "raise limits.move" in said_by(run)
+
+
+@pytest.mark.parametrize("isolation", ["process", "sandbox"])
+def test_a_python_bots_exit_handlers_run_after_each_match(write, isolation):
+    isolation == "sandbox" and need_sandbox()
+    top = """
+import atexit, shutil, tempfile
+folder = tempfile.mkdtemp()
+atexit.register(shutil.rmtree, folder), atexit.register(print, "saved")"""
+    write("b.py", bot("os.listdir(folder)", top))
+    run = tournament("b.py", "odds", games=2, isolation=isolation)
+    assert said_by(run).split() == ["saved"] * 2 and not fault_kinds(run)
+
+
+def test_a_library_does_not_clean_up_what_the_next_match_needs(write):
+    write(
+        "b.py",
+        bot(
+            "os.listdir(kept.name)", "import tempfile\nkept = tempfile.TemporaryDirectory(dir='.')"
+        ),
+    )
+    assert not fault_kinds(tournament("b.py", "odds", games=2))

@@ -1,5 +1,6 @@
 """The child's side: makes a Python bot into a program that answers the referee."""
 
+import atexit
 import os
 import site
 import sys
@@ -80,12 +81,13 @@ def import_bot(bot: PythonSource) -> Any:
 
 
 def serve(loaded: Any, read_from: int, write_to: int) -> NoReturn:
-    """Play one match over these descriptors, then exit."""
+    """Play one match over these descriptors, run the bot's `atexit` handlers, and exit."""
     try:
         with open(read_from, "rb") as lines:
             if isinstance(loaded, Fault):
                 raise loaded
             _converse(loaded, _decode_start(lines.readline()), lines, partial(os.write, write_to))
+        atexit._run_exitfuncs()
     except BaseException as error:
         with suppress(BaseException):  # the bot may have closed or replaced anything
             _report(describe_crash(error), write_to)

@@ -12,10 +12,10 @@ from referee._seats.process import host_messages, protocol
 from referee._seats.process.child import STILL_RUNNING, Child, Closed, Late, Launcher, TooLong
 from referee._seats.process.cpu_meter import READ_EVERY, CpuMeter
 from referee._seats.process.turns import Turns
-from referee._seats.seat import Seat, Start
+from referee._seats.seat import CUT_SHORT, Seat, Start
 from referee._text import size_text
 
-_TO_EXIT = 0.25  # seconds
+_TO_EXIT = 0.25  # seconds, at the least
 _STARVED = 0.6  # of the time allowed: a busy bot that got less was kept from the processor
 _FLUSH = "; if it did write a reply, it must flush stdout after each line"
 
@@ -119,11 +119,15 @@ class ProcessSeat(GuardedSeat):
         self._spawned = False
         self._turns.slow_down()
         self._turns.children.remove(self._child)
-        ending = self._child.stop(_TO_EXIT if gently or self._gone else 0)
+        patience = max(self._limits.move, _TO_EXIT) if gently else _TO_EXIT * self._gone
+        ending = self._child.stop(patience)
         on_turn, off_turn = self._meter.finish()
         self.thinking.cpu_on_turn += on_turn
         self.thinking.cpu_off_turn += off_turn
         stderr = self._child.stderr.decode(errors="replace")
+        if gently and ending is STILL_RUNNING:
+            self.thinking.cut_short += 1
+            stderr += f"referee: this bot {CUT_SHORT}\n"
         self.stderr = (self.stderr + stderr)[-self._limits.stderr :]
         if fault:
             fault.detail = stderr

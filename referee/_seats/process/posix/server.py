@@ -7,6 +7,7 @@ If it cannot start the bot at all, it reports `failed`. It exits when the refere
 Each page of memory that is touched after a fork must be copied, so little is done for a match.
 """
 
+import atexit
 import errno
 import gc
 import os
@@ -22,6 +23,7 @@ from typing import Any, NoReturn
 import psutil
 from msgspec.structs import replace
 
+from referee._bots.kinds import Bot
 from referee._seats.process import host, process_tree
 from referee._seats.process.child import CHECK_EVERY
 from referee._seats.process.plan import FILTER_DESCRIPTOR, SPAWN, LaunchPlan
@@ -107,8 +109,9 @@ class _Server:
         os.dup2(0, 1)
         os.dup2(0, 2)
         kernel.die_with_parent(False)
-        if psutil.Process().num_threads() > 1 or _has_children():
-            # A fork would lose them. Start over, and import the bot in each match instead.
+        if psutil.Process().num_threads() > 1 or _has_children() or _uses_atexit(self._plan.bot):
+            # A fork would lose the first two, and one match's exit could undo the import for the
+            # next. Start over, and import the bot in each match instead.
             kernel.end_descendants()
             descriptors = [self._control.fileno(), *pipes]
             for descriptor in descriptors:
@@ -117,6 +120,7 @@ class _Server:
             plan = replace(self._plan, import_once=False).encode()
             os.chdir(cwd)
             os.execve(sys.executable, [*program, control, plan, *waiting], env)
+        atexit._clear()  # libraries' handlers, which would delete what the next match needs
         self._offsets = _file_offsets()
         self._cpu = _children_cpu()
         gc.freeze()
@@ -198,6 +202,15 @@ class _Server:
 def _children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def _uses_atexit(bot: Bot) -> bool:
+    """Whether there is a handler, and one of the bot's own modules has imported `atexit`."""
+    if not atexit._ncallbacks():
+        return False
+    modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
+    own = [names for names in modules if str(names.get("__file__")).startswith(bot.own)]
+    return any(v is atexit or v is atexit.register for names in own for v in names.values())
 
 
 def _has_children() -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from referee._league.contest import Contest, Team, new_token, read_contest, save_contest
+from referee._league.contest import CONTEST, Contest, Team, new_token, read_contest, save_contest
 from referee._league.intake.sender import Sender, squashed, tidy
 from referee._league.uploads import (
     Receipt,
@@ -80,7 +80,8 @@ class Door:
         """Replace some fields of the contest, given as a function of how it stands."""
         with self._changed:
             contest = replace(self.contest, **changes(self.contest))
-            save_contest(contest, self._folder)
+            if contest != self.contest or not (self._folder / CONTEST).exists():
+                save_contest(contest, self._folder)
             self.contest = contest
         self._on_change()
 

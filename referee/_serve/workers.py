@@ -3,6 +3,7 @@
 import os
 import pickle
 import subprocess
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -130,9 +131,10 @@ def main(module: str, humble: bool) -> None:
     """Answer the calls that arrive on stdin, until it closes."""
     if humble and hasattr(os, "nice"):
         os.nice(10)
+    import_module(module)
+    sys.unraisablehook = lambda _: None  # an interruption that lands in a finalizer is no news
     with suppress(KeyboardInterrupt, BrokenPipeError):
         inbox, answers = listen()
-        import_module(module)
         while True:
             pickle.dump(_outcome(*inbox.get()), answers)
             answers.flush()

@@ -24,7 +24,7 @@ function drawClock({ open, closes, final }) {
 function drawStandings({ rows, measure, news }) {
   const now = serverTime();
   const pages = rows.length > LINES ? Math.ceil((rows.length - LEADERS) / (LINES - LEADERS)) : 1;
-  const skipped = (Math.floor(now / PAGE_SECONDS) % pages) * (LINES - LEADERS);
+  const skipped = Math.min((Math.floor(now / PAGE_SECONDS) % pages) * (LINES - LEADERS), Math.max(0, rows.length - LINES));
   const names = new Set(rows.map((row) => row.name));
   for (const [name, { element }] of room.rows) element.hidden = !names.has(name);
   rows.forEach((row, place) => {
@@ -44,6 +44,7 @@ function drawStandings({ rows, measure, news }) {
     );
     element.style.setProperty("--line-number", place < LEADERS ? line : Math.max(LEADERS, Math.min(LINES, line)));
     element.classList.toggle("away", place >= LEADERS && (line < LEADERS || line >= LINES));
+    element.classList.toggle("after-gap", skipped > 0 && place >= LEADERS && line === LEADERS);
     element.classList.toggle("leader", row.rank === 1);
     element.classList.toggle("fresh", news.some((item) => item.name === row.name && now < item.time + NEWS_SECONDS));
   });
@@ -91,7 +92,7 @@ function drawFinal(final) {
     titleOf(final),
     pairing.names,
     { ...pairing, games: race.length },
-    next ? make("p.outcome", winner, " goes through", pairing.remark && make("span.quiet", ` (${pairing.remark})`)) : make("p.outcome.champion", winner, " wins the final"),
+    next ? make("p.outcome", winner, " goes through", pairing.remark && make("span.quiet", ` (${pairing.remark})`)) : make("p.outcome.champion", make("small", "The champion"), winner),
   );
 }
 
@@ -123,7 +124,7 @@ async function followFinal() {
 
 function nextGame() {
   if (room.racing || !room.state) return null;
-  if (room.final) return room.final.last && `final/${room.final.revealed}.json`;
+  if (room.final) return room.final.last && nextMeeting(room.final) && `final/${room.final.revealed}.json`;
   const { recent } = room.state;
   room.watched = new Set(recent.filter((id) => room.watched.has(id)));
   if (room.watched.size === recent.length) room.watched.clear();
@@ -138,10 +139,18 @@ async function playForEver() {
     const game = address && (await ask(address).catch(() => null));
     if (game && !signal.aborted) {
       $("table").hidden = false;
+      $("felt").style.removeProperty("--scale");
       await playGame($("felt"), game, { speed: 1.25, signal });
     }
     await pause(game && !signal.aborted ? 2 : 0.3);
   }
+}
+
+/** Shrink the table until it fits, however many seats and dice it has. It grows back for the next game. */
+function fitTable() {
+  const felt = $("felt");
+  let scale = Number(felt.style.getPropertyValue("--scale") || 1);
+  while (felt.scrollHeight > felt.clientHeight + 1 && scale > 0.4) felt.style.setProperty("--scale", (scale *= 0.95));
 }
 
 function drawRoom(state = room.state) {
@@ -151,5 +160,6 @@ function drawRoom(state = room.state) {
 
 watch("screen.json", drawRoom, 1);
 setInterval(drawRoom, 500);
+new MutationObserver(fitTable).observe($("felt"), { childList: true, subtree: true });
 playForEver();
 navigator.wakeLock?.request().catch(() => {});

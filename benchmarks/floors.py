@@ -9,6 +9,8 @@ from itertools import cycle
 from time import perf_counter
 from typing import Any
 
+from referee._seats import cores
+
 _ECHO = """
 import json, sys
 for line in sys.stdin:
@@ -46,7 +48,16 @@ def open_spiel(rounds: int = 600_000) -> float:
 
 
 def round_trips(trips: int = 100_000) -> float:
-    """JSON lines a second to two Python children in turn and back, with no deadline."""
+    """JSON lines a second to two Python children in turn and back, all on one core."""
+    allowed = cores.allowed()
+    cores.hold_to(frozenset(sorted(allowed)[:1]))
+    try:
+        return _round_trips(trips)
+    finally:
+        cores.hold_to(allowed)
+
+
+def _round_trips(trips: int) -> float:
     view = {"dice": [2, 3, 3, 4, 6], "counts": [5, 5], "bid": {"quantity": 2, "face": 3}}
     start: Any = partial(subprocess.Popen, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     with start([sys.executable, "-c", _ECHO]) as one, start([sys.executable, "-c", _ECHO]) as two:

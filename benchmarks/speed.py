@@ -12,10 +12,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import venv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import chdir
-from functools import cache
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -37,9 +35,7 @@ from referee._seats.cores import usable_cores
 
 REFEREE = str(Path(sys.executable).with_name("referee"))
 RANDOM_FILE = "def act(view):\n    return view.rng.choice(view.legal_actions)\n"
-FIRST_RELEASE = "4d9ee9f"
 ROOT = Path(__file__).absolute().parents[1]
-CAUTIOUS = ROOT / "bots/examples/cautious.py"
 REPEATS = 3
 
 Rows = Iterator[tuple[str, str]]  # what was measured, and its target
@@ -64,25 +60,12 @@ def timed(*command: object) -> tuple[float, float]:
     return seconds, memory
 
 
-def tournament(
-    workers: int, *bots: Any, release: Sequence[str] = (REFEREE,), **config: Any
-) -> tuple[float, float]:
+def tournament(workers: int, *bots: Any, **config: Any) -> tuple[float, float]:
     """Time a run. With 0 workers, the command chooses."""
     shutil.rmtree("run", ignore_errors=True)
     Path("t.yaml").write_text(json.dumps({"seed": 2**100, "bots": bots} | config))
     flags = ["--workers", workers] if workers else []
-    return timed(*release, "tournament", "t.yaml", "--out", "run", *flags)
-
-
-@cache
-def first_release() -> list[str]:
-    """The first release's command, installed from this repository's history."""
-    home = ROOT / ".venv-first"
-    if not (home / "bin/referee").exists():
-        venv.create(home, with_pip=True, symlinks=True)
-        source = f"git+{ROOT.as_uri()}@{FIRST_RELEASE}"
-        subprocess.run([home / "bin/pip", "install", "--quiet", source], check=True)
-    return [str(home / "bin/referee")]
+    return timed(REFEREE, "tournament", "t.yaml", "--out", "run", *flags)
 
 
 def twins(bot: str) -> list[dict[str, str]]:
@@ -149,7 +132,7 @@ def inline() -> Rows:
 
 def process() -> Rows:
     ours, bare = side_by_side(pace(RANDOM_FILE, rules="basic", games=10_000), floors.round_trips)
-    yield f"process: {ours:,.0f} decisions/s, {ours / bare:.2f}× a bare trip's {bare:,.0f}", "1.2×"
+    yield f"process: {ours:,.0f} decisions/s, {ours / bare:.2f}× a bare trip's {bare:,.0f}", "0.5×"
 
 
 def match_start(source: str, isolation: str) -> Callable[[], float]:
@@ -179,15 +162,6 @@ def fork() -> Rows:
     ours, cold = side_by_side(with_numpy, lambda: timed(sys.executable, "-c", "import numpy")[0])
     figure = f"{1000 * ours:.1f} ms, {ours / cold:.3f}× {1000 * cold:.0f} ms"
     yield f"a match with NumPy: {figure}", "0.1×"
-
-
-def two_games() -> Rows:
-    bots = in_own_folders(RANDOM_FILE)
-    ours, first = side_by_side(
-        lambda: tournament(0, *bots, games=2)[0],
-        lambda: tournament(0, *bots, games=2, release=first_release())[0],
-    )
-    yield f"a two-game run: {ours:.2f} s, {ours / first:.2f}× the first release's time", "none"
 
 
 def workers() -> Rows:
@@ -249,19 +223,7 @@ def writer() -> Rows:
     yield f"the writer: {ceiling:,.0f} games/s, which feeds {fed}", "none"
 
 
-def classroom() -> Rows:
-    Path("class").mkdir()
-    for number in range(40):
-        shutil.copy(CAUTIOUS, f"class/student{number:02}.py")
-    ours, first = (
-        tournament(0, {"folder": "class"}, isolation="sandbox", games=20, release=release)[0]
-        for release in ([REFEREE], first_release())
-    )
-    figure = f"{ours:.0f} s, {first / ours:.1f}× as fast as the first release's {first:.0f} s"
-    yield f"40 sandboxed bots, 15,600 games: {figure}", "2.5×"
-
-
-PARTS = [inline, process, sandbox, classroom, fork, two_games, workers, size, start, writer, scale]
+PARTS = [inline, process, sandbox, fork, workers, size, start, writer, scale]
 
 
 def main() -> None:

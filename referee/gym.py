@@ -22,7 +22,6 @@ from referee._game.rng import Rng
 from referee._game.rules import SEATS, Rules
 from referee._game.state import ACT
 from referee._match.loop import announce, ask_optional
-from referee._seats.inline.state import put_back
 from referee._seats.seat import Match, Seat
 
 try:
@@ -83,6 +82,7 @@ class _Table(Env[Observation, SupportsIndex]):
         with ExitStack() as stack:
             self._arena = stack.enter_context(open_arena(entrants, Terms(rules, at.seats)))
             self._arena.require_all()
+            self._arena.leave_generators_alone()
             stack.push(self._match)
             self._close = weakref.finalize(self, stack.pop_all().close)
         self._mask = np.zeros(at.actions, np.int8)  # empty unless the learner is being asked
@@ -172,7 +172,6 @@ class _Table(Env[Observation, SupportsIndex]):
             warnings.warn(message.rstrip(), stacklevel=5)
 
     def _report(self, rounds_told: int) -> tuple[Observation, dict[str, Any]]:
-        put_back()
         seen = self._episode.observe(self._seat)
         self._mask = seen["action_mask"]
         changes = [round.change for round in self._episode.game.rounds[rounds_told:]]

@@ -28,8 +28,8 @@ from referee._pools.local import local_pool
 from referee._pools.pool import Pool
 from referee._runs.entrant_files import written_folder
 from referee._seats.cores import usable_cores
-from referee._seats.factory import is_inline_guest
 from referee._seats.guarded import STRIKES
+from referee._seats.inline.choice import is_imported_inline, kept_apart
 from referee._seats.sandbox.support import require_bubblewrap
 from referee._seats.seat import Match, Seat
 from referee._text import counted, printable
@@ -117,7 +117,7 @@ class Arena:
         )
         self._saving = stack.enter_context(ExitStack())  # ends once every bot has exited
         self._factory = stack.enter_context(self.job.factory())
-        self._try_all(playing)
+        self._try_all(kept_apart(playing, terms.isolation))
 
     @property
     def ready(self) -> list[Entrant]:
@@ -138,6 +138,10 @@ class Arena:
         if name in self.failed:
             raise self.failed[name]
         return self._factory.started_seat(self.job.entrants[name], match, place)
+
+    def leave_generators_alone(self) -> None:
+        """Have inline bots draw from the global generators as they are, for a trainer's sake."""
+        self._factory.process.seeds = False
 
     def release(self, name: str) -> None:
         """End what is kept running for this entrant between its matches."""
@@ -181,7 +185,7 @@ class Arena:
 
     def _try_all(self, entrants: Sequence[Entrant]) -> None:
         inline = len(entrants) == 1 or not self._tries
-        inline = inline or any(is_inline_guest(e, self.terms.isolation) for e in entrants)
+        inline = inline or any(is_imported_inline(e, self.terms.isolation) for e in entrants)
         threads = ThreadPoolExecutor(usable_cores())
         try:
             outcomes = map(self._try, entrants) if inline else threads.map(self._try, entrants)

@@ -24,6 +24,7 @@ from referee._bots.terms import Terms
 from referee._errors import RefereeError
 from referee._match.block import Block, Played
 from referee._pools.worker import Worker
+from referee._seats.inline.choice import kept_apart
 
 _IDLE = 120.0  # seconds after which a run is taken to have lost its referee
 
@@ -55,10 +56,9 @@ class _WorkerRun:
             ]
             arena = stack.enter_context(open_arena(tried, terms, private))
             arena.require_all()
-            built = {
-                e.name: replace(arena.job.entrants[e.name], isolation=e.isolation) for e in entrants
-            }
-            self._job = replace(arena.job, entrants=built)
+            built = [replace(arena.job.entrants[e.name], isolation=e.isolation) for e in entrants]
+            seated = {entrant.name: entrant for entrant in kept_apart(built, terms.isolation)}
+            self._job = replace(arena.job, entrants=seated)
             self._held = stack.pop_all()
 
     def play(self, batch: list[Block]) -> list[Played]:

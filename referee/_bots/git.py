@@ -40,7 +40,13 @@ def checked_out(revision: str, name: str, base: Path, files: Sequence[str]) -> t
     else:
         raise RefereeError(f'revision "{excerpt(revision)}" has no "{excerpt(name)}"')
     base = base if base.is_relative_to(root) else root
-    wanted = [path, *(Path(os.path.abspath(base / file)) for file in files)]
+    is_folder = path.name == "bot.yaml" or (
+        path.name == "bot.py" and path.parent not in (base, *base.parents)
+    )
+    wanted = [
+        path.parent if is_folder else path,
+        *(Path(os.path.abspath(base / file)) for file in files),
+    ]
     copy = scratch_folder() / (root.name or "repository")
     (copy / base.relative_to(root)).mkdir(parents=True)
     tracked = _tracked(root, tree)

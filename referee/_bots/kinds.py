@@ -29,6 +29,7 @@ class Bot(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=kind_name, 
     files: tuple[str, ...] = ()  # more files and folders for its copy
     submitted: bool = False  # handed in by someone else, so it is not trusted
     build: tuple[str, ...] = ()  # a command that is run once beforehand, in `cwd`
+    has_modules: bool = False  # in play: whether its copy holds anything that it imports by name
     packages: str = ""  # a folder of installed packages, which it imports ahead of referee's
     imitates: Literal["", "packages", "sandbox"] = (
         ""  # which of a contest's bounds a check imitates

@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import suppress
+from importlib.machinery import all_suffixes
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -47,6 +48,7 @@ class WorkingCopy:
             with suppress(OSError):  # Windows needs a privilege for this
                 os.symlink(target, top / name)
         bot = replace(snapshot.start.at(self._at), own=(str(top),), packages=packages)
+        bot = replace(bot, has_modules=_has_modules(snapshot))
         return replace(bot, command=self._command(bot)) if isinstance(bot, CommandBot) else bot
 
     def restore(self, kept: Path) -> None:
@@ -75,6 +77,12 @@ class WorkingCopy:
 
     def _at(self, name: str) -> str:
         return os.path.normpath(self._top / name)
+
+
+def _has_modules(snapshot: Snapshot) -> bool:
+    start = snapshot.start
+    code = (name for name in snapshot.files if name.endswith((*all_suffixes(), ".zip")))
+    return bool(start.build) or any(name != getattr(start, "file", "") for name in code)
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from referee._bots.entrant import Entrant, Isolation
 from referee._bots.scratch import clear_scratch
 from referee._cli import OWN_PROCESS
 from referee._cli.stdout import keep_stdout_for_results, restore_stdout
-from referee._pools.local import has_inline_guests
+from referee._seats.inline.choice import is_imported_inline
 
 _AS_IN_A_BOTS_PROCESS = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
@@ -23,7 +23,8 @@ def fix_hash_seed(isolation: Isolation | None, entrants: Iterable[Entrant]) -> N
 
     Both are fixed as Python starts, so the command may start over. It must have done nothing yet.
     """
-    if click.get_current_context().obj is OWN_PROCESS and has_inline_guests(isolation, entrants):
+    inline = any(is_imported_inline(entrant, isolation) for entrant in entrants)
+    if inline and click.get_current_context().obj is OWN_PROCESS:
         if sys.flags.hash_randomization and os.environ.get("PYTHONHASHSEED") != "0":
             _start_over()
         keep_stdout_for_results()

@@ -43,8 +43,9 @@ class Job(Struct, frozen=True):
     secrets: tuple[str, ...] = ()  # environment variables that no bot's process inherits
     models: "dict[str, ModelClient]" = {}  # a job that has any stays in this process
 
-    def factory(self) -> SeatFactory:
-        return SeatFactory(self.isolation, self.limits, self.hidden, self.secrets, self.models)
+    def factory(self, uninterrupted: bool = False) -> SeatFactory:
+        terms = self.isolation, self.limits
+        return SeatFactory(*terms, self.hidden, self.secrets, self.models, uninterrupted)
 
 
 class Block(Struct, frozen=True):
@@ -102,7 +103,7 @@ class BlockPlayer:
     ) -> None:
         self._job = job
         self._on_game = on_game
-        self._factory = job.factory()
+        self._factory = job.factory(uninterrupted=True)
         if warm:
             self._factory.take_launchers(warm)
         self._silent: set[str] = set()  # timed out for a whole block without one answer

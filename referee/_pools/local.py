@@ -1,16 +1,13 @@
 """Workers on this machine."""
 
-import warnings
-from collections.abc import Iterable
 from queue import LifoQueue
 
-from referee._bots.entrant import Entrant, Isolation
 from referee._match.block import Block, Job, Played
 from referee._pools.pool import InProcessPool, ParallelPool, Pool
 from referee._pools.worker import Worker
 from referee._seats.cores import shares, usable_cores
-from referee._seats.factory import SeatFactory, is_inline_guest
-from referee._text import printable
+from referee._seats.factory import SeatFactory
+from referee._seats.inline.choice import is_imported_inline
 
 
 class LocalPool(ParallelPool):
@@ -44,8 +41,8 @@ def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | N
     Where a language model plays, `workers` is the number of matches in play at once. `warm` is a
     factory with launchers to use up or end, and `blocks` is how many will be played, if known.
     """
-    guests = [e for e in job.entrants.values() if is_inline_guest(e, job.isolation)]
-    cores = 1 if guests else usable_cores()
+    inline = any(is_imported_inline(entrant, job.isolation) for entrant in job.entrants.values())
+    cores = 1 if inline else usable_cores()
     if not job.models and (workers or min(cores, blocks or cores)) == 1:
         return InProcessPool(job, warm)
     warm.release(*job.entrants)
@@ -53,18 +50,4 @@ def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | N
         return LocalPool(job, workers or min(cores, blocks or cores))
     from referee._pools.threads import MATCHES_AT_ONCE, ThreadPool
 
-    at_once = workers or MATCHES_AT_ONCE
-    # An installed module is imported once, for all of its matches.
-    if at_once > 1 and (shared := next((e for e in guests if not e.bot.is_copied), None)):
-        at_once = 1
-        warnings.warn(
-            f"models play one match at a time, since all of {printable(shared.name)}'s matches "
-            "share its globals; for more at once, give it isolation: process",
-            stacklevel=1,
-        )
-    return ThreadPool(job, at_once, cores)
-
-
-def has_inline_guests(isolation: Isolation | None, entrants: Iterable[Entrant]) -> bool:
-    """Whether a bot that is not ours will run inside the referee's process."""
-    return any(is_inline_guest(entrant, isolation) for entrant in entrants)
+    return ThreadPool(job, workers or MATCHES_AT_ONCE, cores)

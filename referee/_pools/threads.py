@@ -13,7 +13,6 @@ from referee._llm.spending import calls_per_game, usage_of, usage_text
 from referee._match.block import Block, BlockPlayer, Job, Played, whole_block
 from referee._pools.pool import Pool
 from referee._seats.cores import hold_to, shares
-from referee._seats.inline.state import set_aside
 
 MATCHES_AT_ONCE = 32
 _HELD = 2  # times as many matches may be started and not yet handed back, behind a slow one
@@ -158,9 +157,8 @@ class ThreadPool(Pool):
 
     @contextmanager
     def _off_core(self) -> Iterator[None]:
-        with set_aside():
-            self._own.turn.release()
-            try:
-                yield
-            finally:
-                self._own.turn.acquire()
+        self._own.turn.release()
+        try:
+            yield
+        finally:
+            self._own.turn.acquire()

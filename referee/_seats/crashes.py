@@ -74,7 +74,7 @@ def _typed(error: BaseException, message: str, raiser: FrameType | None) -> Faul
                 Cause.CRASH, f"{message} (a bot has no keyboard: take out any input() call)"
             )
         case _ if type(error).__name__ == "BdbQuit":
-            remedy = 'a debugger needs "isolation: none", or the flag --isolation none'
+            remedy = 'to debug it, use "isolation: none" or --isolation none, and list it first'
             return Fault(Cause.DEBUGGER, f"stopped at a breakpoint; {remedy}")
     return Fault(Cause.CRASH, message)
 

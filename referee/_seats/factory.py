@@ -10,6 +10,8 @@ from referee._bots.entrant import Entrant, Isolation, Limits
 from referee._bots.fault import Cause, Fault
 from referee._seats.guarded import STRIKES, GuardedSeat
 from referee._seats.hints import explain
+from referee._seats.inline.borrowed import BorrowedProcess
+from referee._seats.inline.choice import is_imported_inline
 from referee._seats.inline.seat import InlineSeat
 from referee._seats.inline.sources import InlineSource, inline_source
 from referee._seats.launchers import Confinement, build_launcher, match_launcher
@@ -27,21 +29,13 @@ _BUILD_MEMORY = 2 * 2**30
 _LAUNCHERS_KEPT = 64
 
 
-def is_inline_guest(entrant: Entrant, isolation: Isolation | None) -> bool:
-    """Whether this is a user's file or module that will run inside the referee's process.
-
-    One with packages of its own never does, since one process cannot hold two versions of them.
-    """
-    bot, level = entrant.bot, entrant.level(isolation)
-    return level == "none" and bot.runs == "hosted" and not bot.packages
-
-
 class SeatFactory:
     """Seats entrants, each in one match at a time. An entrant's own isolation and limits win.
 
     `hidden` are the paths that a sandbox must not show, except to the bot that owns them.
     `secrets` are the environment variables that no bot's process may inherit. `models` are
-    the clients of the language models, by name.
+    the clients of the language models, by name. `uninterrupted` promises that the caller opens
+    no file and prints nothing in mid-match, which makes inline bots quicker to call.
     """
 
     def __init__(
@@ -51,7 +45,9 @@ class SeatFactory:
         hidden: Iterable[str] = (),
         secrets: Iterable[str] = (),
         models: "Mapping[str, ModelClient] | None" = None,
+        uninterrupted: bool = False,
     ) -> None:
+        self.process = BorrowedProcess(uninterrupted)
         self._isolation = isolation
         self._limits = limits
         self._hidden, self._secrets = frozenset(hidden), frozenset(secrets)
@@ -76,9 +72,10 @@ class SeatFactory:
             from referee._seats.model import ModelSeat
 
             return ModelSeat(self._models[name], match)
-        if bot.runs == "inside" or is_inline_guest(entrant, self._isolation):
+        inline = is_imported_inline(entrant, self._isolation)
+        if bot.runs == "inside" or (inline and self.process.can_take(bot.has_modules)):
             if name not in self._sources:
-                self._sources[name] = inline_source(bot)
+                self._sources[name] = inline_source(bot, self.process)
             seat = InlineSeat(self._sources[name], start, strikes)
         else:
             launcher = self._launchers.pop(name, None)

@@ -3,6 +3,7 @@
 import random
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -43,3 +44,18 @@ def seed(value: int) -> None:
     on_import.seed = value
     if numpy := sys.modules.get("numpy.random"):
         numpy.seed(value)
+
+
+def state() -> tuple[Any, Any, int | None]:
+    """The state of both generators, for `restore`."""
+    numpy = sys.modules.get("numpy.random")
+    return random.getstate(), numpy and numpy.get_state(legacy=False), on_import.seed
+
+
+def restore(saved: tuple[Any, Any, int | None]) -> None:
+    """Put both generators back as they were."""
+    ours, numpys, on_import.seed = saved
+    random.setstate(ours)
+    if numpy := sys.modules.get("numpy.random"):
+        with suppress(ValueError):  # a bot has changed the kind of generator
+            numpy.set_state(numpys) if numpys else numpy.seed()

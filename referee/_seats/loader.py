@@ -21,17 +21,18 @@ FILE_MODULE = "__bot__"  # not the file's own name, which may be a real module's
 _FOR_SPAWNED = os.path.join(os.path.dirname(__file__), "spawned")
 
 
-def load(bot: PythonSource | HouseBot, builtins: dict[str, Any] | None = None) -> Any:
-    """Import the bot's code and return its function or class. A file can have its own builtins."""
+def load(bot: PythonSource | HouseBot) -> Any:
+    """Import the bot's code and return its function or class."""
     if isinstance(bot, HouseBot):
         return find_bot(import_module(bot.module), bot)
-    sys.path.insert(0, bot.search)
+    # A lone file's folder goes last, or its name could hide a real module, as random.py would.
+    sys.path.insert(0 if bot.has_modules else len(sys.path), bot.search)
     if isinstance(bot, ModuleBot):
         sys.argv = [bot.module]
         return find_bot(import_module(bot.module), bot)
     sys.argv = [bot.file]
     sys.path.append(_FOR_SPAWNED)
-    return find_bot(run_file(bot.file, builtins), bot)
+    return find_bot(run_file(bot.file), bot)
 
 
 def find_bot(module: ModuleType, bot: PythonSource | HouseBot) -> Any:
@@ -53,21 +54,12 @@ def site_folders() -> list[str]:
     return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
 
 
-def run_file(path: str, builtins: dict[str, Any] | None = None) -> ModuleType:
+def run_file(path: str) -> ModuleType:
     """Import a bot's file as FILE_MODULE."""
-    return run_code(code_of(path), builtins)
-
-
-def code_of(path: str) -> CodeType:
     with open(path, "rb") as file:
-        return _compiled(file.read(), path)
-
-
-def run_code(code: CodeType, builtins: dict[str, Any] | None) -> ModuleType:
+        code = _compiled(file.read(), path)
     module = sys.modules[FILE_MODULE] = ModuleType(FILE_MODULE)
-    module.__file__ = code.co_filename
-    if builtins:
-        vars(module)["__builtins__"] = builtins
+    module.__file__ = path
     exec(code, vars(module))
     return module
 

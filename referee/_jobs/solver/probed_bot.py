@@ -19,7 +19,7 @@ from referee._game.words import dice_text
 from referee._jobs.solver.duel import Duel
 from referee._jobs.solver.response import CALL, FAULT, InfoSet, Mix
 from referee._progress import report
-from referee._seats.factory import is_inline_guest
+from referee._seats.inline.choice import is_imported_inline
 from referee._seats.inline.seat import InlineSeat
 from referee._seats.seat import Match
 from referee._text import excerpt
@@ -137,7 +137,9 @@ def _with_policy(arena: Arena, name: str, match: Match, place: int) -> InlineSea
     """The bot in our own process, if it has a policy. The protocol has no message for one."""
     entrant = arena.job.entrants[name]
     inline = replace(entrant, isolation="none")
-    trusted = entrant.level(arena.terms.isolation) != "sandbox" and is_inline_guest(inline, "none")
+    trusted = entrant.level(arena.terms.isolation) != "sandbox" and is_imported_inline(
+        inline, "none"
+    )
     if not (trusted or entrant.bot.runs == "inside"):
         return None
     seat = arena.job.factory().started_seat(inline, match, place)

@@ -1,18 +1,18 @@
 """Starting a Python bot inside the referee."""
 
+import os
 import sys
 from abc import ABC, abstractmethod
 from functools import cache, partial
 from pathlib import Path
-from types import CodeType
+from types import ModuleType
 from typing import Any
 
 from referee._bots.fault import Cause, Fault
-from referee._bots.kinds import Bot, FileBot, HouseBot, ObjectBot, PythonSource
+from referee._bots.kinds import Bot, HouseBot, ObjectBot, PythonSource
 from referee._seats.global_rngs import IMPORT_SEED
-from referee._seats.inline.state import EVERYTHING, IMPORTS, InlineState
-from referee._seats.inline.watch import watched_builtins
-from referee._seats.loader import FILE_MODULE, code_of, find_bot, load, run_code
+from referee._seats.inline.borrowed import BorrowedProcess, Footing
+from referee._seats.loader import FILE_MODULE, load
 from referee._seats.python_bot import PythonBot
 from referee._seats.seat import Start
 
@@ -30,14 +30,14 @@ class InlineSource(ABC):
         """Undo whatever `start` did to this process."""
 
 
-def inline_source(bot: Bot) -> InlineSource:
+def inline_source(bot: Bot, process: BorrowedProcess) -> InlineSource:
     if isinstance(bot, HouseBot):
-        return _House(bot)
+        return _HouseSource(bot)
     assert isinstance(bot, PythonSource | ObjectBot)
-    return _Guest(bot)
+    return _UserSource(bot, process)
 
 
-class _House(InlineSource):
+class _HouseSource(InlineSource):
     """One of our own bots, which keep nothing between matches and touch nothing shared."""
 
     def __init__(self, bot: HouseBot) -> None:
@@ -50,67 +50,79 @@ class _House(InlineSource):
             raise Fault(Cause.BAD_OPTIONS, str(error)) from None
 
 
-class _StartOver(BaseException):
-    """Ends a watched import, before it has done anything that lasts."""
+class _UserSource(InlineSource):
+    """A user's bot, which is imported afresh for each match and called in its own copy."""
 
-
-class _Guest(InlineSource):
-    """A user's bot, called with its own `InlineState` in place.
-
-    A file's state is swapped in only as far as it has been seen to reach. If its import reaches
-    everything there is no more to see, so it is imported again with Python's own builtins.
-    """
-
-    def __init__(self, bot: PythonSource | ObjectBot) -> None:
-        self._bot = bot
-        self._home = bot.search if bot.is_copied else ""
-        beside = Path(self._home).glob("[!_]*") if self._home else ()
-        self._names = {path.name.removesuffix(".py") for path in beside}
-        self._watched = watched_builtins(self._names, self._saw) if isinstance(bot, FileBot) else {}
-        self._importing = False
-        self._again: tuple[CodeType, list[str], list[str]] | None = None  # with its path and argv
+    def __init__(self, bot: PythonSource | ObjectBot, process: BorrowedProcess) -> None:
+        self._bot, self._process = bot, process
+        self._modules = _OwnModules(bot) if bot.has_modules else None
 
     def start(self, start: Start) -> PythonBot:
-        state = self._state = InlineState(self._bot.cwd, self._home, self._names)
-        if self._watched:
-            state.reset(IMPORT_SEED, 0 if self._again else IMPORTS)
-            self._importing = True
-            try:
-                loaded = state.around(self._load)(self._watched)
-            except BaseException as error:
-                if self._watched or isinstance(error, KeyboardInterrupt):
-                    raise
-            finally:
-                self._importing = False
-        if not self._watched:
-            state.reset(IMPORT_SEED, EVERYTHING)
-            loaded = state.around(self._load)(None)
-        state.reset(start.seed, state.reach & ~IMPORTS if self._watched else EVERYTHING)
-        bot: PythonBot = state.around(partial(PythonBot, loaded))(start)
-        for name, method in bot.methods.items():
-            bot.methods[name] = state.around(method)
+        process = self._process
+        process.give_back()  # for a bot in hand, which works where its caller does
+        footing = self._footing = Footing(self._bot.cwd or os.getcwd())
+        process.join(self._bot.has_modules)
+        if self._modules:
+            self._modules.make_room()
+        bot: PythonBot = process.on(footing, partial(self._started, footing))(start)
+        bot.methods = {name: process.on(footing, method) for name, method in bot.methods.items()}
         return bot
 
     def stop(self) -> None:
-        self._state.close()
+        try:
+            if self._modules:
+                self._modules.forget()
+        finally:
+            self._process.leave()
+        if isinstance(self._footing.cwd, int):
+            os.close(self._footing.cwd)
 
-    def _load(self, builtins: dict[str, Any] | None) -> Any:
-        bot, state = self._bot, self._state
-        if isinstance(bot, ObjectBot):
-            return bot.value
-        if builtins and self._again:  # it imported no file, so it needs no path until it does
-            code, path, argv = self._again
-            state.set_path(path[:], argv[:])
-            loaded = find_bot(run_code(code, builtins), bot)
+    def _started(self, footing: Footing, start: Start) -> PythonBot:
+        loaded: Any
+        if isinstance(self._bot, ObjectBot):
+            loaded = self._bot.value
         else:
-            loaded = load(bot, builtins)
-            if builtins and isinstance(bot, FileBot):
-                self._again = code_of(bot.file), sys.path[:], sys.argv[:]
-        state.module = sys.modules.get(FILE_MODULE)
-        return loaded
+            self._process.seed(IMPORT_SEED)
+            loaded = load(self._bot)
+        self._process.seed(start.seed)
+        bot = PythonBot(loaded, start)
+        footing.module = sys.modules.get(FILE_MODULE)
+        # It may have changed directory as it started. A descriptor is quicker than a name.
+        by_descriptor = os.chdir in os.supports_fd and os.access(".", os.R_OK)
+        footing.cwd = os.open(".", os.O_RDONLY) if by_descriptor else os.getcwd()
+        return bot
 
-    def _saw(self, reach: int) -> bool:
-        if self._importing and reach == EVERYTHING:
-            self._watched = {}
-            raise _StartOver
-        return self._state.widen(reach)
+
+class _OwnModules:
+    """The modules in a bot's copy. They are in `sys.modules` for one match only."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._copy = os.path.join(bot.own[0], "")
+        names = {path.name.partition(".")[0] for path in Path(bot.search).iterdir()}
+        self._names = names - sys.stdlib_module_names - {"referee"}
+        self._namesakes: dict[str, ModuleType] = {}
+        self._compiled: dict[str, ModuleType] = {}  # which Python cannot import twice
+
+    def make_room(self) -> None:
+        taken = [name for name in list(sys.modules) if name.partition(".")[0] in self._names]
+        self._namesakes = {name: sys.modules.pop(name) for name in taken}
+        sys.modules.update(self._compiled)
+        self._before = sys.modules.keys() - self._compiled.keys()
+
+    def forget(self) -> None:
+        places = {name: _place(sys.modules[name]) for name in sys.modules.keys() - self._before}
+        for name, place in places.items():
+            if name != FILE_MODULE and place.startswith(self._copy):
+                module = sys.modules.pop(name)
+                if place.endswith((".so", ".pyd")):
+                    self._compiled[name] = module
+        sys.modules.update(self._namesakes)
+        for entry in list(sys.path_importer_cache):
+            if not os.path.isabs(entry) or entry.startswith(self._copy):
+                del sys.path_importer_cache[entry]  # or another bot's "lib" would mean this one's
+
+
+def _place(module: ModuleType) -> str:
+    about = getattr(module, "__dict__", {})  # asking for an attribute can wake a lazy module
+    place = about.get("__file__") or next(iter(about.get("__path__") or ()), "")
+    return os.path.abspath(place) if place else ""

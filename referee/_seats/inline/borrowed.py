@@ -1,0 +1,121 @@
+"""What inline bots borrow from the referee's process for a match, and give back after it."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, TextIO
+
+from referee._seats import global_rngs
+from referee._seats.inline import streams
+from referee._seats.loader import FILE_MODULE
+
+_ONE_THREAD = threading.RLock()  # a process has only one working directory to lend
+_borrowers: list["BorrowedProcess"] = []  # all in the thread that has the lock
+
+
+class Footing:
+    """One bot's working directory, and the module that `FILE_MODULE` means to it."""
+
+    __slots__ = ("cwd", "module")
+
+    def __init__(self, cwd: str | int, module: ModuleType | None = None) -> None:
+        self.cwd, self.module = cwd, module
+
+
+class BorrowedProcess:
+    """The state that one table's inline bots share, from the first one's start to the last's end.
+
+    That is the global generators, the import path and stdout, which leads to stderr. The caller
+    has its own directory and stdout between calls, unless its matches are `uninterrupted`.
+    """
+
+    def __init__(self, uninterrupted: bool) -> None:
+        self.seeds = True  # whether the global generators are seeded for each match
+        self._uninterrupted = uninterrupted
+        self._bots = self._thread = 0
+        self._has_modules = False
+        self._current: Footing | None = None  # None while the caller's own is in place
+
+    def can_take(self, has_modules: bool) -> bool:
+        """Whether a bot would stay apart from those of another table that is in play.
+
+        That happens when a bot plays games of its own, or a trainer has several environments.
+        """
+        thread = threading.get_ident()
+        others = [each for each in _borrowers[:] if each is not self and each._thread == thread]
+        return not any(has_modules or each._has_modules for each in others)
+
+    def join(self, has_modules: bool) -> None:
+        """A bot is about to start."""
+        if not self._bots:
+            _ONE_THREAD.acquire()
+            self._thread, self._has_modules = threading.get_ident(), False
+            _borrowers.append(self)
+            self._generators = self.seeds and global_rngs.state()
+            self._settings = sys.path[:], sys.argv, sys.getrecursionlimit()
+            self._stdouts: list[TextIO] = []
+        # Each bot starts with a stream that none has wrapped. The earlier ones must stay open.
+        self._stdouts.append(streams.stream_to(sys.stderr))
+        self._bots += 1
+        self._has_modules |= has_modules
+
+    def seed(self, value: int) -> None:
+        if self.seeds:
+            global_rngs.seed(value)
+
+    def leave(self) -> None:
+        """A bot has stopped."""
+        self._bots -= 1
+        try:
+            self.give_back()
+        finally:
+            if not self._bots:
+                if self._generators:
+                    global_rngs.restore(self._generators)
+                sys.path[:], sys.argv, depth = self._settings
+                sys.setrecursionlimit(depth)
+                for stream in self._stdouts:
+                    streams.finish(stream)
+                _borrowers.remove(self)
+                _ONE_THREAD.release()
+
+    def on(self, footing: Footing, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """The function, called on this footing."""
+
+        def call(argument: object) -> Any:
+            if self._current is not footing:
+                if self._current is None:
+                    self._take()
+                self._current = footing
+                os.chdir(footing.cwd)
+                modules[FILE_MODULE] = footing.module
+            return function(argument)
+
+        def call_and_give_back(argument: object) -> Any:
+            try:
+                return call(argument)
+            finally:
+                self.give_back()
+
+        modules: dict[str, Any] = sys.modules
+        return call if self._uninterrupted else call_and_give_back
+
+    def give_back(self) -> None:
+        """Put the caller's own directory, module and stdout in place again."""
+        if self._current is None:
+            return
+        self._current = None
+        if sys.stdout is not self._stdouts[-1]:
+            self._stdouts.append(sys.stdout)
+        vars(sys).update(self._streams)
+        sys.modules.pop(FILE_MODULE, None)
+        if self._callers.module:
+            sys.modules[FILE_MODULE] = self._callers.module
+        os.chdir(self._callers.cwd)
+
+    def _take(self) -> None:
+        self._callers = Footing(os.getcwd(), sys.modules.get(FILE_MODULE))
+        self._streams = {"stdout": sys.stdout, "__stdout__": sys.__stdout__, "stderr": sys.stderr}
+        vars(sys).update(stdout=self._stdouts[-1], __stdout__=self._stdouts[-1])

@@ -303,14 +303,6 @@ def test_an_inline_rival_leaves_matches_at_once_and_plays_as_in_one_at_a_time(se
     assert log(at_once) == log(in_turn) and not fault_kinds(at_once)
 
 
-def test_a_rival_whose_matches_cannot_overlap_is_named(server, write, here, monkeypatch):
-    write("site/installed_rival.py", bot())
-    monkeypatch.syspath_prepend(here / "site")
-    with pytest.warns(UserWarning, match="one match at a time, since all of mine's"):
-        rival = {"name": "mine", "bot": "installed_rival:act"}
-        small(server.entrant(), rival, isolation="none", workers=2)
-
-
 def test_exported_moves_have_the_models_whole_reasoning(server, cli):
     run = small(server.entrant(name="model"), games=2)
     rows = list(csv.DictReader(cli("export", run.folder).stdout.splitlines()))

@@ -1,4 +1,4 @@
-"""Bots that share the referee's process still share nothing with each other or their caller."""
+"""Bots inside the referee are plain Python, and still never get each other's files."""
 
 import json
 import os
@@ -80,93 +80,57 @@ def test_stdout_is_json_and_the_command_exits_whatever_an_inline_bot_starts(writ
     assert len(json.loads(done.stdout)["ratings"]) == 2 and "hi" in done.stderr
 
 
-def test_a_bots_recursion_limit_is_its_own(write):
-    deep = "sys.setrecursionlimit(5000)\ndef down(n): return n and down(n - 1)"
-    write("deep.py", bot("down(3000)", top=deep))
-    write("shallow.py", bot("sys.setrecursionlimit(len(inspect.stack(0)) + 30)", "import inspect"))
-    limit = sys.getrecursionlimit()
-    assert not fault_kinds(tournament("deep.py", "shallow.py", games=2, isolation="none"))
-    assert sys.getrecursionlimit() == limit
-
-
-LATE = {
-    "a file": "open('name.txt').read()",
-    "the folder": "__import__('os').path.exists(NAME)",
-    "through eval": "eval('open', {})('name.txt').read()",
-    "a helper that draws too": "__import__('helper').draw()",
-    "NumPy": "__import__('numpy').random.normal()",
-    "a game of its own": "referee.play(['helper.py', 'odds'], seed=1).ranks",
-    "its own classes": "typing.get_type_hints(type('A', (), {'__annotations__': {'a': 'NAME'}}))",
-}
-
-
-@pytest.mark.parametrize("late", LATE)
-def test_a_bot_plays_the_same_if_it_first_reaches_out_in_mid_match(write, late):
-    def played(top):
-        for name in ("int", "str"):
-            write(f"{name}/name.txt", name)
-            write(f"{name}/{name}", "")
-            write(f"{name}/helper.py", bot(top="from random import random as draw"))
-            source = f"""
-                import {top}, typing
-                from random import gauss
-                NAME = {name!r}
-                def act(view):
-                    late = {LATE[late]} if view.game > {name == "str"} else None
-                    return view.legal_actions[-1], f"{{late}} {{gauss(0, 1)}}"
-            """
-            write(f"{name}/bot.py", source)
-        run = tournament("int", "str", games=8, rules={"dice": 1}, isolation="none")
-        assert not fault_kinds(run)
-        return log(run)
-
-    assert played("referee") == played("os, referee")
-
-
-def test_a_module_from_a_folder_that_a_bot_adds_is_its_own_and_lasts_one_match(write, here):
-    write("far/memory.py", "seats = set()")
-    top = f"sys.path.append({str(here / 'far')!r})\nimport memory"
-    for name in "ab":
-        write(f"{name}/bot.py", bot("memory.seats.add(view.seat)\n[_] = memory.seats", top))
-    assert not fault_kinds(tournament("a", "b", isolation="none"))
-    assert "memory" not in sys.modules
-
-
-def test_each_bot_and_the_caller_keep_their_own_streams_of_random_numbers(write):
-    draws = "random.gauss(0, 1), np.random.normal(), np.random.binomial(99, 0.4)"
-    top = "import random, numpy as np"
-    write("a.py", bot(f"return view.legal_actions[0], str([{draws}])", top))
-    write("b.py", bot(draws, top + "\nnp.random.set_bit_generator(np.random.PCG64(1))"))
-    write("c.py", bot(draws, top))
-    random.gauss(0, 1), np.random.normal()
-    before = random.getstate(), str(np.random.get_state())
-    inline, apart = (
-        tournament("a.py", "b.py", "c.py", seats=3, games=3, isolation=how)
-        for how in ("none", "process")
+def notes_by(run):
+    said = (
+        (game.players[r.moves[place].seat], note)
+        for game in read_games(run)
+        for r in game.rounds
+        for place, note in r.notes
     )
-    assert log(inline) == log(apart) and not fault_kinds(inline)
-    assert (random.getstate(), str(np.random.get_state())) == before
+    return dict(said)
 
 
 @pytest.mark.parametrize(
-    ("top", "swapped"),
+    ("listed", "inside"),
     [
-        ("from referee import *\nimport random, math\nprint(random.random())", False),
-        ("def play(open): return open\ninput = testing = play(1)", False),
-        ("def never_called():\n    import os", False),
-        ("try:\n    import os\nexcept:\n    pass", True),
-        ("import builtins\nbuiltins.print = print", True),
-        ("import heapq", True),  # which is a file of its own here
+        (["one.py", "data", "helped"], {"one", "data"}),
+        (["helped", "one.py", "data"], {"helped"}),
+        (["helped", {"bot": "helped", "name": "twin"}], {"helped"}),
     ],
 )
-def test_a_bot_is_swapped_in_for_what_it_does_and_not_for_its_names(write, here, top, swapped):
-    write("mine/heapq.py", "")
-    write("mine/bot.py", f"{top}\ndef act(view): return view.legal_actions[0], view.rng.where()")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(random.Random, "where", staticmethod(os.getcwd), raising=False)
-        run = tournament("mine", "odds", games=2, isolation="none")
-    places = {note for game in read_games(run) for r in game.rounds for _, note in r.notes}
-    assert (str(here) not in places) is swapped and len(places) == 1
+def test_a_bot_with_modules_of_its_own_is_inline_only_first_and_alone(write, listed, inside):
+    says = "return view.legal_actions[0], str(os.getpid())"
+    write("one.py", bot(f"assert not os.path.exists('word')\n{says}"))
+    write("data/bot.py", bot(f"assert open('word').read() == 'data'\n{says}"))
+    write("helped/bot.py", bot(f"import helper\nassert open('word').read() == 'helped'\n{says}"))
+    for name in ("data/word", "helped/word", "helped/helper.py"):
+        write(name, name.partition("/")[0] * name.endswith("word"))
+    run = tournament(*listed, isolation="none", games=2)
+    assert {name for name, pid in notes_by(run).items() if pid == str(os.getpid())} == inside
+    assert not fault_kinds(run)
+
+
+def test_a_lone_bot_draws_as_in_a_process_and_its_callers_generators_are_put_back(write, cli):
+    draws = "AT_IMPORT, random.gauss(0, 1), np.random.normal()"
+    move = "random.choice(view.legal_actions[:3])"
+    top = "import random, numpy as np\nAT_IMPORT = random.random(), np.random.random()"
+    write("a.py", bot(f"return {move}, str([{draws}])", top + "\nsys.setrecursionlimit(5000)"))
+    random.gauss(0, 1), np.random.normal()
+    before = random.getstate(), str(np.random.get_state()), sys.getrecursionlimit()
+    inline, apart = (tournament("a.py", "odds", isolation=how) for how in ("none", "process"))
+    assert log(inline) == log(apart) and not fault_kinds(inline)
+    assert (random.getstate(), str(np.random.get_state()), sys.getrecursionlimit()) == before
+    again = cli("replay", apart.folder, "--bot", "a.py", "--isolation", "none")
+    assert "moved differently in 0 of" in again.stdout
+
+
+def test_a_debugger_stops_in_the_bot_and_under_process_the_fault_says_how(write, cli):
+    write("mine.py", "def act(view):\n    breakpoint()\n    return view.legal_actions[0]")
+    write("t.yaml", "{bots: [mine.py, odds], games: 2}")
+    typed = "p 'dice', len(view.dice), open is __import__('io').open\nq\n"
+    done = cli("tournament", "t.yaml", "--isolation", "none", input=typed, status=130)
+    assert "('dice', 5, True)" in done.stderr
+    assert '"isolation: none"' in cli("tournament", "t.yaml").stdout
 
 
 def test_a_bot_can_wrap_its_stdout_anew(write, cli):
@@ -185,9 +149,8 @@ def test_a_bot_can_wrap_its_stdout_anew(write, cli):
     assert all(done.stderr.count(f"said {n}") >= 4 for n in range(4))
 
 
-def test_a_bot_that_changes_folder_stays_there_and_takes_no_rival_along(write):
+def test_a_bot_that_changes_folder_as_it_starts_stays_there_and_takes_no_rival_along(write):
     for name in "ab":
         write(f"{name}/inner/{name}", "")
-        body = f"moves or os.chdir('inner')\nmoves.append(open({name!r}).read())"
-        write(f"{name}/bot.py", bot(body, "moves = []"))
+        write(f"{name}/bot.py", bot(f"open({name!r}).close()", "os.chdir('inner')"))
     assert not fault_kinds(tournament("a", "b", isolation="none"))

@@ -168,7 +168,8 @@ def test_a_file_opened_at_import_is_read_from_the_same_place_in_every_match(writ
             "return view.legal_actions[0], T.read(1).decode()", top="T = open('table.txt', 'rb', 0)"
         ),
     )
-    runs = [tournament("b.py", "odds", isolation=how) for how in ("process", "none")]
+    mine = {"bot": "b.py", "files": ["table.txt"]}
+    runs = [tournament(mine, "odds", isolation=how) for how in ("process", "none")]
     assert log(runs[0]) == log(runs[1])
 
 
@@ -190,5 +191,5 @@ def test_a_bot_that_keeps_its_generator_plays_the_same_everywhere(write, cli):
 @pytest.mark.linux
 def test_a_short_run_imports_a_bot_once(write, here):
     write("b.py", bot(top="with open('imports', 'a') as imports: imports.write('.')"))
-    tournament("b.py", "odds", workers=None)
-    assert (here / "imports").read_text() == "."
+    run = tournament("b.py", "odds", workers=None)
+    assert (run.folder / "diagnostics/written/b/imports").read_text() == "."

@@ -30,7 +30,7 @@ def episode(table, seed=None):
 
 
 def noisy(view):
-    return random.choice(view.legal_actions)
+    return view.rng.choice(view.legal_actions)
 
 
 def caller(view):
@@ -96,8 +96,8 @@ def test_a_rival_hears_of_each_round_and_of_the_games_end():
 
 
 @pytest.mark.parametrize("rival", [noisy, {"bot": "./noisy", "isolation": "none"}])
-def test_rivals_in_this_process_leave_the_trainer_and_each_other_alone(rival, write, here):
-    write("noisy/bot.py", bot("return random.choice(view.legal_actions)", "import random"))
+def test_rivals_in_this_process_never_reseed_the_trainer_or_move_it(rival, write, here):
+    write("noisy/bot.py", bot("return view.rng.choice(view.legal_actions)"))
     with env([rival]) as table, env([rival]) as other:
         alone = [step[0] for step in episode(table, 0)]
         state, seen = (random.getstate(), os.getcwd()), [table.reset(seed=0)[0].tolist()]

@@ -1,5 +1,6 @@
 from msgspec.structs import replace
 
+from referee._bots.fault import Cause
 from referee._cli.standings import faults_text, standings_text
 from referee._runs.results import read_results
 from tests.playing import bot, tournament
@@ -17,5 +18,5 @@ def test_only_timeouts_that_blame_the_machine_get_a_note_about_it(write):
     results = read_results([tournament("broken.py", "odds", games=2)])
     assert "fewer --workers" not in "".join(faults_text(results))
     faults = results.diagnostics.faults
-    faults[-1] = replace(faults[-1], kind="timeout", message="so the machine may be overloaded")
+    faults[-1] = replace(faults[-1], cause=Cause.OVERLOADED)
     assert "In 1 timeout the bot was kept from the processor" in "".join(faults_text(results))

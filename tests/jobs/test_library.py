@@ -96,7 +96,8 @@ def test_a_script_needs_no_main_guard_and_importing_referee_loads_no_job(write):
         from referee import *
         assert not {"numpy", "jinja2", "optuna", "flask", "httpx2"} & set(sys.modules)
         print(referee.compare("odds", "mine.py", workers=2, seed=1).verdict)
-        print(referee.compare(lambda view: view.legal_actions[0], "mine.py", seed=1, margin=200).verdict)
+        lowest = lambda view: view.legal_actions[0]
+        print(referee.compare(lowest, "mine.py", seed=1, margin=200).verdict)
     """
     done = subprocess.run([sys.executable, write("run.py", script)], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("better\nnot_better\n", "")

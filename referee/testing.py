@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from referee._bots.registry import installed
 from referee._config.entrants import entrants_for
 from referee._config.keywords import TermsFile, as_terms
 from referee._config.rules import as_rules
@@ -157,5 +156,5 @@ def check_bot(
     entrants = entrants_for([bot], chosen.limits)
     [(entrant, results)] = check_entrants(entrants, chosen, rehearse=bool(terms))
     if not all(result.passed for result in results):
-        lines = result_lines(results, installed(), python=not entrant.bot.words)
+        lines = result_lines(results, python=not entrant.bot.words)
         raise AssertionError("\n".join(["the bot failed its checks:", *lines]))

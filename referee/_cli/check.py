@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from referee._bots.registry import installed
 from referee._cli import options
 from referee._cli.exits import FAILED
 from referee._cli.interpreter import fix_hash_seed
@@ -50,7 +49,7 @@ def command(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
         report.append({"name": entrant.name, "passed": passed, "checks": [*map(_json, results)]})
         if not as_json:
             shown = [result for result in results if total == 1 or not result.passed]
-            lines = result_lines(shown, installed(), python=not entrant.bot.words)
+            lines = result_lines(shown, python=not entrant.bot.words)
             click.echo(
                 "\n".join([f"{printable(entrant.name)}: {'pass' if passed else 'FAIL'}", *lines])
             )

@@ -1,6 +1,7 @@
 """The options and arguments that several commands share."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -9,6 +10,7 @@ from click.core import ParameterSource
 from referee._bots.entrant import Entrant, Isolation
 from referee._bots.registry import installed
 from referee._bots.terms import Terms
+from referee._cli.exits import say
 from referee._cli.interpreter import fix_hash_seed
 from referee._cli.output import reserve_stdout
 from referee._config.entrants import entrants_for
@@ -17,6 +19,7 @@ from referee._config.read import MAX_SEED
 from referee._config.rules import read_rules
 from referee._config.terms import TERM_KEYS
 from referee._game.rules import SEATS, Rules
+from referee._runs.recent import latest_run
 from referee._yaml import read_text
 
 
@@ -74,6 +77,13 @@ workers_option = click.option(
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=reserve_stdout, help="Print JSON instead of text."
 )
+
+
+def run_or_latest(run: Path | None) -> Path:
+    """The RUN that was given, or else the latest, which the user is told."""
+    if run is None:
+        say(f"Using the latest run, {(run := latest_run())}.")
+    return run
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:

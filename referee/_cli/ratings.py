@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from referee._cli.exits import say
-from referee._cli.options import json_option
+from referee._cli.options import json_option, run_or_latest
 from referee._cli.output import echo_json, progress_bar
 from referee._cli.standings import head_to_head_text, standings_text, style_text
 from referee._jobs.stats import stats_json, styles_of
@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # it needs NumPy, which is slow to load
 
 
 @click.command()
-@click.argument("runs", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="RUN...")
+@click.argument("runs", nargs=-1, type=click.Path(path_type=Path), metavar="[RUN]...")
 @click.option("--anchor", metavar="NAME", help="Put this entrant at 1500, instead of the mean.")
 @click.option("--stats", is_flag=True, help="Also show why each entrant wins or loses.")
 @click.option(
@@ -44,6 +44,8 @@ def command(
 ) -> None:
     """Rate the games in each RUN, a run folder or a log file. Several are rated together.
 
+    With no RUN, it takes the latest under runs/.
+
     \b
     Examples:
       referee ratings runs/demo --stats
@@ -56,7 +58,7 @@ def command(
     if luck:
         # Before NumPy loads. A policy is many small products, on which a pool of threads spins.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    results = read_results(runs, anchor, without)
+    results = read_results(runs or [run_or_latest(None)], anchor, without)
     if results.repeats:
         say(f"Passed over {counted(results.repeats, 'game')} that had been counted already.")
     if as_csv:

@@ -12,7 +12,8 @@ from referee._cli.differences import show_differences
 from referee._cli.exits import FAILED, say
 from referee._cli.narration import narrate
 from referee._cli.output import echo_result, progress_shown
-from referee._jobs.replay import LISTED, listing, seat_in
+from referee._jobs.replay import LISTED, listing, seat_in, view_lines
+from referee._jobs.review import only_own_bot
 from referee._jobs.review import review as reviewed
 from referee._jobs.verify import Contradiction, verify_game, verify_log
 from referee._runs.diagnostics import diagnostics_of
@@ -22,10 +23,11 @@ from referee._text import printable
 
 
 @click.command()
-@click.argument("run", type=click.Path(path_type=Path))
+@click.argument("run", required=False, type=click.Path(path_type=Path))
 @click.option("--game", type=click.IntRange(1), metavar="N", help="The game on line N of the log.")
 @click.option("--seat", metavar="SEAT", help="Show only what this seat knew: a number or a name.")
 @click.option("--step", is_flag=True, help="Wait for Enter after each move.")
+@click.option("--views", is_flag=True, help="Print --seat's decisions as make_view(...) lines.")
 @click.option("--html", is_flag=True, help="Write the game as a page, beside the log.")
 @click.option("--entrant", metavar="NAME", help="Find the games that this entrant played.")
 @click.option("--lost", is_flag=True, help="Find only the games that --entrant did not win.")
@@ -46,10 +48,11 @@ from referee._text import printable
 )
 @options.json_option
 def command(
-    run: Path,
+    run: Path | None,
     game: int | None,
     seat: str | None,
     step: bool,
+    views: bool,
     html: bool,
     entrant: str | None,
     lost: bool,
@@ -64,10 +67,13 @@ def command(
 ) -> None:
     """Tell a game from RUN, a run folder or a log file. Without --game, list its games.
 
+    With no RUN, it takes the latest under runs/.
+
     \b
     Examples:
       referee replay runs/demo --game 7
       referee replay runs/demo --game 7 --html
+      referee replay runs/demo --game 7 --seat mine --views
       referee replay runs/demo --entrant mine --lost
       referee replay runs/demo --entrant mine --review
       referee replay runs/demo --bot v2.py --seat mine
@@ -77,6 +83,10 @@ def command(
         raise click.UsageError("--lost needs --entrant, to say who lost")
     if game is None and (step or (seat is not None and bot is None and not review)):
         raise click.UsageError("--seat and --step need --game")
+    if views and (game is None or (seat is None and entrant is None)):
+        raise click.UsageError("--views needs --game and --seat")
+    if views and (step or html or review or verifying or bot is not None):
+        raise click.UsageError("--views takes no --step, --html, --review, --verify or --bot")
     if html and game is None:
         raise click.UsageError("--html needs --game")
     if (html or review) and (step or verifying or bot is not None):
@@ -91,8 +101,13 @@ def command(
         )
     if as_json and (html or not review):
         raise click.UsageError("--json needs --review, and takes no --html")
+    run = options.run_or_latest(run)
     if review and not html and entrant is None and seat is None:
-        raise click.UsageError("--review needs --entrant or --seat, to say whose moves to review")
+        entrant = only_own_bot(run)
+        if entrant is None:
+            raise click.UsageError(
+                "--review needs --entrant or --seat, to say whose moves to review"
+            )
     log, search = Log(run, entrant or seat), Search(entrant, lost, faults)
     whose = entrant if seat is None else seat
     if verifying:
@@ -107,6 +122,8 @@ def command(
                 run, entrant, seat=seat, game=game, lost=lost, faults=faults, all=everything
             )
         echo_result(result, as_json)
+    elif views and game and whose is not None:
+        click.echo("\n".join(view_lines(log, game, whose)))
     elif game is None:
         click.echo(listing(log, search, everything))
     else:

@@ -21,6 +21,7 @@ from referee._cli.output import echo_json, progress_shown
 from referee._cli.standings import faults_text, standings_text
 from referee._config.read import overridden, seeded
 from referee._errors import RefereeError
+from referee._jobs.rerun import against_last_time
 from referee._jobs.tournament import Launch
 from referee._library import config_and_folder, hold_tournament
 from referee._runs.fault_pages import PAGES
@@ -88,4 +89,6 @@ def command(
         pointers.append(f"Each entrant's faults: {printable(str(folder / PAGES))}")
     game = faults[0].game if faults else 1
     pointers.append(f"Replay a game: {command_line('replay', folder, '--game', game)}")
-    click.echo("\n\n".join([*standings_text(results), *faults_text(results), "\n".join(pointers)]))
+    paragraphs = [*standings_text(results), *faults_text(results)]
+    paragraphs += () if how["resume"] else against_last_time(results, folder)
+    click.echo("\n\n".join([*paragraphs, "\n".join(pointers)]))

@@ -57,7 +57,10 @@ _START_UP_REMEDIES = {
 
 
 class CheckResult(Struct, frozen=True):
-    """One check. A failed one has a `remedy`, and the `view` where there is a position to blame."""
+    """One check. A failed one has a `remedy`, and the `view` where there is a position to blame.
+
+    Checks that failed for one reason have the same `reason`.
+    """
 
     name: str
     passed: bool
@@ -65,6 +68,7 @@ class CheckResult(Struct, frozen=True):
     detail: str = ""
     remedy: str = ""
     view: View | None = None
+    reason: str = ""
 
 
 _MODEL_STARTED = CheckResult(
@@ -191,8 +195,9 @@ class _Trial(Seat):
                     self.faulted = True
                     view = [v for v, _ in self.answers if v.round == round][-1]
                     message = f"{fault.kind}: {fault.message}"
+                    remedy, reason = _REMEDIES[fault.kind], f"{fault.cause} {fault.place}"
                     return CheckResult(
-                        self.name, False, message, fault.detail, _REMEDIES[fault.kind], view
+                        self.name, False, message, fault.detail, remedy, view, reason
                     )
         finally:
             self._bot.close()

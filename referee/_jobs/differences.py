@@ -10,14 +10,33 @@ from msgspec.structs import replace
 
 from referee._arena import Terms, open_arena
 from referee._bots.entrant import Entrant, Isolation
+from referee._bots.fault import Cause
 from referee._errors import RefereeError
 from referee._game.records import Game
-from referee._jobs.stand_in import Decision, stand_in
+from referee._jobs.stand_in import Decision, Faulted, stand_in
 from referee._match.verify import verify
 from referee._runs.log import Log
 from referee._runs.record import read_record
 from referee._runs.search import Search, place_of
 from referee._text import excerpt
+
+
+class Differences(Struct):
+    """The positions that a bot was `asked`, how many it `differed` in, and the `first` of those.
+
+    `faults` has its first fault of each cause, at each line of its code.
+    """
+
+    asked: int = 0
+    differed: int = 0
+    first: list[Decision] = []
+    faults: dict[tuple[Cause, str], Faulted] = {}
+
+    def add_fault(self, faulted: Faulted) -> None:
+        fault = faulted.fault
+        # Once a bot has been given up on, its fault is charged again with no place.
+        if fault.place or not any(cause is fault.cause for cause, _ in self.faults):
+            self.faults.setdefault((fault.cause, fault.place), faulted)
 
 
 class Appeal(Struct, frozen=True):
@@ -30,19 +49,18 @@ class Appeal(Struct, frozen=True):
     isolation: Isolation | None  # as the user gave it, in place of the run's
     matches: Iterator[tuple[list[tuple[int, Game]], set[int]]]  # each with the games that count
 
-    def differences(self, entrant: Entrant, limit: int | None) -> tuple[int, int, list[Decision]]:
-        """How many positions the bot was asked, in how many it differed, and the first of those."""
-        asked = differing = 0
-        first = []
-        for decision in self._decisions(entrant):
-            asked += 1
+    def differences(self, entrant: Entrant, limit: int | None) -> Differences:
+        """Where the bot differs from the log. At most `limit` of those decisions are kept."""
+        found = Differences()
+        for decision in self._decisions(entrant, found):
+            found.asked += 1
             if decision.logged != decision.instead:
-                differing += 1
-                if limit is None or differing <= limit:
-                    first.append(decision)
-        return asked, differing, first
+                found.differed += 1
+                if limit is None or found.differed <= limit:
+                    found.first.append(decision)
+        return found
 
-    def _decisions(self, entrant: Entrant) -> Iterator[Decision]:
+    def _decisions(self, entrant: Entrant, found: Differences) -> Iterator[Decision]:
         private = [str(self.log.folder.absolute())] if self.log.folder else []
         # The run may have trusted its own submissions, but not this one.
         terms = (
@@ -55,7 +73,7 @@ class Appeal(Struct, frozen=True):
                     with self.log.blaming(number):
                         verify(game)
                 place = place_of(self.seat, match[0][1]) or 0
-                yield from stand_in(arena, entrant.name, match, place, wanted)
+                yield from stand_in(arena, entrant.name, match, place, wanted, found.add_fault)
 
 
 def appeal_for(

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 from referee._errors import RefereeError, suggest
 from referee._game.records import Game, faults_of
+from referee._game.replay import positions
+from referee._game.rng import Rng
+from referee._game.state import ACT
+from referee._jobs.view_line import view_line
 from referee._runs.log import Log
+from referee._runs.matches import place_in_match
 from referee._runs.record import read_record
 from referee._runs.search import Search, place_of
 from referee._runs.shell import command_line
@@ -33,6 +38,18 @@ def games_with(log: Log, *seats: str | None) -> Iterator[tuple[int, Game]]:
     for seat in wanted:
         if seat not in names and seat not in map(str, range(most)):
             raise _absent(log, seat, names)
+
+
+def view_lines(log: Log, number: int, seat: str) -> Iterator[str]:
+    """A `make_view` call for each time that the seat had to bid or call, with what it answered."""
+    game = log.game(number)
+    place = seat_in(log, number, game, seat)
+    with log.blaming(number):
+        for state, move in positions(game, place_in_match(log, number)):
+            if state.prompt == ACT and move and move.seat == place:
+                played = f"{move.kind} fault" if move.kind else move.bid or move.type
+                line = view_line(state.view(place, Rng()))
+                yield f"{line}  # round {state.round + 1}: {played}"
 
 
 def listing(log: Log, search: Search, everything: bool) -> str:

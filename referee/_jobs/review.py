@@ -21,9 +21,11 @@ from referee._progress import report
 from referee._ratings.row import Row
 from referee._runs.log import Log
 from referee._runs.matches import place_in_match
+from referee._runs.recent import edited_since
+from referee._runs.record import read_record
 from referee._runs.search import Search
 from referee._runs.shell import command_line
-from referee._text import counted, printable, table
+from referee._text import counted, excerpt, printable, table
 
 _EFFORT = 4
 _COSTLIEST = 5  # moves that a run's review lists
@@ -62,12 +64,14 @@ class GameOfMatch(Row, frozen=True):
 class Review(Result, frozen=True, kw_only=True):
     """`advice` comes from `studied` games, and `moves` are all that it made in `judged` games.
 
-    `being_read` says so in words, with what gives the bot away, or is empty.
+    `being_read` says so in words, with what gives the bot away, or is empty. `edited` are
+    the bot's files that have changed since the run.
     """
 
     entrant: str
     advice: tuple[Advice, ...]
     why_no_advice: str
+    edited: tuple[str, ...]
     being_read: str = ""
     by_game: tuple[GameOfMatch, ...] = ()
     studied: int
@@ -86,7 +90,7 @@ def review(
     all: bool = False,
 ) -> Review:
     """Do what `referee replay --review` does, for a run folder or a log file."""
-    if entrant is None and seat is None:
+    if entrant is None and seat is None and (entrant := only_own_bot(run)) is None:
         raise RefereeError("a review needs an entrant or a seat, to say whose moves to review")
     if lost and entrant is None:
         raise RefereeError("lost needs an entrant, to say who lost")
@@ -101,6 +105,13 @@ def review(
     return _review_game(log, whose, game)
 
 
+def only_own_bot(run: str | os.PathLike[str]) -> str | None:
+    """The one entrant of a run that has files of its own, as house bots do not, if there is one."""
+    folder = Log(run).folder
+    own = [bot.name for bot in read_record(folder).bots if bot.files] if folder else []
+    return own[0] if len(own) == 1 else None
+
+
 def _review_game(log: Log, whose: str, number: int) -> Review:
     game = log.game(number)
     place = seat_in(log, number, game, whose)
@@ -113,7 +124,8 @@ def _review_game(log: Log, whose: str, number: int) -> Review:
     worst = max(result.moves, key=_cost)
     verdict = f"Its costliest move was in round {worst.round}: it {worst.kind}."
     return result._told_as(
-        f"Game {number}: {name} {'won' if game.ranks[place] == 1 else 'lost'}.\n\n"
+        "".join(f"{text}\n\n" for text in _edited_text(log, result))
+        + f"Game {number}: {name} {'won' if game.ranks[place] == 1 else 'lost'}.\n\n"
         f"{_table(result.moves, games=False)}\n\n"
         + _views_text([move for move in result.moves if _cost(move) >= COSTLY])
         + (
@@ -147,7 +159,7 @@ def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Revie
         being_read=played.being_read(advised),
         by_game=tuple(GameOfMatch(n + 1, games, trend.wins[n]) for n, games in trend.games.items()),
     )
-    parts = []
+    parts = [*_edited_text(log, result)]
     if faulted := played.faulty_games:
         own = () if search.entrant is None else ("--entrant", search.entrant)
         parts.append(
@@ -169,6 +181,7 @@ def _review(log: Log, name: str, advised: Advised, games: Sequence[Seated]) -> R
         entrant=name,
         advice=advised.advice,
         why_no_advice=advised.why_none,
+        edited=tuple(edited_since(log.folder, name) if log.folder else ()),
         studied=advised.games,
         judged=len(games),
         moves=tuple(moves),
@@ -192,6 +205,15 @@ def _moves(seated: Seated) -> Iterator[ReviewedMove]:
             better=None if each.better is None else str(each.better),
             kind=each.kind,
             view=view_line(each.view) if is_a_turn(each.view) else None,
+        )
+
+
+def _edited_text(log: Log, result: Review) -> Iterator[str]:
+    if result.edited:
+        files = excerpt(", ".join(result.edited), 200)
+        yield (
+            f"{printable(result.entrant)} has changed since this run ({files}), so this is a "
+            "review of its old code.\nTo review the new code, run the tournament again."
         )
 
 

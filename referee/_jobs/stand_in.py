@@ -1,11 +1,11 @@
 """A bot put in a logged seat, to find where it would have moved differently."""
 
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 
 from msgspec import Struct
 
 from referee._arena import Arena
-from referee._bots.fault import Fault
+from referee._bots.fault import Cause, Fault
 from referee._game.records import AnyMove, Game, Round
 from referee._game.replay import positions
 from referee._game.rng import round_rngs
@@ -26,16 +26,26 @@ class Decision(Struct, frozen=True):
     instead: str
 
 
+class Faulted(Struct, frozen=True):
+    """A fault of the stand-in's, and the prompt that it was charged at."""
+
+    game: int
+    view: View
+    fault: Fault
+
+
 def stand_in(
     arena: Arena,
     name: str,
     match: Sequence[tuple[int, Game]],
     place: int,
     wanted: Collection[int] = (),
+    on_fault: Callable[[Faulted], object] = lambda _: None,
 ) -> Generator[Decision, None, None]:
     """Take the bot through a verified match, with the logged seat's own randomness.
 
     If only some games are `wanted`, it plays only those and any that it could learn from first.
+    `on_fault` hears of its faults in all of these.
     """
     wanted = wanted or [number for number, _ in match]
     is_free = not arena.entrants[name].is_model  # a model learns from the reveals alone
@@ -55,7 +65,11 @@ def stand_in(
                 elif state.seat == place and (is_free or number in wanted):
                     seeds = deals[index].roll(state.round, state.scoreboard.counts)[1]
                     view = state.view(place, rng_for(index, state.round, seeds[place]))
-                    answer = _answer(state, seat, view)
+                    try:
+                        answer = _answer(state, seat, view)
+                    except Fault as fault:
+                        answer = f"fault ({fault.kind})"
+                        on_fault(Faulted(number, view, fault))
                     if number in wanted:
                         yield Decision(number, view, _logged(move), answer)
     finally:
@@ -71,13 +85,13 @@ def _logged(move: AnyMove | None) -> str:
 
 
 def _answer(state: GameState, seat: Seat, view: View) -> str:
-    try:
-        if state.prompt == ACT:
-            action = seat.act(view)
-            return str(action) if action in view.legal_actions else "fault (illegal)"
-        if state.prompt == SHOW:
-            face = (seat.show if SHOW in seat.handles else default_show)(view)
-            return f"show {face}" if face in view.dice else "fault (illegal)"
-        return "calza" if state.prompt in seat.handles and seat.calza_offer(view) else "pass"
-    except Fault as fault:
-        return f"fault ({fault.kind})"
+    """Raises the `Fault` of a bot that gives no legal answer."""
+    if state.prompt == ACT:
+        if (action := seat.act(view)) not in view.legal_actions:
+            raise Fault(Cause.ILLEGAL, str(state.rung.refusal(action)))
+        return str(action)
+    if state.prompt == SHOW:
+        if (face := (seat.show if SHOW in seat.handles else default_show)(view)) not in view.dice:
+            raise Fault(Cause.ILLEGAL, f"cannot show a {face}: the die must come from the cup")
+        return f"show {face}"
+    return "calza" if state.prompt in seat.handles and seat.calza_offer(view) else "pass"

@@ -178,7 +178,7 @@ def _write(path: Path, checks: list[CheckResult]) -> None:
         {
             "name": check.name,
             "status": "passed" if check.passed else "failed",
-            "output": "\n".join(line.strip() for line in result_lines([check], installed(), True)),
+            "output": "\n".join(line.strip() for line in result_lines([check], True)),
         }
         for check in checks
     ]

@@ -34,7 +34,7 @@ from referee._league.small_runs import (
 )
 from referee._league.state import Failure, Member, PendingRun, run_folder, split_label
 from referee._league.tables import PlayedTable
-from referee._serve.workers import Call, Workers
+from referee._serve.workers import Call, Workers, on_half_the_cores
 
 SETTLED_GAMES = 400  # a place is provisional until it rests on these, or on half of those due
 _PATIENCE = 15.0  # seconds, on top of five times what a run should take
@@ -119,18 +119,19 @@ class Games:
     def wind_down(self) -> bool:
         """Play only what gives each version a place. Returns whether all play has ended."""
         self._drop_outdated_runs()
-        self._start_first_runs()
+        self._start_first_runs(max(1, self._lanes // 2))
         for run in self._running:
             if (run.slow and not run.first) or not run.plan:
                 self._workers.stop(run.call)
         return not self._running
 
-    def start(self, busy: int) -> None:
-        """Fill the lanes, of which so many are `busy` with other work."""
+    def start(self, busy: int, busy_and_slow: int) -> None:
+        """Fill the lanes, of which so many are `busy` with verdicts, some on slow bots."""
         self._retry_stalled()
         self._drop_outdated_runs()
-        self._start_first_runs()
-        if self._count_running(slow=True) < max(1, self._lanes // 2):
+        slow_lanes = max(1, self._lanes // 2) - busy_and_slow
+        self._start_first_runs(slow_lanes)
+        if self._count_running(slow=True) < slow_lanes:
             self._start_next(slow=True)
         free = max(1, self._lanes - busy - self._count_running(slow=True))
         while self._count_running(slow=False) < free and self._start_next(slow=False):
@@ -198,8 +199,8 @@ class Games:
     def _is_slow(self, plan: PendingRun) -> bool:
         return plan.number in self._overdue or any(map(self._cutter.is_slow, plan.labels))
 
-    def _start_first_runs(self) -> None:
-        for slow, most in ((False, self._lanes), (True, max(1, self._lanes // 2))):
+    def _start_first_runs(self, slow_lanes: int) -> None:
+        for slow, most in ((False, self._lanes), (True, slow_lanes)):
             for label in self._unseen(slow):
                 if sum(run.first for run in self._running if run.slow == slow) >= most:
                     break
@@ -253,7 +254,7 @@ class Games:
     def _play(self, plan: PendingRun, whose: str, slow: bool, first: bool = False) -> None:
         self._season.save()  # a run that the disk has no note of would lend its number to another
         running = _Running(
-            call=self._workers.call(play, self._season, plan),
+            call=self._call(slow, play, self._season, plan),
             plan=plan,
             labels=plan.labels,
             whose=whose,
@@ -262,6 +263,11 @@ class Games:
             first=first,
         )
         self._running.append(running)
+
+    def _call(self, slow: bool, function: Callable[..., Any], *arguments: object) -> Call[Any]:
+        if slow:
+            return self._workers.call(on_half_the_cores, function, *arguments)
+        return self._workers.call(function, *arguments)
 
     def _count(self, run: _Running) -> None:
         season, plan = self._season, run.plan
@@ -348,7 +354,7 @@ class Games:
         assert grading
         games = grading.games * (1 if self._graded else 1 + len(grading.scale))
         running = _Running(
-            call=self._workers.call(play_for_grade, self._season, member.name),
+            call=self._call(slow, play_for_grade, self._season, member.name),
             plan=None,
             labels=[label],
             whose=label,

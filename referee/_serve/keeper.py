@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from referee._arena.arena import require_sandbox
 from referee._bots.entrant import Entrant
-from referee._bots.kinds import Bot
+from referee._bots.kinds import FileBot
 from referee._errors import RefereeError
 from referee._league.admission import settle_members, take_in_uploads
 from referee._league.contest import Final
@@ -90,7 +90,11 @@ class Keeper:
         closes, door.closes = door.closes, config.closes
         try:
             if door.is_open:
-                upload = [Entrant("an upload", Bot(submitted=True), isolation="sandbox")]
+                upload = [
+                    Entrant(
+                        "an upload", FileBot(file="bot.py", submitted=True), isolation="sandbox"
+                    )
+                ]
                 require_sandbox(upload, config.settings.terms)
                 if config.settings.seed is not None:
                     config.settings.terms.refuse_guessable(config.settings.seed, upload)
@@ -200,7 +204,7 @@ class Keeper:
 
     def _play(self) -> None:
         if not self._is_final_due():
-            self._games.start(busy=self._verdicts.running)
+            self._games.start(self._verdicts.running, self._verdicts.slow)
 
     def _update_board(self) -> None:
         if board := self._board.collect():

@@ -38,9 +38,9 @@ from referee._text import counted, printable
 # All in seconds.
 _CHECKING = 5.0  # after which no further check is begun
 _NOTING_MOVES = 2.0
-_QUICK = 4.0  # a verdict that takes longer no longer keeps the next upload waiting
+_QUICK = 2.0  # a verdict that takes longer no longer keeps the next upload waiting
 
-_MOST_AT_ONCE = 4  # for each worker, slow ones included
+_QUICK_AT_ONCE, _MOST_AT_ONCE = 2, 6  # for each worker
 _TRIES = 5
 _ROOM = 300 * 2**20  # with less free, a failure to check an upload may be the disk's
 _SKIPPED = CheckLine(
@@ -80,6 +80,11 @@ class Verdicts:
         return len(self._calls)
 
     @property
+    def slow(self) -> int:
+        """How many of those `running` have taken longer than a quick bot's verdict does."""
+        return sum(call.age >= _QUICK for _, _, call in self._calls.values())
+
+    @property
     def waiting(self) -> list[tuple[Team, Receipt]]:
         return [(team, receipt) for team, receipt in self._door.latest() if not receipt.verdict]
 
@@ -102,8 +107,8 @@ class Verdicts:
 
     def start(self) -> None:
         for team, receipt in self.waiting:
-            quick = sum(call.age < _QUICK for _, _, call in self._calls.values())
-            if quick >= self._lanes or self.running >= _MOST_AT_ONCE * self._lanes:
+            quick = self.running - self.slow
+            if quick >= _QUICK_AT_ONCE * self._lanes or self.running >= _MOST_AT_ONCE * self._lanes:
                 return
             if team.number in self._calls or monotonic() < self._not_before.get(team.number, 0):
                 continue

@@ -16,6 +16,7 @@ from typing import Any, Generic, TypeVar
 from referee._bots.scratch import clear_scratch
 from referee._errors import RefereeError
 from referee._pools.worker import listen, start_worker
+from referee._seats.cores import allowed, hold_to
 from referee._text import excerpt
 
 T = TypeVar("T")
@@ -68,8 +69,8 @@ class Workers:
         request = pickle.dumps((function, arguments))
         with self._lock:
             process = self._idle.pop() if self._idle else self._start()
-            if self._spare and not self._idle:
-                self._idle.append(self._start())
+            if len(self._idle) < self._spare:
+                self._idle.insert(0, self._start())  # behind those that have finished importing
             call = Call[T](process)
             self._calls[call] = self._uses.pop(process.pid, 0) + 1
         threading.Thread(target=self._exchange, args=(call, request), daemon=True).start()
@@ -111,6 +112,16 @@ class Workers:
             process.stdout.close()
         call.done.set()
         self._on_done()
+
+
+def on_half_the_cores(function: Callable[..., T], *arguments: object) -> T:
+    """In a worker: call the function, and keep it and its bots' threads off the other cores."""
+    cores = allowed()
+    hold_to(frozenset(sorted(cores)[len(cores) // 2 :]))
+    try:
+        return function(*arguments)
+    finally:
+        hold_to(cores)
 
 
 def _close_input(process: "subprocess.Popen[bytes]") -> None:

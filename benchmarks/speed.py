@@ -26,7 +26,7 @@ import referee_bots
 from benchmarks import floors
 from referee._arena import open_arena
 from referee._bots.registry import installed
-from referee._config.read import read_config
+from referee._config.read import gather_entrants, read_config
 from referee._match.block import Block, BlockPlayer
 from referee._match.seeds import derive, key_and_seating
 from referee._ratings.tally import Tally
@@ -205,7 +205,7 @@ def start() -> Rows:
 
 def writer() -> Rows:
     """What the referee's own process must do for each block, with the playing taken out."""
-    s = read_config({"bots": twins("odds")}, installed()).settings
+    s = gather_entrants(read_config({"bots": twins("odds")}, installed()), installed()).settings
     with open_arena(s.entrants, s.terms) as arena:
         player = BlockPlayer(arena.job)
         blocks = [player.play(Block(n, derive(n), ("a", "b"), 10)) for n in range(100)]

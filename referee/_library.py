@@ -15,7 +15,14 @@ from referee._arena import Terms, open_arena
 from referee._bots.fault import Fault
 from referee._bots.registry import Registry
 from referee._config.entrants import entrants_for
-from referee._config.read import Config, checked_seed, overridden, read_config, seeded
+from referee._config.read import (
+    Config,
+    checked_seed,
+    gather_entrants,
+    overridden,
+    read_config,
+    seeded,
+)
 from referee._config.rules import as_rules
 from referee._errors import RefereeError
 from referee._game.records import Game
@@ -152,7 +159,7 @@ def config_and_folder(
 ) -> tuple[Config, Path]:
     """What to play and where. A run folder stands for the config that it was played by."""
     if isinstance(source, Mapping) or not os.path.isfile(Path(source, RECORD)):
-        config = read_config(source, registry)
+        config = gather_entrants(read_config(source, registry), registry)
         return config, default_folder(config.name, resume) if out is None else Path(out)
     if out is None and not resume:
         raise RefereeError(

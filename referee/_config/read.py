@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
 from referee._bots.registry import Registry
-from referee._config.entrants import MAX_ENTRANTS, by_path, read_entrants
-from referee._config.leaders import Inherited, inherited, league_key, under_aliases
+from referee._config.entrants import Item, read_item
+from referee._config.leaders import Inherited, inherited, under_aliases
 from referee._config.scoring import read_scoring
+from referee._config.submissions import MAX_ENTRANTS, by_path
 from referee._config.terms import TERM_KEYS, terms_in
 from referee._errors import RefereeError, suggest
 from referee._formats import FORMATS
@@ -49,8 +50,23 @@ class Config(Struct, frozen=True):
     private: tuple[str, ...]
 
 
-def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Registry) -> Config:
-    """Read a YAML file, or the same as a mapping whose paths start from the working directory."""
+class ConfigFile(Struct, frozen=True):
+    """A config as it was written. It has no entrants yet: `gather_entrants` finds those."""
+
+    config: Config
+    base: Path
+    keys: dict[str, Node]
+    items: list[Item]
+    challengers: list[int]  # by their places in `items`
+
+
+def read_config(
+    source: str | os.PathLike[str] | Mapping[str, Any], registry: Registry
+) -> ConfigFile:
+    """Read a YAML file, or the same as a mapping whose paths start from the working directory.
+
+    Every key is checked, and nothing is unpacked or fetched.
+    """
     if isinstance(source, Mapping):
         root, base, name = read_value(source, "config"), Path.cwd(), "tournament"
         private: tuple[str, ...] = (str(base),)
@@ -64,20 +80,27 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], registry: Re
         if key in keys and not (league and key == "aliases"):
             raise keys[key].error(f'"{key}" is for a league; run this config with "referee league"')
     values = read_values(root, registry, base, league)
-    aliases = keys["aliases"].boolean() if "aliases" in keys else True
-    items = _items(keys["bots"], base, registry, values["limits"], aliases)
-    challengers = read_challengers(keys["bots"], items, values.get("format") == "gauntlet")
-    settings = Settings(
-        entrants=tuple(entrant for item in items for entrant in item),
-        challengers=tuple(entrant.name for item in challengers for entrant in item),
-        public=bool(league),
-        **values,
+    settings = Settings(entrants=(), public=bool(league), **values)
+    items = [read_item(node, settings.limits) for node in keys["bots"].items()]
+    challengers = read_challengers(
+        keys["bots"], [*range(len(items))], settings.format == "gauntlet"
+    )
+    return ConfigFile(Config(settings, name, private), base, keys, items, challengers)
+
+
+def gather_entrants(file: ConfigFile, registry: Registry) -> Config:
+    """The config with its entrants. This is where archives are unpacked and revisions fetched."""
+    keys, found = file.keys, _entrants_by_item(file, registry)
+    settings = replace(
+        file.config.settings,
+        entrants=tuple(entrant for item in found for entrant in item),
+        challengers=tuple(entrant.name for place in file.challengers for entrant in found[place]),
     )
     try:
         check_playable(settings)
     except Unplayable as error:
         raise keys.get(error.key, keys["bots"]).error(str(error)) from None
-    return Config(settings, name, private)
+    return replace(file.config, settings=settings)
 
 
 def read_values(
@@ -149,19 +172,20 @@ def read_challengers(node: Node, items: list[T], gauntlet: bool) -> list[T]:
     return [item for _, item in marked] or (items[:1] if gauntlet else [])
 
 
-def _items(
-    node: Node, base: Path, registry: Registry, limits: Limits, aliases: bool
-) -> list[list[Entrant]]:
+def _entrants_by_item(file: ConfigFile, registry: Registry) -> list[list[Entrant]]:
+    aliases = file.keys["aliases"].boolean() if "aliases" in file.keys else True
     items: list[list[Entrant]] = []
-    for item in node.items():
-        entrants, league = read_entrants(item, base, registry, limits), league_key(item)
-        items.append(under_aliases(entrants, league, base) if league and aliases else entrants)
+    for item in file.items:
+        entrants, league = item.entrants(file.base, registry), item.keys.get("league")
+        items.append(under_aliases(entrants, league, file.base) if league and aliases else entrants)
         if sum(map(len, items)) > MAX_ENTRANTS:
-            raise item.error(f"more than the limit of {MAX_ENTRANTS} entrants")
+            raise RefereeError(
+                f"{item.own['origin']}: more than the limit of {MAX_ENTRANTS} entrants"
+            )
     # A student who names a file odds.py must not stop the class.
     taken = Counter(entrant.name for item in items for entrant in item)
-    for item, entrants in zip(node.items(), items, strict=True):
-        if not league_key(item):  # a leader's file name is private
+    for item, entrants in zip(file.items, items, strict=True):
+        if "league" not in item.keys:  # a leader's file name is private
             entrants[:] = (
                 by_path(e) if taken[e.name] > 1 and e.bot.submitted else e for e in entrants
             )

@@ -11,9 +11,10 @@ from msgspec.structs import asdict, replace
 from referee._bots.entrant import Entrant, Limits
 from referee._bots.locate import ENTRY_FILES, MANIFEST, NoBot, archive_bot, archive_stem
 from referee._bots.registry import installed
-from referee._config.entrants import INTAKE_KEYS, by_path, entrants_for, numbered, submissions
+from referee._config.entrants import INTAKE_KEYS, entrants_for, numbered
 from referee._config.keywords import as_terms
-from referee._config.read import LEAGUE_KEYS, read_config
+from referee._config.read import LEAGUE_KEYS, gather_entrants, read_config
+from referee._config.submissions import by_path, submissions
 from referee._errors import RefereeError
 from referee._jobs.check import CheckResult
 from referee._jobs.rehearsal import check_entrants, is_imitated
@@ -82,7 +83,7 @@ def _config_settings(path: Path) -> Settings:
     if {*LEAGUE_KEYS, *INTAKE_KEYS}.isdisjoint(
         set(keys).union(*(item.mapping() for item in items))
     ):
-        return read_config(path, installed()).settings
+        return gather_entrants(read_config(path, installed()), installed()).settings
     from referee._league.config import read_league_config
     from referee._league.gathering import gather
 

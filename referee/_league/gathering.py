@@ -8,8 +8,9 @@ from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Limits
 from referee._bots.registry import Registry
-from referee._config.entrants import MAX_ENTRANTS, read_entrants
+from referee._config.entrants import read_item
 from referee._config.read import read_challengers
+from referee._config.submissions import MAX_ENTRANTS
 from referee._config.terms import is_reference
 from referee._errors import RefereeError
 from referee._league.config import LeagueConfig, has_key
@@ -77,7 +78,7 @@ class _Items:
         keys = node.mapping() if node.is_mapping else {"bot": node}
         if "folder" in keys:
             return self._folder(node, keys)
-        entrants = read_entrants(node, self._base, self._registry, self._limits)
+        entrants = read_item(node, self._limits).entrants(self._base, self._registry)
         if "bot" in keys and is_git_url(url := keys["bot"].text()):
             name = entrants[0].name if "name" in keys else repository_name(url)
             got, commit = fetched(url, name)
@@ -94,7 +95,8 @@ class _Items:
             reader.read(folder)
             return [entry.entrant for entry in reader.entries]
 
-        entrants = read_entrants(node, self._base, self._registry, self._limits, read_folder)
+        item = read_item(node, self._limits, in_league=True)
+        entrants = item.entrants(self._base, self._registry, read_folder)
         self.unentered += reader.unentered
         if is_reference(node):
             self.references += reader.entries

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._config.entrants import MAX_ENTRANTS, MAX_NAME
+from referee._config.entrants import MAX_NAME
+from referee._config.submissions import MAX_ENTRANTS
 from referee._errors import suggest
 from referee._league.gathering import GatheredConfig
 from referee._league.intake.entry import Entry, named_sender

@@ -17,7 +17,7 @@ from referee._bots.fault import Fault
 from referee._bots.files import list_files
 from referee._bots.kinds import Bot
 from referee._bots.scratch import remove_tree
-from referee._config.entrants import submissions_among
+from referee._config.submissions import submissions_among
 from referee._config.terms import for_submissions
 from referee._league.contest import CONTEST, Team, read_contest, read_json
 from referee._league.gathering import GatheredConfig

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._config.read import read_config
+from referee._config.read import gather_entrants, read_config
 from referee._formats.format import Pairing
 from referee._game.records import Game
 from referee._jobs import tournament
@@ -65,7 +65,7 @@ def play_final(season: Season, final: Final, workers: int) -> PlayedFinal:
     else:
         leaders = {"league": str(season.folder.absolute()), "top": final.top}
         keys = {"format": "knockout", "seats": 2, "games": final.games, "bots": [leaders]}
-        config = read_config(keys, season.registry)
+        config = gather_entrants(read_config(keys, season.registry), season.registry)
     config = replace(config, private=(*config.private, *season.config.private))
     launch = tournament.Launch(folder=folder, workers=workers, resume=True, skip_broken=True)
     standings = tournament.run(config, launch, season.registry).standings

@@ -8,7 +8,7 @@ import pytest
 from referee import RefereeError, play
 from referee._bots import archives
 from referee._bots.archives import unpack
-from referee._config.entrants import submissions
+from referee._config.submissions import submissions
 from tests.playing import bot, log, tournament
 
 

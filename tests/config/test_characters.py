@@ -5,7 +5,7 @@ from wcwidth import wcswidth
 
 from referee import RefereeError
 from referee._bots.registry import installed
-from referee._config.read import read_config
+from referee._config.read import gather_entrants, read_config
 from referee._text import aligned, table
 
 CONFIG = f"# {'é' * 40}\nseed: 1\nlimits:\n  move: 1s\nbots: [odds, random]\n"
@@ -13,7 +13,7 @@ CONFIG = f"# {'é' * 40}\nseed: 1\nlimits:\n  move: 1s\nbots: [odds, random]\n"
 
 def read(here, text, encoding="utf-8"):
     (here / "t.yaml").write_bytes(text.encode(encoding))
-    return read_config("t.yaml", installed())
+    return gather_entrants(read_config("t.yaml", installed()), installed())
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from referee import RefereeError, Rules
 from referee._bots.entrant import Limits
 from referee._bots.registry import installed
-from referee._config.read import KEYS, read_config
+from referee._config.read import KEYS, gather_entrants, read_config
 from referee._config.terms import read_terms
 from tests.playing import bot, tournament
 
@@ -18,7 +18,7 @@ BOTS = "bots: [odds, random]\n"
 def read(here):
     def read(text):
         (here / "t.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_config("t.yaml", installed()).settings
+        return gather_entrants(read_config("t.yaml", installed()), installed()).settings
 
     return read
 
@@ -26,7 +26,7 @@ def read(here):
 def test_only_bots_is_required(read):
     s = read(BOTS)
     assert (s.rules, s.seed, s.seats, s.games, s.games_per_match) == (Rules(), None, 2, 200, 10)
-    assert (s.format, s.duplicate, s.isolation) == ("round_robin", True, "process")
+    assert (s.format, s.duplicate, s.isolation) == ("round_robin", True, None)
     assert (s.limits.move, s.limits.startup, s.limits.memory) == (1, 10, 512 * 2**20)
 
 
@@ -215,12 +215,14 @@ def test_any_text_is_read_or_refused_by_name(read, text):
 @given(st.sampled_from(KEYS), VALUES)
 def test_any_value_is_read_or_refused(here, key, value):
     try:
-        assert read_config({"bots": ["odds", "random"], key: value}, installed()).settings.entrants
+        assert gather_entrants(
+            read_config({"bots": ["odds", "random"], key: value}, installed()), installed()
+        ).settings.entrants
     except RefereeError as error:
         assert str(error).startswith("config: ")
 
 
-@pytest.mark.parametrize(("reference", "isolation"), [("false", "sandbox"), ("true", "process")])
+@pytest.mark.parametrize(("reference", "isolation"), [("false", "sandbox"), ("true", None)])
 def test_only_a_folder_that_plays_gives_its_terms(write, reference, isolation):
     config = write("l.yaml", f"bots: [{{folder: a, reference: {reference}, isolation: sandbox}}]")
     assert read_terms(config, installed()).isolation == isolation

@@ -6,7 +6,7 @@ import pytest
 
 from referee import RefereeError, run_tournament
 from referee._bots.registry import Registry
-from referee._config.read import read_config
+from referee._config.read import gather_entrants, read_config
 from tests.machine import need_sandbox
 
 SECRETIVE = """\
@@ -19,7 +19,7 @@ def act(view):
 
 def final(*more, top=8, **keys):
     config = {"bots": [{"league": "league", "top": top}, *more], **keys}
-    return read_config(config, Registry()).settings
+    return gather_entrants(read_config(config, Registry()), Registry()).settings
 
 
 def test_the_leaders_enter_best_first_under_their_aliases_and_no_house_bot_does(season):

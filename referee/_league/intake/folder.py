@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from referee._bots.fault import Fault
 from referee._bots.files import digest_of, list_files
 from referee._bots.locate import ENTRY_FILES, archive_stem
-from referee._config.entrants import NO_SUBMISSION, contents, submissions_among
+from referee._config.submissions import NO_SUBMISSION, contents, submissions_among
 from referee._errors import RefereeError
 from referee._league.intake.entry import Entry, Unentered, named_sender
 from referee._league.intake.export import Upload

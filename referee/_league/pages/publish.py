@@ -36,6 +36,8 @@ class Publisher:
         self._league, self._standings = league, standings
         self._aliases = aliases = season.directory.aliases
         self._terms = for_submissions(settings.terms, season.config.keys["bots"])
+        if not any(member.submitted for member in league.members.values()):
+            self._terms = replace(self._terms, isolation=settings.isolation or "process")
         self._limits = settings.limits
         self._stored = cache(partial(_stored, season.folder))
         self.replays = Replays(season.player.archive, aliases, league.salt)

@@ -77,7 +77,8 @@ class Season:
         return list(csv.DictReader(self.text(name).splitlines()))
 
     def files(self, pattern="**/*"):
-        paths = (p for p in self.folder.glob(pattern) if p.is_file() and p.name != ".lock")
+        working = ".lock", ".referee-written"
+        paths = (p for p in self.folder.glob(pattern) if p.is_file() and p.name not in working)
         return {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in paths}
 
 

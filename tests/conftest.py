@@ -31,6 +31,12 @@ def pytest_runtest_setup(item):
         pytest.skip("it needs Linux or macOS")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """Keep the tests away from the developer's own secret for grading."""
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working directory."""

@@ -20,13 +20,14 @@ from typing import Any
 import numpy as np
 import psutil
 
-from referee import pettingzoo, run_tournament
+from referee import gym, pettingzoo, run_tournament
 from referee._jobs.steps import write_steps
 from referee._runs.log import Log
 from referee.batch import Tables
 
 TABLES = 4096
 TURNS = 15
+RANDOM_FILE = "import random\ndef act(view): return random.choice(view.legal_actions)"
 
 Replay = Callable[[], int]  # plays, and returns how many steps that was
 
@@ -97,6 +98,22 @@ def aec(games: int = 300) -> Replay:
     return replay
 
 
+def against(rival: str, games: int = 200) -> Replay:
+    """`referee.gym`, with the rival's moves timed too. The learner takes its first legal action."""
+    table = gym.env([rival])
+
+    def replay() -> int:
+        steps = 0
+        for game in range(games):
+            table.reset(seed=None if game else 0)
+            while (mask := table.action_masks()).any():
+                table.step(mask.argmax())
+                steps += 1
+        return steps
+
+    return replay
+
+
 def pgx_leduc(steps: int = 20) -> Replay:
     import jax
     import pgx
@@ -135,11 +152,14 @@ def pace(replay: Replay) -> float:
 
 def main(folder: Path) -> None:
     random.seed(0)
+    (folder / "rival.py").write_text(RANDOM_FILE)
     engines = {
         "OpenSpiel": open_spiel(),
         "Tables": batch("standard", 2, 80),
         "Tables, perudo at six seats": batch("perudo", 6, 30),
         "PettingZoo": aec(),
+        "Gymnasium, against the house bot random": against("random"),
+        "Gymnasium, against a file that moves at random": against(str(folder / "rival.py")),
         "export": export(folder),
     }
     if find_spec("pgx"):

@@ -3,13 +3,15 @@
 import warnings
 import weakref
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from time import perf_counter
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from referee._arena import Terms, open_arena
+from referee._bots.entrant import Entrant
 from referee._bots.fault import Cause, Fault
 from referee._config.entrants import entrants_for
 from referee._config.rules import as_rules
@@ -34,6 +36,7 @@ __all__ = ["env"]
 
 _ID = "referee/LiarsDice-v0"
 _MOST_REDEALS = 1000
+_FORK_SECONDS = 0.002  # about what a process of its own costs a rival in each episode
 
 Observation = NDArray[np.float32]
 
@@ -71,6 +74,18 @@ def _make(
 register(_ID, "referee.gym:_make")
 
 
+def _may_be_inline(rival: Entrant) -> bool:
+    """Whether it is one Python file of the user's own, with no terms that need a process."""
+    bot = rival.bot
+    is_alone = bot.runs == "hosted" and not (bot.has_modules or bot.packages)
+    return is_alone and not (bot.submitted or rival.isolation or rival.limits)
+
+
+def _end_match(match: ExitStack, turn: AbstractContextManager[None]) -> None:
+    with turn:
+        match.close()
+
+
 class _Table(Env[Observation, SupportsIndex]):
     def __init__(self, opponents: Sequence[object], rules: Rules) -> None:
         self._at = at = layout(rules, len(opponents) + 1)
@@ -82,8 +97,13 @@ class _Table(Env[Observation, SupportsIndex]):
         with ExitStack() as stack:
             self._arena = stack.enter_context(open_arena(entrants, Terms(rules, at.seats)))
             self._arena.require_all()
-            self._arena.leave_generators_alone()
-            stack.push(self._match)
+            quick = [name for name in self._names if _may_be_inline(self._arena.job.entrants[name])]
+            rivals = self._arena.job.entrants.values()
+            is_shared = quick or any(e.bot.in_hand or e.isolation == "none" for e in rivals)
+            self._turn = self._arena.in_turns() if is_shared else nullcontext()
+            for name in quick:
+                self._bring_inline(name)
+            stack.callback(_end_match, self._match, self._turn)
             self._close = weakref.finalize(self, stack.pop_all().close)
         self._mask = np.zeros(at.actions, np.int8)  # empty unless the learner is being asked
         self._warned: set[tuple[str, str]] = set()
@@ -96,8 +116,10 @@ class _Table(Env[Observation, SupportsIndex]):
         super().reset(seed=seed)
         # An episode cannot be over at its reset, so a game with no move for the learner is skipped.
         for _ in range(_MOST_REDEALS):
-            self._seat_rivals()
-            if not self._play_rivals():
+            with self._turn:
+                self._seat_rivals()
+                over = self._play_rivals()
+            if not over:
                 return self._report(0)
         raise RefereeError(f"{_MOST_REDEALS} games in a row ended before the learner's first move")
 
@@ -106,7 +128,8 @@ class _Table(Env[Observation, SupportsIndex]):
             raise RefereeError("no game is in play; call reset() first")
         game = self._episode.game
         rounds, illegal = game.round, self._episode.play(action)
-        over = self._play_rivals()
+        with self._turn:
+            over = self._play_rivals()
         observation, info = self._report(rounds)
         if illegal:
             info["illegal"] = illegal
@@ -120,6 +143,20 @@ class _Table(Env[Observation, SupportsIndex]):
     def close(self) -> None:
         self._mask[:] = 0
         self._close()
+
+    def _bring_inline(self, name: str) -> None:
+        """Seat a rival in this process, unless importing it anew takes longer than a fork does."""
+        self._arena.seat_as(name, "none")
+        match = Match(self._at.rules, 1, (0,) * self._at.seats)
+        with self._turn, suppress(Fault):
+            for _ in range(3):  # the first may import libraries, and any may be interrupted
+                started = perf_counter()
+                self._arena.started_seat(name, match, 0).close()
+                if (took := perf_counter() - started) < _FORK_SECONDS:
+                    return
+                if took > 100 * _FORK_SECONDS:
+                    break
+        self._arena.seat_as(name, None)
 
     def _seat_rivals(self) -> None:
         """Start a match of one game: a bot keeps its seat for a match."""

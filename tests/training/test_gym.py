@@ -3,7 +3,9 @@
 import os
 import random
 import sys
+import warnings
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
@@ -16,6 +18,7 @@ from gymnasium.utils.env_checker import check_env
 from referee import LIAR, RefereeError
 from referee.gym import env
 from tests.game.table import PRESETS
+from tests.machine import need_sandbox
 from tests.playing import bot, program
 
 
@@ -106,6 +109,43 @@ def test_rivals_in_this_process_never_reseed_the_trainer_or_move_it(rival, write
             seen.append(table.step(table.action_masks().argmax())[0].tolist())
             assert (random.getstate(), os.getcwd()) == state
     assert seen == alone
+
+
+CARELESS = bot(
+    "return view.legal_actions[(choice([0, 3]) + np.random.randint(9)) % len(view.legal_actions)]",
+    "import random, numpy as np\nfrom random import choice\nrandom.seed(0), np.random.seed(0)",
+)
+
+
+def test_a_file_that_uses_the_global_generators_plays_as_in_a_process_and_moves_none_of_ours(write):
+    write("careless.py", CARELESS)
+    found = []
+    for rival in ({"bot": "careless.py", "isolation": "process"}, "careless.py"):
+        before = random.getstate(), np.random.get_state()[1].tolist(), random.choice, sys.path[:]
+        with env([rival]) as table, env([rival]) as other, ThreadPoolExecutor(1) as elsewhere:
+            other.reset()
+            found.append([episode(table, 1), elsewhere.submit(episode, table).result(30)])
+            elsewhere.submit(other.reset).result(30)
+        assert before == (
+            random.getstate(),
+            np.random.get_state()[1].tolist(),
+            random.choice,
+            sys.path,
+        )
+    assert found[0] == found[1]
+
+
+def test_a_submission_a_slow_import_and_a_rival_with_limits_keep_their_process(write, monkeypatch):
+    need_sandbox()
+    monkeypatch.setattr("referee.gym._FORK_SECONDS", 0.05)
+    here = bot(f"assert os.getpid() == {os.getpid()} and 'pytest' in sys.modules")
+    write("in/handed.py", here), write("own.py", here)
+    write("slow.py", here + "time.sleep(0.06)")
+    with env(["own.py"]) as table, warnings.catch_warnings(action="error"):
+        episode(table, 0)
+    for rival in ({"folder": "in"}, "slow.py", {"bot": "own.py", "limits": {"move": 5}}):
+        with env([rival]) as table, pytest.warns(match="AssertionError"):
+            episode(table, 0)
 
 
 def test_a_rivals_faults_are_penalised_and_warned_of_once():

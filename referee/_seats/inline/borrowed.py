@@ -1,9 +1,11 @@
 """What inline bots borrow from the referee's process for a match, and give back after it."""
 
 import os
+import random
 import sys
 import threading
 from collections.abc import Callable
+from operator import itemgetter
 from types import ModuleType
 from typing import Any, TextIO
 
@@ -24,6 +26,40 @@ class Footing:
         self.cwd, self.module = cwd, module
 
 
+class BotsTurn:
+    """A context in which the global generators, import path and `sys.argv` are the bots' own.
+
+    The functions of `random` are rebound, since copying its state takes as long as two moves.
+    """
+
+    def __init__(self) -> None:
+        import numpy
+
+        self._numpy: Any = numpy.random
+        generator = random.Random()
+        bound = (n for n in random.__all__ if hasattr(getattr(random, n), "__self__"))
+        functions = {name: getattr(generator, name) for name in bound}
+        self._read_functions = itemgetter(*functions)
+        self._names = tuple(functions)
+        self._aside = (*functions.values(),), numpy.random.MT19937(), sys.path[:], sys.argv
+
+    def __enter__(self) -> None:
+        _ONE_THREAD.acquire()
+        self._swap()
+
+    def __exit__(self, *_: object) -> None:
+        self._swap()
+        _ONE_THREAD.release()
+
+    def _swap(self) -> None:
+        functions, bits, path, argv = self._aside
+        module, numpy = vars(random), self._numpy
+        self._aside = self._read_functions(module), numpy.get_bit_generator(), sys.path, sys.argv
+        module.update(zip(self._names, functions, strict=True))
+        numpy.set_bit_generator(bits)
+        sys.path, sys.argv = path, argv
+
+
 class BorrowedProcess:
     """The state that one table's inline bots share, from the first one's start to the last's end.
 
@@ -32,7 +68,7 @@ class BorrowedProcess:
     """
 
     def __init__(self, uninterrupted: bool) -> None:
-        self.seeds = True  # whether the global generators are seeded for each match
+        self._in_turns = False
         self._uninterrupted = uninterrupted
         self._bots = self._thread = 0
         self._has_modules = False
@@ -47,13 +83,23 @@ class BorrowedProcess:
         others = [each for each in _borrowers[:] if each is not self and each._thread == thread]
         return not any(has_modules or each._has_modules for each in others)
 
+    def in_turns(self) -> "BotsTurn":
+        """Lend the process only inside the returned context, and not for whole matches.
+
+        This is for a caller that works in the middle of a match, as a trainer does. Every call to
+        its seats must then be made in that context.
+        """
+        self._in_turns = True
+        return BotsTurn()
+
     def join(self, has_modules: bool) -> None:
         """A bot is about to start."""
         if not self._bots:
-            _ONE_THREAD.acquire()
+            if not self._in_turns:
+                _ONE_THREAD.acquire()
             self._thread, self._has_modules = threading.get_ident(), False
             _borrowers.append(self)
-            self._generators = self.seeds and global_rngs.state()
+            self._generators = None if self._in_turns else global_rngs.state()
             self._settings = sys.path[:], sys.argv, sys.getrecursionlimit()
             self._stdouts: list[TextIO] = []
         # Each bot starts with a stream that none has wrapped. The earlier ones must stay open.
@@ -62,8 +108,7 @@ class BorrowedProcess:
         self._has_modules |= has_modules
 
     def seed(self, value: int) -> None:
-        if self.seeds:
-            global_rngs.seed(value)
+        global_rngs.seed(value)
 
     def leave(self) -> None:
         """A bot has stopped."""
@@ -79,7 +124,8 @@ class BorrowedProcess:
                 for stream in self._stdouts:
                     streams.finish(stream)
                 _borrowers.remove(self)
-                _ONE_THREAD.release()
+                if not self._in_turns:
+                    _ONE_THREAD.release()
 
     def on(self, footing: Footing, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         """The function, called on this footing."""

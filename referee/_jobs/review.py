@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import fmean
 from textwrap import fill, indent
 
@@ -20,7 +21,7 @@ from referee._jobs.view_line import is_a_turn, view_line
 from referee._progress import report
 from referee._ratings.row import Row
 from referee._runs.log import Log
-from referee._runs.matches import place_in_match
+from referee._runs.matches import GamesInMatch, place_in_match
 from referee._runs.recent import edited_since
 from referee._runs.record import read_record
 from referee._runs.search import Search
@@ -117,7 +118,7 @@ def _review_game(log: Log, whose: str, number: int) -> Review:
     place = seat_in(log, number, game, whose)
     seated = Seated(number, game, place, place_in_match(log, number))
     advised = Advised((), "Advice comes from a whole run, not from one game.", 0)
-    result = _review(log, game.players[place], advised, [seated])
+    result = _review(log, game.players[place], advised, 1, _judged(log, [seated]))
     name = printable(result.entrant)
     if not result.moves:
         return result._told_as(f"{name} made no move in game {number}.")
@@ -138,7 +139,9 @@ def _review_game(log: Log, whose: str, number: int) -> Review:
 
 
 def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Review:
-    chosen: list[Seated] = []
+    # The judge goes first, so that the study can reuse the memory that it is done with.
+    chosen = [*islice(_found(log, whose, search), None if everything else LISTED)]
+    moves = _judged(log, chosen)
     played, found = MatchesPlayed(log, whose), 0
 
     def games() -> Iterator[Seated]:
@@ -146,16 +149,13 @@ def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Revie
         nonlocal found
         for number, game in games_with(log, whose, search.entrant):
             place = seat_in(log, number, game, whose)
-            seated = played.add(number, game, place)
-            found += (match := search.finds(game))
-            if match and (everything or found <= LISTED):
-                chosen.append(seated)
-            yield seated
+            found += search.finds(game)
+            yield played.add(number, game, place)
 
     advised = advise(games(), _EFFORT, log.blaming, played.stored_bots)
     trend = played.trend
     result = replace(
-        _review(log, whose, advised, chosen),
+        _review(log, whose, advised, len(chosen), moves),
         being_read=played.being_read(advised),
         by_game=tuple(GameOfMatch(n + 1, games, trend.wins[n]) for n, games in trend.games.items()),
     )
@@ -171,19 +171,33 @@ def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Revie
     return result._told_as("\n\n".join(filter(None, parts)))
 
 
-def _review(log: Log, name: str, advised: Advised, games: Sequence[Seated]) -> Review:
+def _found(log: Log, whose: str, search: Search) -> Iterator[Seated]:
+    in_match = GamesInMatch(log)
+    for number, game in games_with(log, whose, search.entrant):
+        index = in_match.next(game.block, game.players)
+        if search.finds(game):
+            yield Seated(number, game, seat_in(log, number, game, whose), index)
+
+
+def _judged(log: Log, games: Sequence[Seated]) -> list[ReviewedMove]:
     moves: list[ReviewedMove] = []
     for done, seated in enumerate(games):
         report(done, len(games))
         with log.blaming(seated.number):
             moves += _moves(seated)
+    return moves
+
+
+def _review(
+    log: Log, name: str, advised: Advised, judged: int, moves: list[ReviewedMove]
+) -> Review:
     return Review(
         entrant=name,
         advice=advised.advice,
         why_no_advice=advised.why_none,
         edited=tuple(edited_since(log.folder, name) if log.folder else ()),
         studied=advised.games,
-        judged=len(games),
+        judged=judged,
         moves=tuple(moves),
     )
 

@@ -3,8 +3,9 @@
     python -m benchmarks.contest_crashes [--kills 50] [--fills 5] [--seed 1]
 
 Teams hand in without pause. Afterwards each acknowledged upload must be a version exactly once,
-every link must work, and `replay --verify` must pass. The disk is a small file system in memory,
-which only this benchmark sees. With the defaults it takes about four minutes.
+every link must work, and `replay --verify` must pass, as it must after each kill. The disk is a
+small file system in memory, which only this benchmark sees. With the defaults it takes about four
+minutes.
 """
 
 import argparse
@@ -78,12 +79,18 @@ class Teams:
             receipts = (served.folder / "uploads" / str(number)).glob("*.json")
             versions = (json.loads(path.read_bytes())["verdict"]["version"] for path in receipts)
             assert sorted(versions) == list(range(1, len(stored) + 1)), name
-        replay = [*REFEREE, "replay", str(served.folder), "--verify"]
-        verified = subprocess.run(replay, capture_output=True, text=True)
-        assert verified.returncode == 0, verified.stdout + verified.stderr
+        verified = replay_verify(served)
+        assert "standings are those that the logs give" in verified, verified
         assert "Traceback" not in served.log.read_text(), served.log.read_text()
         total = sum(map(len, self.acknowledged.values()))
-        return f"{total} acknowledged uploads are each one version; {verified.stdout.strip()}"
+        return f"{total} acknowledged uploads are each one version; {verified.splitlines()[0]}"
+
+
+def replay_verify(served: Served) -> str:
+    command = [*REFEREE, "replay", str(served.folder), "--verify"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @contextmanager
@@ -100,10 +107,12 @@ def kill(home: Path, kills: int, rng: random.Random, teams: int = 4, longest: fl
     """Kill the server at random moments of its life, start-up included."""
     with contest(home, teams) as (served, everyone):
         everyone.hand_in()
+        served.settle()  # so that there are games to verify after the first kill
         with everyone.busy():
             for left in reversed(range(kills)):
                 time.sleep(rng.uniform(0, longest))
                 served.stop(signal.SIGKILL)
+                replay_verify(served)
                 served.start(wait=not left)
         return f"After {kills} kills, {everyone.verify()}"
 

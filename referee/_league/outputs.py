@@ -32,6 +32,7 @@ def write_results(season: Season, standings: RatedTables, grades: Mapping[str, G
     # Last, so that the memory which the house bots keep is not added to the peak.
     copies = write_copies(league, config, directory.placement.ever, season.registry, folder)
     notices = write_notices(season, standings)
+    league.is_unfinished = False
     season.save()
     moves = {rating.name: movement(league.history, rating.name) for rating in standings.ratings}
     updated = Updated(

@@ -111,7 +111,7 @@ class RunPlayer:
         """Count the tables that a pending run has played."""
         self.tables += len(played)
         self.games += sum(table.games for table in played)
-        if played:
+        if played and plan.number not in self._league.live_runs:
             self._league.live_runs.append(plan.number)
         self._league.pending.remove(plan)
         save_league(self._league, self._folder)

@@ -34,6 +34,7 @@ def record_standings(
     scored = [repr(settings.scoring), "intervals"] if settings.scoring else []
     scored += field if settings.format == "gauntlet" else []
     basis = derive(sorted(withdrawn), settings.anchor, *scored).hex()
+    league.is_unfinished |= is_new or basis != league.history_basis
     if basis != league.history_basis:
         league.history, league.history_basis = [], basis
         for update in league.updates:

@@ -132,6 +132,8 @@ class League(Struct, kw_only=True):
     """What a league keeps between updates.
 
     `history` is worked out from `updates`, and again whenever `history_basis` changes.
+    `is_unfinished` is set while `ratings.json` may differ from the last update: from the time that
+    an update is added, or a server starts, until the results have been written for good.
     """
 
     format: int = FORMAT
@@ -147,6 +149,7 @@ class League(Struct, kw_only=True):
     updates: list[Update] = []
     history: list[Ranking] = []
     history_basis: str = ""
+    is_unfinished: bool = False
     copy_leads: list[str] = []  # the strong ones in `copies.txt`, for the notices
     baselines: dict[str, str] = {}  # the `moves` of the starter and the house bots
 

@@ -5,7 +5,7 @@ is on the disk, so a kill leaves either all of an upload or none.
 """
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from referee._config.terms import for_submissions
 from referee._league.contest import CONTEST, Team, read_contest, read_json
 from referee._league.gathering import GatheredConfig
 from referee._league.intake.entry import Entry
+from referee._league.state import Member
 from referee._output import json_text, write_durably
 from referee._text import size_text
 from referee._yaml import Node
@@ -100,7 +101,7 @@ def read_receipts(folder: Path, team: Team, last: int = 0) -> list[Receipt]:
 
 
 def with_uploads(
-    config: GatheredConfig, folder: Path, members: Collection[str], unpack: bool
+    config: GatheredConfig, folder: Path, members: Mapping[str, Member], unpack: bool
 ) -> GatheredConfig:
     """The config with each team's latest upload as a last item, and the teams that were withdrawn.
 
@@ -121,8 +122,11 @@ def with_uploads(
         for team in contest.teams
         for receipt in read_receipts(folder, team, last=1)
     ]
+    senders = {team.sender for team in contest.teams if team.number in contest.withdrawn}
     withdrawn = [
-        Node.of_text(name, CONTEST) for name in contest.withdrawn.values() if name in members
+        Node.of_text(name, CONTEST)
+        for name, member in members.items()
+        if name in contest.withdrawn.values() or senders.intersection(member.senders)
     ]
     return replace(config, entries=[*entries, *uploads], withdrawn=[*config.withdrawn, *withdrawn])
 

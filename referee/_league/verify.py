@@ -36,7 +36,10 @@ def verify_league(folder: Path) -> Verified:
     for record in sorted(folder.glob(f"grading/**/{RECORD}")):
         if "bots" not in record.relative_to(folder).parts[3:-1]:  # a bot may have such a file
             graded += verify_log(Log(record.parent), games + graded).games
-    if league.history:
+    standings = "The league's standings are those that the logs give."
+    if league.is_unfinished:
+        standings = "Its standings were not checked, since an update or a server has yet to end."
+    elif league.history:
         results = read_results([folder])
         refuse(contradictions(folder, results))
         places = league.history[-1].places
@@ -50,9 +53,8 @@ def verify_league(folder: Path) -> Verified:
     return Verified(
         games,
         f"In {counted(len(runs), 'run')}, the dice and the seating are those of the run's seed.\n"
-        "The league's standings are those that the logs give."
-        + f" Its {counted(graded, 'grading game')} were verified too."
-        * bool(graded),
+        + standings
+        + f" Its {counted(graded, 'grading game')} were verified too." * bool(graded),
         bool(league.pending),
     )
 

@@ -1,8 +1,9 @@
 """The one thread that changes the league. It hands all slow work to workers, and never waits."""
 
 import threading
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from time import monotonic
 
 from msgspec import Struct
@@ -22,7 +23,13 @@ from referee._serve.chores import Chore, look_for_copies, study_one, write_files
 from referee._serve.door import Door
 from referee._serve.final import PlayedFinal, play_final
 from referee._serve.games import Games
-from referee._serve.links import link_holders, members_by_team, own_pages, write_links
+from referee._serve.links import (
+    link_holders,
+    members_by_team,
+    own_pages,
+    without_links,
+    write_links,
+)
 from referee._serve.verdicts import Verdicts
 from referee._serve.workers import Call, Workers
 
@@ -102,6 +109,7 @@ class Keeper:
             door.closes = closes
             raise
         door.has_roster = bool(config.roster)
+        season.notices += without_links(season)
         door.enrol(link_holders(season, door.contest.teams))
         self._follow_door()
         self._write_links()
@@ -120,6 +128,7 @@ class Keeper:
             self._copies = Chore[dict[str, str]](humble, rest=60, ratio=20)
             latest = self.season.intake.latest.items()
             skip = [name for name, e in latest if is_by_link(e) or e.entrant.is_model]
+            self.season.league.is_unfinished = True
             take_in_uploads(self.season, skip)
             self._games = Games(self.season, self._workers, self._lanes, self._note_change)
             self._verdicts = Verdicts(
@@ -144,11 +153,6 @@ class Keeper:
         lacking = self._games.games_to_play
         self._publish(troubles=tuple(dict.fromkeys(troubles)), games_to_play=lacking)
 
-    def leave_files_current(self) -> None:
-        """For when the workers have gone: add the last standings to the history, and write them."""
-        with suppress(RefereeError):
-            write_files(self.season)
-
     def _attempt(self, task: Callable[[], None]) -> None:
         """A task that fails, as on a full disk, is tried again shortly. The others go on."""
         _, when = self._troubles.get(task.__qualname__, ("", -_RETRY))
@@ -156,11 +160,14 @@ class Keeper:
             return
         try:
             task()
-        except (RefereeError, OSError) as error:
+        except Exception as error:  # not even a bug of ours may end the contest
+            is_expected = isinstance(error, RefereeError | OSError)
+            what = str(error) if is_expected else f"referee itself failed: {error!r}"
             if not self.status.troubles:
-                self._say(f"warning: {error}\nThe server will keep trying.")
-            self._troubles[task.__qualname__] = str(error), monotonic()
-            self._publish(troubles=(*self.status.troubles, str(error)))
+                said = what if is_expected else traceback.format_exc()
+                self._say(f"warning: {said}\nThe server will keep trying.")
+            self._troubles[task.__qualname__] = what, monotonic()
+            self._publish(troubles=(*self.status.troubles, what))
 
     def _publish(self, **changes: object) -> None:
         self.status = replace(self.status, **changes)
@@ -197,7 +204,8 @@ class Keeper:
             )
             for number, member in members.items()
         }
-        door.taken = [*directory.aliases, *directory.aliases.values()]
+        installed = (offer.name for offer in season.registry.bots)
+        door.taken = [*directory.aliases, *directory.aliases.values(), *installed]
         door.barred = {number for number, entrance in entrances.items() if entrance.withdrawn}
         stems = {n: member.stem for n, member in members.items() if n not in door.barred}
         self._publish(entrances=entrances, feedback=stems | own_pages(season, door.teams))

@@ -34,6 +34,16 @@ def link_holders(season: Season, teams: Iterable[Team]) -> list[tuple[str, str, 
     return [(key, name, sender) for key, name, sender, _ in holders if keys[key] == 1]
 
 
+def without_links(season: Season) -> list[str]:
+    """A notice for each name that the roster gives to several people who have no id."""
+    names = Counter((key, name) for key, name, _, _ in _in_roster(season))
+    return [
+        f"{name} has no link, since the roster has that name {times} times; give each an id"
+        for (_, name), times in names.items()
+        if times > 1
+    ]
+
+
 def members_by_team(season: Season, teams: Iterable[Team]) -> dict[int, Member]:
     """By team number: the member whose place and feedback the team is shown, if it has one."""
     members, member_of = season.league.members, season.directory.placement.member_of

@@ -130,9 +130,9 @@ class _Study(Struct, frozen=True):
                 obstacle = str(error)
         others = [round for round in self.rounds if self.reading.isdisjoint(round.players)]
         left_out = 1 - len(others) / len(self.rounds) if self.rounds else 0
-        if left_out <= _MOST_LEFT_OUT:
-            if (advice := self._estimated(others, left_out)) or not left_out:
-                return advice, ""
+        advice = self._estimated(others, left_out) if left_out <= _MOST_LEFT_OUT else []
+        if advice or not left_out:
+            return advice, ""
         return [], (
             f"No change was sure to gain. {left_out:.0%} of the rounds were against rivals that "
             f"learn. Against those a gain must be proved by real play, and {obstacle}."

@@ -7,23 +7,10 @@ from msgspec.structs import replace
 
 from referee._bots.fault import Cause
 from referee._bots.kinds import Bot
+from referee._bots.limits import Limits as Limits
 from referee._bots.snapshot import Snapshot
-from referee._game.hashing import stable_hash
 
 Isolation = Literal["process", "sandbox", "none"]
-
-
-class Limits(Struct, frozen=True, kw_only=True):
-    """Times in seconds, sizes in bytes."""
-
-    move: float = 1.0
-    startup: float = 10.0
-    bank: float = 0.0
-    memory: int = 512 * 2**20
-    line: int = 64 * 2**10
-    stderr: int = 64 * 2**10
-
-    __hash__ = stable_hash
 
 
 class Problem(Struct, frozen=True):

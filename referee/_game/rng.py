@@ -63,5 +63,5 @@ def round_rngs() -> Callable[[int, int, int], Rng]:
 
 def seed_of(rng: Random) -> int:
     """The 31-bit seed of an `Rng` that has not been drawn from."""
-    state: int = rng.getstate()[0]
+    state: int = rng._large  # type: ignore[attr-defined]
     return (state - 1) & 0x7FFFFFFF

@@ -2,7 +2,6 @@
 
 import errno
 import os
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -81,6 +80,8 @@ def _typed(error: BaseException, message: str, raiser: FrameType | None) -> Faul
 
 def _is_utf8(error: SyntaxError) -> bool:
     """Whether the file at fault is UTF-8. Python names no file for the null bytes of UTF-16."""
+    from pathlib import Path  # every match would be slower for it
+
     try:
         return bool(error.filename) and "\0" not in Path(error.filename or "").read_text("utf-8")
     except UnicodeDecodeError:

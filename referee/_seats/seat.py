@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._game.actions import Action
 from referee._game.hashing import stable_hash
 from referee._game.records import FORMAT, Game, Round

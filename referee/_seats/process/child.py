@@ -7,8 +7,8 @@ from itertools import repeat
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
-from referee._bots.entrant import Limits
 from referee._bots.fault import Cause
+from referee._bots.limits import Limits
 from referee._errors import RefereeError
 from referee._text import excerpt, size_text
 

@@ -1,10 +1,10 @@
 """The child's side: makes a Python bot into a program that answers the referee."""
 
+import _thread
 import atexit
 import os
 import site
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -13,9 +13,9 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from referee._bots.entrant import Limits
 from referee._bots.fault import Fault
 from referee._bots.kinds import PythonSource
+from referee._bots.limits import Limits
 from referee._game.actions import CALZA
 from referee._game.ladder import ladder
 from referee._game.records import BidMove
@@ -41,8 +41,6 @@ def act(view):
     return view.legal_actions[0]
 """
 
-_decode_start = msgspec.json.Decoder(Start).decode
-
 
 def main() -> NoReturn:
     """Host the bot of the `LaunchPlan` in the argument for one match, on stdin and stdout."""
@@ -64,7 +62,7 @@ def import_bot(bot: PythonSource) -> Any:
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
     if sys.platform == "linux":
-        threading.stack_size(_THREAD_STACK)
+        _thread.stack_size(_THREAD_STACK)
     global_rngs.seed(global_rngs.IMPORT_SEED)
     try:
         if bot.packages:
@@ -83,10 +81,11 @@ def import_bot(bot: PythonSource) -> Any:
 def serve(loaded: Any, read_from: int, write_to: int) -> NoReturn:
     """Play one match over these descriptors, run the bot's `atexit` handlers, and exit."""
     try:
-        with open(read_from, "rb") as lines:
-            if isinstance(loaded, Fault):
-                raise loaded
-            _converse(loaded, _decode_start(lines.readline()), lines, partial(os.write, write_to))
+        if isinstance(loaded, Fault):
+            raise loaded
+        lines = open(read_from, "rb")  # noqa: SIM115
+        start = host_messages.read_start(lines.readline())
+        _converse(loaded, start, lines, partial(os.write, write_to))
         atexit._run_exitfuncs()
     except BaseException as error:
         with suppress(BaseException):  # the bot may have closed or replaced anything
@@ -102,9 +101,10 @@ def warm_up(preload: Iterable[str], rules: Rules, seats: int) -> None:
         with suppress(ImportError):  # the bot will say so, if it matters
             import_module(module)
 
+    host_messages.prepare_move_lines(ladder(rules, rules.dice * seats, False).bids)
     sample: dict[str, Any] = {}
     exec(_SAMPLE_BOT, sample)
-    start = _decode_start(protocol.start_line(Start(rules, 0, 2, 1, 0, {}, Limits())))
+    start = host_messages.read_start(protocol.start_line(Start(rules, 0, 2, 1, 0, {}, Limits())))
     _converse(sample["act"], start, _sample_prompts(rules, seats), lambda line: None)
 
 
@@ -115,7 +115,7 @@ def _converse(
     bot = PythonBot(loaded, start)
     send(protocol.ready_line(bot.handles))
     rules, seat, methods = start.rules, start.seat, bot.methods
-    in_round = None
+    in_round, move_lines = None, host_messages.move_lines
     for line in lines:
         m = host_messages.decode(line)
         if type(m) is not Prompt:
@@ -133,8 +133,11 @@ def _converse(
             rules, seat, m.game, m.round, m.dice, m.counts, m.shown, m.points, m.palifico, m.moves,
             m.bid, bids, calls, actions, rng,
         )  # fmt: skip
-        answer, note = checked_answer(m.prompt, methods[m.prompt](view))
-        send(host_messages.reply_line(m.prompt, 0, answer, note))
+        returned = methods[m.prompt](view)
+        if m.prompt == "act" and (known := move_lines.get(id(returned))):
+            send(known)
+        else:
+            send(host_messages.reply_line(m.prompt, 0, *checked_answer(m.prompt, returned)))
 
 
 def _sample_prompts(rules: Rules, seats: int) -> Iterator[bytes]:
@@ -163,8 +166,10 @@ def _use_packages(folder: str) -> None:
 
 def _flush() -> None:
     for stream in (sys.stdout, sys.stderr):
-        with suppress(BaseException):
+        try:  # noqa: SIM105 (in a fresh fork, `suppress` takes as long as several moves)
             stream.flush()
+        except BaseException:
+            pass
 
 
 def _report(fault: Fault, write_to: int) -> None:

@@ -4,18 +4,21 @@ These are the engine's own values, with no names and no lists of legal bids, so 
 write and read. Every answer has the id 0, so a move is always the same line and is converted once.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from referee._game.actions import Answer, Bid
+from referee._game.actions import LIAR, Answer, Bid
 from referee._game.records import AnyMove, Cup, Game, Round
 from referee._game.rng import seed_of
+from referee._game.rules import Rules
 from referee._game.talk import SaidMove, with_plain_moves, with_said_moves
 from referee._game.view import View
 from referee._seats.process import protocol
+from referee._seats.seat import Start
 
 
 class Prompt(Struct, array_like=True, tag=0, gc=False):
@@ -48,11 +51,32 @@ class GameEnd(Struct, array_like=True, tag=2):
         return replace(self.plain, rounds=tuple(map(with_said_moves, self.plain.rounds)))
 
 
+class _RawStart(Start, frozen=True):
+    rules: Raw  # type: ignore[assignment]
+
+
+_decode_start = msgspec.json.Decoder(_RawStart).decode
+# Once for all of a launcher's matches, since checking rules takes longer than many moves.
+_decode_rules = lru_cache(maxsize=1)(msgspec.json.Decoder(Rules).decode)
 _encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Prompt | RoundEnd | GameEnd).decode
 # Typed, since True is equal to 1.
 reply_line = lru_cache(maxsize=4096, typed=True)(protocol.reply_line)
+# The answers for the moves that views offer, by `id`: they need no checking and no hash.
+move_lines: dict[int, bytes] = {}
 _read_short_answer = lru_cache(maxsize=4096)(protocol.read_answer)
+
+
+def prepare_move_lines(bids: Iterable[Bid]) -> None:
+    """Fill `move_lines`. The bids must be a ladder's, which are never freed and so keep an id."""
+    for move in (*bids, LIAR):
+        move_lines[id(move)] = protocol.reply_line("act", 0, move, "")
+
+
+def read_start(line: bytes) -> Start:
+    m = _decode_start(line)
+    rules = _decode_rules(bytes(m.rules))
+    return Start(rules, m.seat, m.seats, m.games, m.seed, m.options, m.limits)
 
 
 def read_answer(prompt: str, id: int, line: bytes) -> tuple[Answer, str]:

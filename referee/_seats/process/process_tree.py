@@ -35,6 +35,12 @@ def with_ids(pids: Iterable[int]) -> list[Process]:
     return found
 
 
+def kill(processes: Iterable[Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+
+
 def limit_broken(processes: Sequence[Process], memory: int) -> str:
     """The limit that these processes are past, "processes" or "memory"; empty if neither."""
     if len(processes) > MAX_PROCESSES:

@@ -10,7 +10,7 @@ for each rival's turn. So a match is in one of two modes:
 
 from collections.abc import Sequence
 
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._seats import cores
 from referee._seats.process.child import SHORTEST_STEP, Child, Late
 

@@ -11,18 +11,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from time import monotonic
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from referee._bots.entrant import Limits
 from referee._bots.fault import Cause, Fault
+from referee._bots.limits import Limits
 from referee._seats import cores
-from referee._seats.process.child import CHECK_EVERY, CHUNK, Launcher, launch_failure
+from referee._seats.process.child import CHUNK, Launcher, launch_failure
 from referee._seats.process.plan import KILL, SPAWN, LaunchPlan
 from referee._seats.process.posix import group
 from referee._seats.process.posix.pipes import PipedChild, Pipes, bot_pipes
 from referee._seats.process.posix.server_process import ServerProcess
+from referee._seats.process.posix.watch import watch
 from referee._seats.sandbox import requests
 from referee._seats.sandbox.requests import ServerPlan
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 _SERVER = "referee._seats.sandbox.server"
 _SENDER = struct.Struct("3i")  # its process, user and group
@@ -45,13 +50,13 @@ class SandboxServer:
     def release(self) -> None:
         self._users -= 1
         if not self._users and self._connection:
-            self._connection.close()
+            self._connection.process.end()
 
     def connection(self) -> "_Connection":
         """To the process, which is started if it is not running."""
         if not (self._connection and self._connection.process.is_running):
             if self._connection:
-                self._connection.close()
+                self._connection.process.end()
             process = ServerProcess(_SERVER, self._plan.encode(), "/", {}, self._prefix)
             self._connection = _Connection(process)
         return self._connection
@@ -102,15 +107,12 @@ class SandboxLauncher(Launcher):
 
 
 class _Connection:
-    """One launcher process, with a thread that checks its bots' memory and processes."""
+    """Requests to one launcher process."""
 
     def __init__(self, process: ServerProcess) -> None:
         self.process = process
-        self.children: set[SandboxChild] = set()
         self._numbers = count()
         self._lock = threading.Lock()
-        self._closed = threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
 
     def spawn(self, orders: bytes, limits: Limits) -> "SandboxChild":
         self.process.await_ready()
@@ -136,8 +138,7 @@ class _Connection:
                 raise launch_failure(cause)
             pid = _SENDER.unpack(senders[0][2])[0]
             cores.hold_to(cores.allowed(), pid)
-            self.children.add(child := SandboxChild(self, number, pid, pipes, limits))
-        return child
+            return SandboxChild(self, number, pid, pipes, limits)
 
     def ask(self, request: bytes, number: int) -> bytes:
         """The reply to a request, or nothing if the process is gone."""
@@ -145,18 +146,6 @@ class _Connection:
             self.process.control.sendall(requests.REQUEST.pack(request, number))
             return self.process.control.recv(requests.REPLY_SIZE, socket.MSG_WAITALL)
         return b""
-
-    def close(self) -> None:
-        self._closed.set()
-        self.process.end()
-
-    def _watch(self) -> None:
-        seen: set[SandboxChild] = set()
-        while not self._closed.wait(CHECK_EVERY):
-            running = self.children.copy()
-            for child in seen & running:  # a quick match is spared
-                child.check_limits()
-            seen = running
 
 
 class SandboxChild(PipedChild):
@@ -167,24 +156,21 @@ class SandboxChild(PipedChild):
         self._connection, self._number, self._group = connection, number, pid
         self._exit = os.pidfd_open(pid)
         self._poll.register(self._exit, select.POLLIN)
-        self._exited = False
-        self._broken_limit = ""
+        self._exited = self._is_over = False
+        watch.add(self.check_limits)
 
     @property
     def pid(self) -> int:
         return self._group
 
     def kill(self) -> None:
-        """End all of the bot's processes. Any thread may call this."""
-        if self in self._connection.children:
+        if not self._is_over:
             group.signal_group(self._group, signal.SIGKILL)
 
-    def check_limits(self) -> None:
+    def processes(self) -> "list[Process]":
         from referee._seats.process import process_tree
 
-        if limit := process_tree.limit_broken(self.processes(), self._limits.memory):
-            self._broken_limit = limit
-            self.kill()
+        return process_tree.with_ids(group.members(self._group))
 
     def _excuses(self, allowed: float) -> Iterator[float]:
         def tasks_started() -> int:
@@ -209,7 +195,7 @@ class SandboxChild(PipedChild):
                 for pipe, _ in self._poll.poll(max(left, 0) * 1000):
                     self._keep(pipe)
         finally:
-            self._connection.children.discard(self)
+            self._is_over = True
             reply = self._connection.ask(KILL, self._number)
             os.close(self._exit)
             self._close_output()

@@ -8,12 +8,17 @@ from contextlib import suppress
 from functools import cache
 from threading import Lock
 from time import monotonic
+from typing import TYPE_CHECKING
 
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._seats.process.child import LAUNCH_SECONDS, Launcher, launch_failure
 from referee._seats.process.plan import KILL, SPAWN, LaunchPlan
 from referee._seats.process.posix.pipes import PipedChild, Pipes, bot_pipes
 from referee._seats.process.posix.server_process import CLEAN_UP, ServerProcess
+from referee._seats.process.posix.watch import watch
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 _SERVER = "referee._seats.process.posix.server"
 _warning = Lock()
@@ -60,20 +65,39 @@ class PosixLauncher(Launcher):
     def _running_server(self) -> ServerProcess:
         if not (self._server and self._server.is_running):
             self.close()
-            self._server = ServerProcess(_SERVER, self._plan.encode(), self._cwd, self._env)
+            plan, sandboxed = self._plan.encode(), self._plan.no_env
+            self._server = ServerProcess(_SERVER, plan, self._cwd, self._env, sandboxed=sandboxed)
         return self._server
 
 
 class PosixChild(PipedChild):
     def __init__(self, server: ServerProcess, pipes: Pipes, limits: Limits) -> None:
         super().__init__(pipes, limits)
-        self._server = server
+        self._server, self._reports = server, server.reports
+        watch.add(self.check_limits)
 
     @property
     def pid(self) -> int | None:
-        if "pid" not in self._server.reports:
+        if "pid" not in self._reports:
             self._server.read_reports()
-        return int(self._server.reports.get("pid", 0)) or None
+        return int(self._reports.get("pid", 0)) or None
+
+    def processes(self) -> "list[Process]":
+        from referee._seats.process import process_tree
+
+        # The launcher adopts any that the bot detaches.
+        return process_tree.descendants(self._server.pid)
+
+    def kill(self) -> None:
+        # Not through `pid`, which would take reports from under the thread that is playing.
+        if "end" not in self._reports:
+            self._kill_last_seen()
+
+    def _kill_last_seen(self) -> None:
+        if self._last_seen:
+            from referee._seats.process import process_tree
+
+            process_tree.kill(self._last_seen)
 
     def find_group(self) -> None:
         """Learn the process group of a sandboxed bot, so that it can be paused."""
@@ -96,6 +120,7 @@ class PosixChild(PipedChild):
                 self._await_end(CLEAN_UP)
         finally:
             self._close_output()
+            self._kill_last_seen()  # on macOS, one that left the group is known only from a check
         if "failed" in reports:
             raise launch_failure(reports["failed"])
         if "end" not in reports:  # it died, or is stuck, importing the bot
@@ -103,7 +128,7 @@ class PosixChild(PipedChild):
             return "killed" if code is None else str(code)
         ending, cpu = reports["end"].split()
         self.cpu = float(cpu)
-        return ending
+        return self._broken_limit or ending
 
     def _await_end(self, patience: float) -> None:
         deadline, reports = monotonic() + patience, self._server.reports

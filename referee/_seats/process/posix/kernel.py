@@ -39,15 +39,23 @@ def end_descendants() -> None:
                 continue
         except ChildProcessError:  # none left
             return
-        from referee._seats.process import process_tree  # psutil is slow to import
-
-        if not (left := process_tree.descendants()):
+        if not (left := _children()):
             return
-        for process in left:
+        for pid in left:  # whose own children then become ours
             with suppress(ProcessLookupError):
-                os.kill(process.pid, signal.SIGKILL)
+                os.kill(pid, signal.SIGKILL)
         with suppress(ChildProcessError):
             os.waitpid(-1, 0)
+
+
+def _children() -> list[int]:
+    """This process's children, on Linux. Importing psutil for this would slow every fork."""
+    found = []
+    for pid in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
+        with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:
+            if file.read().rpartition(b")")[2].split()[1:2] == [b"%d" % os.getpid()]:
+                found.append(int(pid))
+    return found
 
 
 def within_ceiling(limit: int, value: int) -> int:

@@ -3,14 +3,16 @@
 import os
 import select
 import signal
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._seats.process.child import CHUNK, SHORTEST_STEP, Child, Closed, Ending
 from referee._seats.process.posix import group
+from referee._seats.process.posix.watch import watch
 
 if TYPE_CHECKING:
     from psutil import Process
@@ -36,10 +38,10 @@ def bot_pipes() -> Iterator[tuple[Pipes, Pipes]]:
             os.close(pipe)
 
 
-def read_pipe(pipe: int, most: int = CHUNK) -> bytes | None:
+def read_pipe(pipe: int) -> bytes | None:
     """What is in the pipe, or None once it is closed."""
     try:
-        return os.read(pipe, most) or None
+        return os.read(pipe, CHUNK) or None
     except BlockingIOError:  # even just after a poll, since a bot can drain its own pipe
         return b""
 
@@ -58,34 +60,50 @@ class PipedChild(Child):
         self._only_stdout = [(self._stdout, select.POLLIN)]
         self._blocked = self._paused = False
         self._group = 0
+        self._last_seen: list[Process] = []
+        self._broken_limit = ""
         self._ahead = 0.0  # its processor time less the time waited for it, as last read
 
     def exchange(self, line: bytes, seconds: float) -> bytes:
         """As `Child.exchange`, but quicker where a move takes one write and one read."""
-        self._unsent += line
-        clock = monotonic()
-        self._send()
+        clock, line = monotonic(), self._unsent + line
+        try:
+            self._unsent = line[os.write(self._stdin, line) :]
+        except OSError:
+            self._unsent = line
         if self._paused:
             self._resume()
-        if self.unread or self._blocked or seconds < SHORTEST_STEP:
-            return self._await_line(clock, seconds)
-        if self._poll.poll(_FIRST_WAIT) == self._only_stdout:
-            data = read_pipe(self._stdout, _SHORT_LINE) or b""
+        if self._unsent or self._blocked:
+            self._send()
+        elif (
+            not self.unread
+            and seconds >= SHORTEST_STEP
+            and self._poll.poll(_FIRST_WAIT) == self._only_stdout
+        ):
+            try:
+                data = os.read(self._stdout, _SHORT_LINE)
+            except BlockingIOError:
+                data = b""
             reply, newline, rest = data.partition(b"\n")
-            if newline and not rest and reply[:1] == b"{":
-                taken = monotonic() - clock
-                if taken < SHORTEST_STEP:
-                    self.waited += taken
-                    return reply
+            taken = monotonic() - clock
+            if newline and not rest and reply[:1] == b"{" and taken < SHORTEST_STEP:
+                self.waited += taken
+                return reply
             self.unread = data
         return self._await_line(clock, seconds)
 
-    def processes(self) -> "list[Process]":
-        if not self._group:
-            return super().processes()
-        from referee._seats.process import process_tree
+    def check_limits(self) -> None:
+        """Kill the bot if it has too many processes or too much memory. `watch` calls this."""
+        from referee._seats.process import process_tree  # psutil, which a quick run never needs
 
-        return process_tree.with_ids(group.members(self._group))
+        self._last_seen = self.processes()
+        if limit := process_tree.limit_broken(self._last_seen, self._limits.memory):
+            self._broken_limit = limit
+            self.kill()
+
+    @abstractmethod
+    def kill(self) -> None:
+        """End the bot, if it is still running. Any thread may call this."""
 
     def pause(self) -> None:
         if self._group and not self._paused:
@@ -103,7 +121,10 @@ class PipedChild(Child):
         self.close_input()
         if self._paused and patience:
             self._resume()
-        return super().stop(patience)
+        try:
+            return super().stop(patience)
+        finally:
+            watch.discard(self.check_limits)
 
     def close_input(self) -> None:
         if self._stdin >= 0:

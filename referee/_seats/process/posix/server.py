@@ -17,15 +17,12 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from time import monotonic
 from typing import Any, NoReturn
 
-import psutil
 from msgspec.structs import replace
 
 from referee._bots.kinds import Bot
-from referee._seats.process import host, process_tree
-from referee._seats.process.child import CHECK_EVERY
+from referee._seats.process import host
 from referee._seats.process.plan import FILTER_DESCRIPTOR, SPAWN, LaunchPlan
 from referee._seats.process.posix import kernel
 from referee._seats.process.posix.bot_start import (
@@ -109,7 +106,8 @@ class _Server:
         os.dup2(0, 1)
         os.dup2(0, 2)
         kernel.die_with_parent(False)
-        if psutil.Process().num_threads() > 1 or _has_children() or _uses_atexit(self._plan.bot):
+        threads = len(os.listdir("/proc/self/task"))
+        if threads > 1 or _has_children() or _uses_atexit(self._plan.bot):
             # A fork would lose the first two, and one match's exit could undo the import for the
             # next. Start over, and import the bot in each match instead.
             kernel.end_descendants()
@@ -172,26 +170,15 @@ class _Server:
             return 0
 
     def _watch(self, pid: int) -> str:
-        """Wait until the bot exits or must be ended. Returns its exit code, or why it was ended."""
-        control, exits = self._control.fileno(), self._exits[0]
-        why, check_at = "", monotonic() + CHECK_EVERY
-        processes: list[psutil.Process] = []
+        """Wait until the bot exits or must be ended. Returns its exit code, or "killed"."""
+        control, exits, why = self._control.fileno(), self._exits[0], ""
         while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
-            ready = select.select([control, exits], [], [], CHECK_EVERY)[0]
-            if exits in ready:
-                os.read(exits, 4096)
-            if monotonic() >= check_at:
-                processes = process_tree.descendants()
-                why = process_tree.limit_broken(processes, self._plan.memory)
-                check_at = monotonic() + CHECK_EVERY
-            if control in ready or why:
+            if control in select.select([control, exits], [], [])[0]:
                 os.kill(pid, signal.SIGKILL)
-                ended, why = os.waitpid(pid, 0), why or "killed"
+                ended, why = os.waitpid(pid, 0), "killed"
                 break
+            os.read(exits, 4096)
         signal_group(pid, signal.SIGKILL)
-        for process in processes:  # on macOS, one that left the group is known only from a check
-            with suppress(psutil.Error):
-                process.kill()
         kernel.end_descendants()
         return why or str(os.waitstatus_to_exitcode(ended[1]))
 

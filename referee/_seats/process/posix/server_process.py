@@ -29,9 +29,13 @@ class ServerProcess:
         cwd: str,
         env: Mapping[str, str],
         prefix: Sequence[str] = (),
+        sandboxed: bool = True,
     ) -> None:
         self.reports: dict[str, str] = {}
         self._unread = b""
+        # Linux schedules each session as a group. That protects us from a sandbox's many threads,
+        # but makes every switch slower, so it is otherwise used only to leave the terminal.
+        apart = sandboxed or _has_terminal()
         self.control, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
@@ -42,9 +46,11 @@ class ServerProcess:
                 cwd=cwd,
                 env=env,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C is for the referee, and must crash no bot
+                # Ctrl-C is for the referee, and must crash no bot.
+                start_new_session=apart,
+                process_group=None if apart else 0,
             )
-        self._ended = False
+        self.pid, self._ended = self._process.pid, False
 
     @property
     def is_running(self) -> bool:
@@ -102,3 +108,11 @@ class ServerProcess:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         return code
+
+
+def _has_terminal() -> bool:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDONLY | os.O_NONBLOCK))
+    except OSError:
+        return False
+    return True

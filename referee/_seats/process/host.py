@@ -83,8 +83,8 @@ def serve(loaded: Any, read_from: int, write_to: int) -> NoReturn:
     try:
         if isinstance(loaded, Fault):
             raise loaded
-        lines = open(read_from, "rb")  # noqa: SIM115
-        start = host_messages.read_start(lines.readline())
+        lines = _lines(read_from)
+        start = host_messages.read_start(next(lines, b""))
         _converse(loaded, start, lines, partial(os.write, write_to))
         atexit._run_exitfuncs()
     except BaseException as error:
@@ -138,6 +138,14 @@ def _converse(
             send(known)
         else:
             send(host_messages.reply_line(m.prompt, 0, *checked_answer(m.prompt, returned)))
+
+
+def _lines(descriptor: int) -> Iterator[bytes]:
+    """The lines that arrive. A file object would take longer over each, and to set up."""
+    rest = b""
+    while data := os.read(descriptor, 4096):
+        *lines, rest = (rest + data).split(b"\n")
+        yield from lines
 
 
 def _sample_prompts(rules: Rules, seats: int) -> Iterator[bytes]:

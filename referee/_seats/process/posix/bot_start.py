@@ -36,7 +36,7 @@ def run_program(plan: LaunchPlan, pipes: list[int]) -> NoReturn:
         os.dup2(pipe, standard)
     close_all(pipes)
     for number in IGNORED_BY_PYTHON:
-        kernel.default_action(number)
+        signal.signal(number, signal.SIG_DFL)
     kernel.limit_memory(plan.memory)
     try:
         os.execvpe(plan.command[0], plan.command, plan.extra_env)

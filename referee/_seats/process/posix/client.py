@@ -1,6 +1,7 @@
 """The referee's side of one entrant's launcher process, and of the bots that it starts."""
 
 import select
+import signal
 import socket
 import warnings
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING
 from referee._bots.limits import Limits
 from referee._seats.process.child import LAUNCH_SECONDS, Launcher, launch_failure
 from referee._seats.process.plan import KILL, SPAWN, LaunchPlan
+from referee._seats.process.posix.group import signal_group
 from referee._seats.process.posix.pipes import PipedChild, Pipes, bot_pipes
 from referee._seats.process.posix.server_process import CLEAN_UP, ServerProcess
 from referee._seats.process.posix.watch import watch
@@ -124,6 +126,8 @@ class PosixChild(PipedChild):
         if "failed" in reports:
             raise launch_failure(reports["failed"])
         if "end" not in reports:  # it died, or is stuck, importing the bot
+            if "pid" in reports:
+                signal_group(int(reports["pid"]), signal.SIGKILL)
             code = server.end(min(patience, 0.2))
             return "killed" if code is None else str(code)
         ending, cpu = reports["end"].split()

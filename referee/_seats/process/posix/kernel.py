@@ -10,15 +10,8 @@ from contextlib import suppress
 _SET_PARENT_DEATH_SIGNAL = 1
 _SET_CHILD_SUBREAPER = 36
 
-_libc = ctypes.CDLL(None)
-_signal = _libc.signal
 # macOS has neither. There, a bot's process group is what holds its descendants.
-_prctl = _libc.prctl if sys.platform == "linux" else lambda *_: 0
-
-
-def default_action(number: int) -> None:
-    """Stop handling a signal. In a fresh fork, `signal.signal` takes many times as long."""
-    _signal(number, None)
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else lambda *_: 0
 
 
 def die_with_parent(wanted: bool = True) -> None:

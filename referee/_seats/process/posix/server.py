@@ -51,6 +51,7 @@ class _Server:
         self._loaded: Any = NOT_IMPORTED
         self._offsets: dict[int, int] = {}
         self._exits: list[int] = []
+        self._has_pidfd = _has_pidfd()
         self._cpu = 0.0
         self._env = plan.extra_env if plan.no_env else os.environ | plan.extra_env
         control.set_inheritable(False)
@@ -75,7 +76,7 @@ class _Server:
     def _run_match(self, pipes: list[int]) -> None:
         if self._plan.import_once and self._loaded is NOT_IMPORTED:
             self._import_bot(pipes)
-        if not self._exits:
+        if not (self._has_pidfd or self._exits):
             self._listen_for_exits()
         for descriptor, offset in self._offsets.items():
             os.lseek(descriptor, offset, os.SEEK_SET)
@@ -124,7 +125,7 @@ class _Server:
         gc.freeze()
 
     def _listen_for_exits(self) -> None:
-        """Have a byte written to a pipe whenever a child exits."""
+        """Have a byte written to a pipe whenever a child exits, on a system without pidfds."""
         self._exits = [*os.pipe()]
         os.set_blocking(self._exits[1], False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -135,11 +136,11 @@ class _Server:
             return pid
         try:
             os.close(self._control.detach())
-            signal.set_wakeup_fd(-1)
-            kernel.default_action(signal.SIGCHLD)
-            close_all(self._exits)
+            if self._exits:
+                signal.set_wakeup_fd(-1)
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                close_all(self._exits)
             os.setpgid(0, 0)
-            kernel.die_with_parent()
             host_bot(self._plan, pipes, self._loaded)
         finally:
             os._exit(127)
@@ -171,13 +172,18 @@ class _Server:
 
     def _watch(self, pid: int) -> str:
         """Wait until the bot exits or must be ended. Returns its exit code, or "killed"."""
-        control, exits, why = self._control.fileno(), self._exits[0], ""
-        while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
+        control, why = self._control.fileno(), ""
+        exits = self._exits[0] if self._exits else os.pidfd_open(pid)
+        while True:
             if control in select.select([control, exits], [], [])[0]:
                 os.kill(pid, signal.SIGKILL)
-                ended, why = os.waitpid(pid, 0), "killed"
+                why = "killed"
+            elif self._exits:
+                os.read(exits, 4096)
+            if (ended := os.waitpid(pid, 0 if why else os.WNOHANG))[0]:
                 break
-            os.read(exits, 4096)
+        if not self._exits:
+            os.close(exits)
         signal_group(pid, signal.SIGKILL)
         kernel.end_descendants()
         return why or str(os.waitstatus_to_exitcode(ended[1]))
@@ -198,6 +204,15 @@ def _uses_atexit(bot: Bot) -> bool:
     modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
     own = [names for names in modules if str(names.get("__file__")).startswith(bot.own)]
     return any(v is atexit or v is atexit.register for names in own for v in names.values())
+
+
+def _has_pidfd() -> bool:
+    """Whether a child's exit can be polled for, which is quicker than handling a signal."""
+    try:
+        os.close(os.pidfd_open(os.getpid()))
+    except (AttributeError, OSError):
+        return False
+    return True
 
 
 def _has_children() -> bool:

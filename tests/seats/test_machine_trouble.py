@@ -17,7 +17,8 @@ from tests.playing import bot, fault_kinds, fault_reports, tournament
 pytestmark = pytest.mark.linux
 
 LIKE_MACOS = """
-    import resource
+    import os, resource
+    del os.pidfd_open
     allowed = resource.setrlimit
     def setrlimit(limit, values):
         if limit == resource.RLIMIT_DATA:

@@ -141,6 +141,7 @@ class _Server:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 close_all(self._exits)
             os.setpgid(0, 0)
+            kernel.die_with_parent()
             host_bot(self._plan, pipes, self._loaded)
         finally:
             os._exit(127)

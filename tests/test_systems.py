@@ -24,7 +24,7 @@ FIRST_RELEASES_LOG = "d561762001a0ed46f0302ff13a9e8da44e31dd6f2337b3842e8c993a21
 PATIENT = {"move": 30, "startup": 60}
 LEAVE_A_CHILD = """\
 child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'])
-with open('pids', 'a') as pids:
+with open(r'{here}/pids', 'a') as pids:
     print(os.getpid(), child.pid, file=pids)"""
 
 
@@ -63,14 +63,17 @@ def test_a_bot_that_hoards_memory_is_stopped(write):
 
 
 def test_no_process_outlives_its_match(write, here):
-    write("messy.py", bot(LEAVE_A_CHILD, top="import subprocess"))
+    write("messy.py", bot(LEAVE_A_CHILD.format(here=here), top="import subprocess"))
     run = tournament("messy.py", "odds", games=2, rules={"dice": 1}, limits=PATIENT)
     assert not fault_kinds(run) and eventually(lambda: not running(here))
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no hold on a killed parent's tree")
 def test_no_process_outlives_a_referee_that_is_killed(write, here):
-    write("stuck.py", bot(LEAVE_A_CHILD + "\ntime.sleep(99)", top="import subprocess"))
+    write(
+        "stuck.py",
+        bot(LEAVE_A_CHILD.format(here=here) + "\ntime.sleep(99)", top="import subprocess"),
+    )
     write("t.yaml", "{bots: [stuck.py, odds], games: 2, limits: {move: 99}}")
     with subprocess.Popen([*REFEREE, "tournament", "t.yaml", "--workers", "2"]) as referee:
         try:
@@ -109,7 +112,8 @@ INTERRUPTIBLE = """
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_run_is_locked_until_ctrl_c_and_then_resumes(write, cli, here, workers):
-    wait = "while view.game and os.path.exists('wait'): open('waiting', 'w'); time.sleep(0.05)"
+    say = f"open(r'{here}/waiting', 'w'); time.sleep(0.05)"
+    wait = f"while view.game and os.path.exists(r'{here}/wait'): {say}"
     write("b.py", bot(wait))
     write("wait", "")
     write("t.yaml", "{bots: [odds, reader, b.py], games: 4, seed: 1, limits: {move: 99}}")

@@ -1,7 +1,8 @@
 """Changes proved by real play: the run's stored bots meet again, with and without each change."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from math import ceil, sqrt
 from pathlib import Path
 from random import Random
@@ -36,7 +37,7 @@ _FEWEST_BLOCKS = 30
 _USUAL_SECONDS, _MOST_SECONDS = 10, 300  # of one core's time, going by the run's own timings
 _SECONDS_A_GAME = 0.002  # besides thinking
 _MOST_TABLES = 40
-_SIGNS_OF_LEARNING = ("round_end", "game_end", *(f"referee_bots.{n}" for n in HOUSE_LEARNERS))
+_SIGN_OF_LEARNING = re.compile(rf"round_end|game_end|referee_bots\.({'|'.join(HOUSE_LEARNERS)})")
 _FIRST_LOOK = 8  # matches
 _GAMES_A_LOOK = 40
 _DECISIVE = 3.2  # standard errors: more than SURE needs, since there are many looks
@@ -84,10 +85,12 @@ class StoredBots:
 
     def any_learns(self) -> bool:
         """Whether a rival can learn, since it asks to be shown the dice after a round or game."""
-        paths = (copy_path(self._run, name) for name in self._names if name != self._entrant)
-        copies = (load_entrant(path).snapshot for path in paths if path.is_file())
-        texts = (f"{copy.source} {_text_of(copy)}" for copy in copies if copy)
-        return any(sign in text for text in texts for sign in _SIGNS_OF_LEARNING)
+        for name in set(self._names) - {self._entrant}:
+            with suppress(RefereeError):  # with no copy to go by, the log alone decides
+                copy = load_entrant(copy_path(self._run, name)).snapshot
+                if copy and _SIGN_OF_LEARNING.search(f"{copy.source} {_text_of(copy)}"):
+                    return True
+        return False
 
     @contextmanager
     def playing(self) -> Iterator["Prover"]:

@@ -88,3 +88,24 @@ def test_a_launcher_that_fails_with_no_bot_in_it_stops_the_run(write, cli, here)
     path = {"PATH": f"{here}/bin:{os.environ['PATH']}"}
     said = cli("tournament", "t.yaml", "--skip-broken", env=path, status=2).stderr
     assert "no bot is to blame: worn out" in said
+
+
+@pytest.mark.parametrize("nested", [True, False])
+def test_a_working_directory_inside_the_copy_keeps_its_files_and_leads_nowhere(
+    write, cli, here, nested
+):
+    write("lib/data", "")
+    write("good/bot.py", bot("open('../lib/data'), open('bot.py'), open('new', 'w')"))
+    swap = "cd .. && mv sly moved && ln -s /proc/1/root/usr/bin sly"
+    write(
+        "sly/bot.yaml",
+        f"{{build: [sh, -c, '{swap}'], command: [sh, -c, 'ls cat >&2 && echo escaped >&2']}}",
+    )
+    bots = [{"bot": name, "files": ["lib"]} for name in ("good", "sly")]
+    write("t.yaml", repr({"bots": [*bots, "odds"], "games": 2, "isolation": "sandbox"}))
+    refuse = "" if nested else 'case "$*" in *"--bind /proc"*) exit 1;; esac'
+    write("bin/bwrap", f'#!/bin/sh\n{refuse}\nexec {need("bwrap")} "$@"').chmod(0o755)
+    cli("tournament", "t.yaml", "--skip-broken", env={"PATH": f"{here}/bin:{os.environ['PATH']}"})
+    pages = here / "runs/t/diagnostics/entrants"
+    assert "No faults" in (pages / "good.txt").read_text()
+    assert "left out" in (said := (pages / "sly.txt").read_text()) and "escaped" not in said

@@ -16,12 +16,16 @@ def scratch_folders(bot: Bot, shown: Collection[str]) -> tuple[str, ...]:
     The working directory is one, so that a bot may keep a log there as it does on a laptop. Each
     of the bot's own files in it then needs a mount, so a very full folder stays read-only.
     """
-    folders = set(SCRATCH)
-    is_own = any(Path(bot.cwd).is_relative_to(own) for own in bot.own)
-    crowded = is_own and len(os.listdir(bot.cwd)) > _MOST_MOUNTED_SINGLY
-    if not (crowded or bot.cwd in ("/", *shown)):
-        folders.add(bot.cwd)
-    return tuple(sorted(folders))
+    if _is_own(bot.cwd, bot.own):
+        # A build can put a link in its place, which would lead a mount anywhere.
+        is_real = os.path.realpath(bot.cwd) == bot.cwd and os.path.isdir(bot.cwd)
+        if not is_real or len(os.listdir(bot.cwd)) > _MOST_MOUNTED_SINGLY:
+            return SCRATCH
+    return SCRATCH if bot.cwd in ("/", *shown) else tuple(sorted({*SCRATCH, bot.cwd}))
+
+
+def _is_own(folder: str, own: Iterable[str]) -> bool:
+    return any(Path(folder).is_relative_to(path) for path in own)
 
 
 def mounts(
@@ -38,7 +42,7 @@ def mounts(
     """
     wanted = dict.fromkeys(hidden, "hide") | dict.fromkeys(shown, "runtime")
     wanted |= dict.fromkeys(own, "own") | dict.fromkeys(scratch, "scratch")
-    for folder in set(own) & set(scratch):
+    for folder in (folder for folder in scratch if _is_own(folder, own)):
         # A link is made again as a link, since a mount would follow it out of the folder.
         inside = [entry for entry in os.scandir(folder) if entry.path not in hidden]
         wanted |= {entry.path: "link" if entry.is_symlink() else "own" for entry in inside}

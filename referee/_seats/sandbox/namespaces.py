@@ -138,7 +138,7 @@ def enter(scratch: Sequence[str]) -> None:
     os.close(any_socket)
     _mount("proc", "/proc", "proc", _READ_ONLY | _NO_SUID | _NO_DEV | _NO_EXEC)
     for folder in scratch:
-        _make_writable(folder)
+        make_writable(folder)
 
 
 def show_only(home: str, shelf: str) -> None:
@@ -150,12 +150,6 @@ def show_only(home: str, shelf: str) -> None:
     os.makedirs(home)
     _mount(f"/proc/self/fd/{covered}", home, "", _RECURSIVE_BIND)
     os.close(covered)
-
-
-def work_in(folder: str, writable: bool) -> None:
-    if writable:
-        _make_writable(folder)
-    os.chdir(folder)
 
 
 def resource_limits() -> dict[str, int]:
@@ -171,7 +165,7 @@ def _number(limit: str) -> int:
     return int(getattr(resource, f"RLIMIT_{limit.upper()}"))
 
 
-def _make_writable(folder: str) -> None:
+def make_writable(folder: str) -> None:
     """Cover a folder with an empty one in memory, and put back what it held.
 
     Small data files are copied, so that a bot can add to its log. The rest stays read-only.

@@ -83,9 +83,12 @@ class _Server:
             namespaces.enter(self._plan.scratch)
             blame = requests.UNFIT
             namespaces.show_only(plan.home, self._plan.shelf)
-            namespaces.work_in(plan.cwd, plan.writable_cwd)
+            if plan.writable_cwd:
+                namespaces.make_writable(plan.cwd)
             blame = requests.FAILED
             self._namespaces.lock(self._plan.call_filter)
+            blame = requests.UNFIT
+            os.chdir(plan.cwd)  # only now: with privileges, a link could lead out through /proc
             os.write(orders, requests.STARTED)
             os.close(orders)
             signal.signal(signal.SIGINT, signal.default_int_handler)

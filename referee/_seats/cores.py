@@ -30,17 +30,16 @@ def current() -> Cores:
 
 
 def shares(workers: int) -> list[Cores]:
-    """An equal share of the cores for each worker. No two overlap.
-
-    Where workers outnumber the cores, each may use them all, and the system evens out the load.
-    """
-    cores = sorted(allowed())
-    if not (size := len(cores) // workers):
-        return [frozenset(cores)] * workers
+    """An equal share of the cores for each worker. They overlap only if there are too few."""
+    if not (cores := sorted(allowed())):
+        return [frozenset()] * workers
+    size = max(1, len(cores) // workers)
     # Another referee should not leave the same cores spare.
-    first = int.from_bytes(os.urandom(4)) % len(cores) if len(cores) % workers else 0
-    cores = cores[first:] + cores[:first]
-    return [frozenset(cores[n * size : (n + 1) * size]) for n in range(workers)]
+    first = int.from_bytes(os.urandom(4)) if len(cores) % workers else 0
+    return [
+        frozenset(cores[(first + worker * size + n) % len(cores)] for n in range(size))
+        for worker in range(workers)
+    ]
 
 
 def hold_to(cores: Cores, thread: int = 0) -> None:

@@ -11,12 +11,16 @@ from tests.playing import bot, log, tournament
 pytestmark = pytest.mark.linux
 
 
-@pytest.mark.parametrize(("machine", "workers", "each"), [(8, 2, 4), (8, 3, 2), (4, 4, 1)])
-def test_workers_get_equal_shares_that_do_not_overlap(monkeypatch, machine, workers, each):
+@pytest.mark.parametrize(
+    ("machine", "workers", "each"), [(8, 2, 4), (8, 3, 2), (4, 4, 1), (2, 5, 1)]
+)
+def test_workers_get_equal_shares_that_overlap_only_if_they_must(
+    monkeypatch, machine, workers, each
+):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(machine)))
     shares = cores.shares(workers)
     assert [*map(len, shares)] == [each] * workers
-    assert len(frozenset().union(*shares)) == each * workers
+    assert len(frozenset().union(*shares)) == min(machine, each * workers)
 
 
 def test_referees_that_leave_cores_spare_do_not_all_leave_the_same(monkeypatch):

@@ -22,7 +22,6 @@ _FIRST_RUN = 1.0
 SLOW_BLOCK = 20.0  # a bot that needs longer than this for one block is slow
 _START = 0.15  # getting an entrant ready, apart from any build
 _GAME = 0.003  # the referee's own work
-_FIRST_TABLES = 3
 
 
 class Pace(Struct, frozen=True):
@@ -56,10 +55,14 @@ def games_by_label(played: Iterable[PlayedTable]) -> Counter[str]:
 
 
 class RunCutter:
-    """Chooses among the `missing` games of tables. A version with no pace has yet to be timed."""
+    """Chooses among the `missing` games of tables.
+
+    The entrants of `settings` are the current versions. One with no pace has yet to be timed.
+    """
 
     def __init__(self, settings: Settings, paces: Mapping[str, Pace]) -> None:
         self._paces, self._seats = paces, settings.seats
+        self._trusted = {entrant.name for entrant in settings.entrants if not entrant.bot.submitted}
         self._block = settings.seats * settings.games_per_match
 
     def is_slow(self, label: str) -> bool:
@@ -75,22 +78,25 @@ class RunCutter:
     def first_run(
         self, label: str, missing: Mapping[Table, int], games: Mapping[str, int]
     ) -> SmallRun | None:
-        """The least that puts a version on the board, or times it. `games` are those played."""
+        """The least that puts a version on the board, or times it. `games` are those played.
 
-        def order(table: Table) -> tuple[int, int, float]:
-            rivals = [other for other in table if other != label]
-            untimed = sum(other not in self._paces for other in rivals)
+        It meets the organiser's own bots if it can, since a submission might stall the run.
+        """
+
+        def order(table: Table) -> tuple[int, int, int, float]:
+            rivals = {*table} - {label}
+            untimed, unrated = rivals - self._paces.keys(), [r for r in rivals if not games.get(r)]
             # To the second, so that the draw decides among the quick ones.
             seconds = round(self.seconds([table], self._block))
-            return untimed, sum(not games.get(other) for other in rivals), seconds
+            return len(untimed), len(rivals - self._trusted), len(unrated), seconds
 
         if not (tables := sorted(self._tables_of(label, missing), key=order)):
             return None
-        if not self._is_timed(tables[0]) or self.seconds(tables[:1], self._block) > 4 * _FIRST_RUN:
+        if self.seconds(tables[:1], self._block) - self.seconds(tables[:1], 0) > 4 * _FIRST_RUN:
             return SmallRun(tables[:1], self._seats)
         each = min(self._block, missing[tables[0]])
-        timed = [t for t in tables[:_FIRST_TABLES] if self._is_timed(t) and missing[t] >= each]
-        return SmallRun(self._as_many_as_fit(timed, each, _FIRST_RUN), each)
+        safe = [t for t in tables[1:] if {*t} - {label} <= self._trusted and missing[t] >= each]
+        return SmallRun(self._as_many_as_fit([tables[0], *safe], each, _FIRST_RUN), each)
 
     def next_run(self, label: str, missing: Mapping[Table, int], wide: bool) -> SmallRun | None:
         """A run for this version, at its emptiest tables. A `wide` one meets more rivals."""

@@ -67,7 +67,6 @@ class Games:
         self._on_change = on_change
         self._running: list[_Running] = []
         self._paces: dict[str, Pace] = {}
-        self._cutter = RunCutter(season.config.settings, self._paces)
         self._newcomers: set[str] = set()
         self._overdue: set[object] = set()  # runs' numbers, and labels whose grading was
         self._next_turn: dict[str, float] = {}  # by member's name
@@ -151,6 +150,7 @@ class Games:
         active = [m for m in league.playing if m.name not in season.directory.withdrawn]
         self._active = {member.label: member for member in active}
         self._settings = season.player.settings_for(active)
+        self._cutter = RunCutter(self._settings, self._paces)
         self._played = season.player.archive.tables(league.live_runs, self._active)
         self.games = games_by_label(self._played)
         # A model is paid for by the update, so only `referee league` calls one.
@@ -227,7 +227,9 @@ class Games:
             if is_ours and self._is_slow(plan) == slow and self._is_due(plan.number):
                 self._play(plan, "", slow)
                 return True
-        tables = self._open_tables(slow)
+        # A version is no rival until its first run has shown how it behaves in real matches.
+        shown = {x for x, member in self._active.items() if self.games[x] or not member.submitted}
+        tables = {t: n for t, n in self._open_tables(slow).items() if shown.issuperset(t)}
         ungraded = self._ungraded(slow)
         waiting = {label for table in tables for label in table if self.lacking[label]}
         labels = [x for x in self._active if x in waiting or x in ungraded]
@@ -312,16 +314,20 @@ class Games:
             self._note_paces(seconds_a_game(season.folder, season.player.archive, number))
 
     def _move_to_slow_lane(self, run: _Running) -> None:
-        """Its untimed bots are to blame. If it has none, each of its bots is timed again."""
+        """Its untimed bots are to blame, or its only submission. Otherwise each is timed again."""
         if run.call.stopped:
             return
         self._workers.stop(run.call)
         self._overdue.add(run.plan.number if run.plan else run.whose)
-        if untimed := [label for label in run.labels if label not in self._paces]:
-            self._paces |= dict.fromkeys(untimed, _PRESUMED_SLOW)
+        members = self._season.league.members
+        submitted = [label for label in run.labels if members[split_label(label)[0]].submitted]
+        untimed = [label for label in run.labels if label not in self._paces]
+        if run.plan and (untimed or len(submitted) == 1):
+            self._paces |= dict.fromkeys(untimed or submitted, _PRESUMED_SLOW)
         elif run.plan:
-            for label in run.labels:
+            for label in submitted or run.labels:
                 del self._paces[label]
+        self._is_stale = True
 
     def _drop_outdated_runs(self) -> None:
         """Forget the stopped runs that seat a version which has gone. Nobody saw their games."""

@@ -1,5 +1,6 @@
 from itertools import combinations
 
+from referee._bots.entrant import Entrant
 from referee._league.small_runs import Pace, RunCutter
 from referee._settings import Settings
 
@@ -21,15 +22,16 @@ def test_small_runs_play_every_missing_game_once_in_whole_matches():
     assert missing == {}
 
 
-def test_a_first_run_is_against_rivals_that_are_quick_and_rated():
-    cutter = RunCutter(SETTINGS, QUICK | {"team-1@1": Pace(0.5)})
-    run = cutter.first_run("team-0@1", MISSING, {"team-1@1": 20, "team-2@1": 20})
-    assert run.tables[0] == ("team-0@1", "team-2@1")
-    assert all("team-1@1" not in table for table in run.tables)
+def test_a_first_run_is_against_the_organisers_bots_or_else_one_quick_and_rated_rival():
+    paces, games = QUICK | {"team-1@1": Pace(0.5)}, {"team-1@1": 20, "team-2@1": 20}
+    run = RunCutter(SETTINGS, paces).first_run("team-0@1", MISSING, games)
+    assert (run.tables, run.games) == ([("team-0@1", "team-2@1")], 20)
+    cutter = RunCutter(Settings(entrants=(Entrant("team-8@1"), Entrant("team-9@1"))), paces)
+    run = cutter.first_run("team-0@1", MISSING, games)
+    assert sorted(run.tables) == [("team-0@1", "team-8@1"), ("team-0@1", "team-9@1")]
 
 
-def test_a_slow_or_untimed_version_starts_with_one_game_in_each_seat():
-    untimed = {label: pace for label, pace in QUICK.items() if label != "team-0@1"}
-    for paces in (untimed, untimed | {"team-0@1": Pace(15)}):
-        run = RunCutter(SETTINGS, paces).first_run("team-0@1", MISSING, {})
-        assert (len(run.tables), run.games) == (1, 2)
+def test_a_slow_version_starts_with_one_game_in_each_seat():
+    cutter = RunCutter(SETTINGS, QUICK | {"team-0@1": Pace(15)})
+    run = cutter.first_run("team-0@1", MISSING, {})
+    assert cutter.is_slow("team-0@1") and (len(run.tables), run.games) == (1, 2)

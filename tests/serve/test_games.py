@@ -1,0 +1,45 @@
+from contextlib import closing
+
+from benchmarks.served import quick_bot, until
+from referee._bots.registry import Registry
+from referee._league.admission import take_in_uploads
+from referee._league.config import read_league_config
+from referee._league.gathering import gather
+from referee._league.season import open_season
+from referee._serve import games
+from referee._serve.workers import Workers
+
+
+def test_a_bot_that_stalls_late_in_a_match_holds_up_nobody_and_keeps_its_run(
+    write, here, monkeypatch
+):
+    monkeypatch.setattr(games, "_PATIENCE", 1)
+    write("subs/a.py", quick_bot(0.3))
+    write("subs/b.py", quick_bot(0.4))
+    stall = "(view):\n    time.sleep(0.5 * bool(view.game and os.path.exists(SIGNAL)))\n"
+    signal = here / "signal"
+    write(
+        "subs/c.py",
+        f"import os, time\nSIGNAL = {str(signal)!r}\n" + quick_bot(0.5).replace("(view):\n", stall),
+    )
+    path = write("league.yaml", "isolation: process\ngames: 4\nbots: [{folder: subs}, odds]\n")
+    config = gather(read_league_config(path, registry := Registry()), registry)
+    with (
+        open_season(config, "out", 1, None, registry) as season,
+        closing(Workers("referee._serve.games", lambda: None)) as workers,
+    ):
+        take_in_uploads(season)
+        signal.touch()
+        lanes = games.Games(season, workers, 2, lambda: None)
+
+        def step(condition):
+            lanes.collect()
+            lanes.start(0, 0)
+            return condition()
+
+        until(lambda: step(lambda: lanes.games["a@1"] == lanes.games["b@1"] == 8 and lanes.is_idle))
+        (stalled,) = season.league.pending
+        assert stalled.labels == ["c@1", "odds@1"]
+        signal.unlink()
+        until(lambda: step(lambda: not lanes.games_to_play))
+        assert stalled.number in season.league.live_runs

@@ -133,9 +133,10 @@ def test_a_run_is_locked_until_ctrl_c_and_then_resumes(write, cli, here, workers
 
 
 @pytest.mark.skipif(sys.platform == "linux", reason="it is allowed here")
-def test_the_sandbox_is_refused_with_the_way_to_get_one(here):
+def test_the_sandbox_is_refused_with_the_way_to_get_one(write):
+    write("b.py", bot())
     with pytest.raises(RefereeError, match=r"WSL 2.*container"):
-        tournament("odds", "random", isolation="sandbox")
+        tournament("b.py", "odds", isolation="sandbox")
 
 
 @pytest.mark.skipif(sys.platform == "linux", reason="each has tests of its own here")

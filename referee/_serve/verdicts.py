@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Callable
+from contextlib import ExitStack
 from time import monotonic
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ from referee._jobs.check import GAMES, CheckResult, run_checks, start_up_failure
 from referee._league.admission import settle_members
 from referee._league.contest import Team
 from referee._league.season import Season
+from referee._league.similarity.moves import moves_hash
 from referee._league.small_runs import Pace
 from referee._league.state import Failure, Member, Version
 from referee._league.trial import trial
@@ -32,12 +34,13 @@ from referee._league.versions import (
 from referee._seats.seat import Match, Seat
 from referee._serve.door import Door
 from referee._serve.limits import Refusal
-from referee._serve.workers import Call, Workers
+from referee._serve.workers import Call, Workers, half_the_cores
 from referee._text import counted, printable
 
 # All in seconds.
 _CHECKING = 5.0  # after which no further check is begun
 _NOTING_MOVES = 2.0
+_MOMENT = 0.6
 _QUICK = 2.0  # a verdict that takes longer no longer keeps the next upload waiting
 
 _QUICK_AT_ONCE, _MOST_AT_ONCE = 2, 6  # for each worker
@@ -190,8 +193,11 @@ def judge(season: Season, name: str, team: Team, receipt: Receipt) -> Judged:
     with (
         frozen([given], config.settings.terms, config.private) as (entrant,),
         start([entrant], config) as arena,
+        ExitStack() as confined,
     ):
         build = monotonic() - began if entrant.bot.build else 0.0
+        if _is_slow(arena, name):
+            confined.enter_context(half_the_cores())
         checks, game = _check(arena, name)
         digest = upload_digest(entrant, config.settings.install_requirements)
         if not is_new(member, entry, entrant, digest, folder):
@@ -203,6 +209,14 @@ def judge(season: Season, name: str, team: Team, receipt: Receipt) -> Judged:
             return Judged(checks=checks, refused=refused)
         version = store_version(arena, member, entry, digest, folder, season.date, _NOTING_MOVES)
         return Judged(checks=checks, version=version, pace=Pace(game, build))
+
+
+def _is_slow(arena: Arena, name: str) -> bool:
+    """Whether the bot needs more than a moment for a few games' worth of moves."""
+    began = monotonic()
+    if name not in arena.failed:
+        moves_hash(arena, name, _MOMENT)
+    return monotonic() - began > _MOMENT
 
 
 def _check(arena: Arena, name: str) -> tuple[tuple[CheckLine, ...], float]:

@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from time import monotonic
@@ -114,14 +114,20 @@ class Workers:
         self._on_done()
 
 
-def on_half_the_cores(function: Callable[..., T], *arguments: object) -> T:
-    """In a worker: call the function, and keep it and its bots' threads off the other cores."""
+@contextmanager
+def half_the_cores() -> Iterator[None]:
+    """In a worker: keep this thread and its bots off the cores that quick bots need."""
     cores = allowed()
     hold_to(frozenset(sorted(cores)[len(cores) // 2 :]))
     try:
-        return function(*arguments)
+        yield
     finally:
         hold_to(cores)
+
+
+def on_half_the_cores(function: Callable[..., T], *arguments: object) -> T:
+    with half_the_cores():
+        return function(*arguments)
 
 
 def _close_input(process: "subprocess.Popen[bytes]") -> None:

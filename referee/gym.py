@@ -3,14 +3,14 @@
 import warnings
 import weakref
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
-from time import perf_counter
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, SupportsIndex
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from referee._arena import Terms, open_arena
+from referee._arena import Terms, frozen, open_arena
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Cause, Fault
 from referee._config.entrants import entrants_for
@@ -36,7 +36,7 @@ __all__ = ["env"]
 
 _ID = "referee/LiarsDice-v0"
 _MOST_REDEALS = 1000
-_FORK_SECONDS = 0.002  # about what a process of its own costs a rival in each episode
+
 
 Observation = NDArray[np.float32]
 
@@ -74,11 +74,11 @@ def _make(
 register(_ID, "referee.gym:_make")
 
 
-def _may_be_inline(rival: Entrant) -> bool:
-    """Whether it is one Python file of the user's own, with no terms that need a process."""
-    bot = rival.bot
-    is_alone = bot.runs == "hosted" and not (bot.has_modules or bot.packages)
-    return is_alone and not (bot.submitted or rival.isolation or rival.limits)
+def _placed(rival: Entrant) -> Entrant:
+    """The rival, to play in this process if it is one Python file of the user's own and no more."""
+    is_one_file = rival.bot.runs == "hosted" and rival.snapshot and len(rival.snapshot.files) == 1
+    has_terms = rival.bot.submitted or rival.isolation or rival.limits
+    return replace(rival, isolation="none") if is_one_file and not has_terms else rival
 
 
 def _end_match(match: ExitStack, turn: AbstractContextManager[None]) -> None:
@@ -95,14 +95,13 @@ class _Table(Env[Observation, SupportsIndex]):
         self._names = [entrant.name for entrant in entrants]
         self._match = ExitStack()
         with ExitStack() as stack:
-            self._arena = stack.enter_context(open_arena(entrants, Terms(rules, at.seats)))
+            terms = Terms(rules, at.seats)
+            entrants = [*map(_placed, stack.enter_context(frozen(entrants, terms, ())))]
+            self._arena = stack.enter_context(open_arena(entrants, terms))
             self._arena.require_all()
-            quick = [name for name in self._names if _may_be_inline(self._arena.job.entrants[name])]
             rivals = self._arena.job.entrants.values()
-            is_shared = quick or any(e.bot.in_hand or e.isolation == "none" for e in rivals)
+            is_shared = any(rival.bot.in_hand or rival.isolation == "none" for rival in rivals)
             self._turn = self._arena.in_turns() if is_shared else nullcontext()
-            for name in quick:
-                self._bring_inline(name)
             stack.callback(_end_match, self._match, self._turn)
             self._close = weakref.finalize(self, stack.pop_all().close)
         self._mask = np.zeros(at.actions, np.int8)  # empty unless the learner is being asked
@@ -143,20 +142,6 @@ class _Table(Env[Observation, SupportsIndex]):
     def close(self) -> None:
         self._mask[:] = 0
         self._close()
-
-    def _bring_inline(self, name: str) -> None:
-        """Seat a rival in this process, unless importing it anew takes longer than a fork does."""
-        self._arena.seat_as(name, "none")
-        match = Match(self._at.rules, 1, (0,) * self._at.seats)
-        with self._turn, suppress(Fault):
-            for _ in range(3):  # the first may import libraries, and any may be interrupted
-                started = perf_counter()
-                self._arena.started_seat(name, match, 0).close()
-                if (took := perf_counter() - started) < _FORK_SECONDS:
-                    return
-                if took > 100 * _FORK_SECONDS:
-                    break
-        self._arena.seat_as(name, None)
 
     def _seat_rivals(self) -> None:
         """Start a match of one game: a bot keeps its seat for a match."""

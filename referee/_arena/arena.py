@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from referee._arena.playing import Playing
 from referee._bots.commands import if_runnable
-from referee._bots.entrant import Entrant, Isolation
+from referee._bots.entrant import Entrant
 from referee._bots.fault import Fault, last_words
 from referee._bots.files import blaming_entrant
 from referee._bots.freeze import freeze
@@ -140,14 +140,8 @@ class Arena:
         return self._factory.started_seat(self.job.entrants[name], match, place)
 
     def in_turns(self) -> AbstractContextManager[None]:
-        """For a trainer: the context in which it must call its seats. Inline bots then leave its
-        global generators and import path alone."""
+        """The context in which a trainer calls its seats, so that its generators stay its own."""
         return self._factory.process.in_turns()
-
-    def seat_as(self, name: str, isolation: Isolation | None) -> None:
-        """Give this entrant's later seats another isolation."""
-        self.release(name)
-        self.job.entrants[name] = replace(self.job.entrants[name], isolation=isolation)
 
     def release(self, name: str) -> None:
         """End what is kept running for this entrant between its matches."""

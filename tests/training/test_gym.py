@@ -135,15 +135,14 @@ def test_a_file_that_uses_the_global_generators_plays_as_in_a_process_and_moves_
     assert found[0] == found[1]
 
 
-def test_a_submission_a_slow_import_and_a_rival_with_limits_keep_their_process(write, monkeypatch):
+def test_a_submission_a_folder_and_a_rival_with_limits_keep_their_process(write):
     need_sandbox()
-    monkeypatch.setattr("referee.gym._FORK_SECONDS", 0.05)
     here = bot(f"assert os.getpid() == {os.getpid()} and 'pytest' in sys.modules")
     write("in/handed.py", here), write("own.py", here)
-    write("slow.py", here + "time.sleep(0.06)")
+    write("several/bot.py", here), write("several/weights", "")
     with env(["own.py"]) as table, warnings.catch_warnings(action="error"):
         episode(table, 0)
-    for rival in ({"folder": "in"}, "slow.py", {"bot": "own.py", "limits": {"move": 5}}):
+    for rival in ({"folder": "in"}, "several", {"bot": "own.py", "limits": {"move": 5}}):
         with env([rival]) as table, pytest.warns(match="AssertionError"):
             episode(table, 0)
 

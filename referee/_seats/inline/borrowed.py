@@ -5,7 +5,6 @@ import random
 import sys
 import threading
 from collections.abc import Callable
-from operator import itemgetter
 from types import ModuleType
 from typing import Any, TextIO
 
@@ -27,21 +26,13 @@ class Footing:
 
 
 class BotsTurn:
-    """A context in which the global generators, import path and `sys.argv` are the bots' own.
-
-    The functions of `random` are rebound, since copying its state takes as long as two moves.
-    """
+    """A context in which the global generators, import path and `sys.argv` are the bots' own."""
 
     def __init__(self) -> None:
         import numpy
 
         self._numpy: Any = numpy.random
-        generator = random.Random()
-        bound = (n for n in random.__all__ if hasattr(getattr(random, n), "__self__"))
-        functions = {name: getattr(generator, name) for name in bound}
-        self._read_functions = itemgetter(*functions)
-        self._names = tuple(functions)
-        self._aside = (*functions.values(),), numpy.random.MT19937(), sys.path[:], sys.argv
+        self._aside = random.getstate(), numpy.random.MT19937(), sys.path[:], sys.argv
 
     def __enter__(self) -> None:
         _ONE_THREAD.acquire()
@@ -52,11 +43,10 @@ class BotsTurn:
         _ONE_THREAD.release()
 
     def _swap(self) -> None:
-        functions, bits, path, argv = self._aside
-        module, numpy = vars(random), self._numpy
-        self._aside = self._read_functions(module), numpy.get_bit_generator(), sys.path, sys.argv
-        module.update(zip(self._names, functions, strict=True))
-        numpy.set_bit_generator(bits)
+        state, bits, path, argv = self._aside
+        self._aside = random.getstate(), self._numpy.get_bit_generator(), sys.path, sys.argv
+        random.setstate(state)
+        self._numpy.set_bit_generator(bits)
         sys.path, sys.argv = path, argv
 
 
@@ -106,9 +96,6 @@ class BorrowedProcess:
         self._stdouts.append(streams.stream_to(sys.stderr))
         self._bots += 1
         self._has_modules |= has_modules
-
-    def seed(self, value: int) -> None:
-        global_rngs.seed(value)
 
     def leave(self) -> None:
         """A bot has stopped."""

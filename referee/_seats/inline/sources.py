@@ -10,7 +10,7 @@ from typing import Any
 
 from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import Bot, HouseBot, ObjectBot, PythonSource
-from referee._seats.global_rngs import IMPORT_SEED
+from referee._seats.global_rngs import IMPORT_SEED, seed
 from referee._seats.inline.borrowed import BorrowedProcess, Footing
 from referee._seats.loader import FILE_MODULE, load
 from referee._seats.python_bot import PythonBot
@@ -82,9 +82,9 @@ class _UserSource(InlineSource):
         if isinstance(self._bot, ObjectBot):
             loaded = self._bot.value
         else:
-            self._process.seed(IMPORT_SEED)
+            seed(IMPORT_SEED)
             loaded = load(self._bot)
-        self._process.seed(start.seed)
+        seed(start.seed)
         bot = PythonBot(loaded, start)
         footing.module = sys.modules.get(FILE_MODULE)
         # It may have changed directory as it started. A descriptor is quicker than a name.

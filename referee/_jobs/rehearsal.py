@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from referee._arena import Arena, Terms, frozen, open_arena
 from referee._bots.entrant import Entrant
+from referee._bots.kinds import FileBot
+from referee._bots.requirements import LIST
 from referee._jobs.check import CheckResult, check_entrant
 from referee._seats.sandbox.support import can_sandbox
 
@@ -35,7 +38,7 @@ def is_imitated(terms: Terms) -> bool:
 def rehearsal(
     entrants: Sequence[Entrant], terms: Terms, workers: int | None = None
 ) -> Iterator[Arena]:
-    """An arena in which these bots find no package that the terms do not promise."""
+    """An arena in which these bots find no package or file that they would lack in the contest."""
     imitated = is_imitated(terms)
     with frozen(entrants, terms, ()) as taken:
         here = replace(terms, isolation="process") if imitated else terms
@@ -48,4 +51,7 @@ def _bounded(entrant: Entrant, imitated: bool) -> Entrant:
     if not (snapshot := entrant.snapshot):
         return entrant
     start = replace(snapshot.start, imitates="sandbox" if imitated else "packages")
-    return replace(entrant, snapshot=replace(snapshot, start=start))
+    files = snapshot.files
+    if isinstance(start, FileBot) and start.own == (start.file,):  # it would be handed in alone
+        files = {n: d for n, d in files.items() if n == start.file or Path(n).name == LIST}
+    return replace(entrant, snapshot=replace(snapshot, start=start, files=files, home=""))

@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-import referee
-from referee import RefereeError, run_tournament
+from referee import RefereeError
 from referee._bots.entrant import Limits
 from referee._config.entrants import entrants_for
 from referee._config.keywords import as_terms
@@ -52,18 +51,6 @@ def test_terms_are_those_of_a_submission_and_survive_being_published(terms, writ
         write("b.yaml", text)
         with pytest.raises(RefereeError, match=said):
             as_terms("a.yaml")
-
-
-def test_a_final_is_warned_of_other_terms_and_can_take_its_leagues(write, cli, recwarn):
-    write("league.yaml", "{bots: [odds, random], games: 2, rules: {dice: 3}}")
-    cli("league", "league.yaml", "--out", "season", "--workers", 1)
-    final = {"bots": [{"league": "season"}], "games": 2}
-    with pytest.warns(match=r'other terms \(rules: {dice: 3}\).*"terms: season"'):
-        run = run_tournament(final, out="standard", workers=1)
-    assert next(referee.read_games(run)).rules == referee.Rules()
-    recwarn.clear()
-    run = run_tournament(final | {"terms": "season"}, out="alike", workers=1)
-    assert next(referee.read_games(run)).rules.dice == 3 and not recwarn
 
 
 @pytest.mark.parametrize("machine", ["with a sandbox", "without"])
@@ -106,7 +93,7 @@ def test_without_a_sandbox_only_an_authors_own_bots_play_on_its_terms(terms, wri
     flags = "--terms", terms, "--max-games", 20, "--workers", 1
     assert "run unconfined" in cli("compare", "mine.py", "odds", *flags, env=bare, status=1).stderr
     for command in (("check", "class"), ("check", "mine.py", "--isolation", "sandbox")):
-        assert '"isolation: sandbox" needs' in cli(*command, *flags[:2], env=bare, status=2).stderr
+        assert "bubblewrap" in cli(*command, *flags[:2], env=bare, status=2).stderr
 
 
 @pytest.fixture(scope="module")

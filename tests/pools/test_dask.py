@@ -94,8 +94,9 @@ def test_a_comparison_comes_out_the_same_on_a_cluster(cluster, write):
     cluster.add_worker()
     write("mine.py", bot(top="sys.path.append(os.path.dirname(__file__) + '/lib'); import far"))
     write("lib/far.py", "")
-    there = compare("odds", "mine.py", seed=1, cluster=cluster.address)
-    assert there == compare("odds", "mine.py", seed=1, workers=1)
+    mine = {"bot": "mine.py", "files": ["lib"]}
+    there = compare("odds", mine, seed=1, cluster=cluster.address)
+    assert there == compare("odds", mine, seed=1, workers=1)
 
 
 def test_an_empty_cluster_gives_a_message_and_the_run_resumes_there_under_its_limits(

@@ -40,7 +40,7 @@ from referee._text import printable
 @click.option(
     "--isolation",
     type=click.Choice(get_args(Isolation)),
-    help="How --bot is run. Default: as in the run.",
+    help="How --bot is run, or the stored bots with which --review proves its advice.",
 )
 @options.install_option
 @click.option(
@@ -93,8 +93,10 @@ def command(
         raise click.UsageError(
             f"--{'html' if html else 'review'} takes no --step, --verify or --bot"
         )
-    if bot is None and (isolation or install_requirements):
-        raise click.UsageError("--isolation and --install-requirements need --bot")
+    if bot is None and (install_requirements or (isolation and not review)):
+        raise click.UsageError(
+            "--install-requirements needs --bot, and --isolation --bot or --review"
+        )
     if game is not None and bot is None and (lost or faults or (entrant and seat)):
         raise click.UsageError(
             "--game takes no --lost or --faults, and one of --seat and --entrant"
@@ -119,7 +121,14 @@ def command(
     elif review and not html:
         with progress_shown():
             result = reviewed(
-                run, entrant, seat=seat, game=game, lost=lost, faults=faults, all=everything
+                run,
+                entrant,
+                seat=seat,
+                game=game,
+                lost=lost,
+                faults=faults,
+                all=everything,
+                isolation=isolation,
             )
         echo_result(result, as_json)
     elif views and game and whose is not None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from textwrap import fill
 
+from referee._bots.entrant import Isolation
 from referee._game.records import Game, faults_of
 from referee._jobs.advice.advise import Advised
 from referee._jobs.advice.proof import StoredBots, Table
@@ -40,11 +41,11 @@ class MatchesPlayed:
             self._tables.append(game.players)
         return Seated(number, game, seat, index)
 
-    def stored_bots(self) -> StoredBots | None:
+    def stored_bots(self, isolation: Isolation | None) -> StoredBots | None:
         """The bots of these matches, if they are one entrant's and lie in a run's folder."""
         if not self._log.folder or self._whose not in self._games_of:
             return None
-        return StoredBots(self._log.folder, self._whose, self._tables, self._games_of)
+        return StoredBots(self._log.folder, self._whose, self._tables, self._games_of, isolation)
 
     def trend_text(self) -> str:
         """A table of the share won by game of the match, or nothing if the matches are too few."""

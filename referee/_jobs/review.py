@@ -3,12 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from statistics import fmean
 from textwrap import fill, indent
 
 from msgspec.structs import replace
 
+from referee._bots.entrant import Isolation
+from referee._config.limits import read_isolation
 from referee._errors import RefereeError
 from referee._game.words import percent, position_text
 from referee._jobs.advice.advise import Advice, Advised, advise
@@ -27,6 +30,7 @@ from referee._runs.record import read_record
 from referee._runs.search import Search
 from referee._runs.shell import command_line
 from referee._text import counted, excerpt, printable, table
+from referee._yaml import read_value
 
 _EFFORT = 4
 _COSTLIEST = 5  # moves that a run's review lists
@@ -89,6 +93,7 @@ def review(
     lost: bool = False,
     faults: bool = False,
     all: bool = False,
+    isolation: Isolation | None = None,
 ) -> Review:
     """Do what `referee replay --review` does, for a run folder or a log file."""
     if entrant is None and seat is None and (entrant := only_own_bot(run)) is None:
@@ -97,8 +102,11 @@ def review(
         raise RefereeError("lost needs an entrant, to say who lost")
     whose = str(entrant if seat is None else seat)
     log = Log(run, whose)
+    isolation = isolation and read_isolation(read_value(isolation, "isolation"))
     if game is None:
-        return _review_run(log, whose, Search(entrant and str(entrant), lost, faults), all)
+        return _review_run(
+            log, whose, Search(entrant and str(entrant), lost, faults), all, isolation
+        )
     if lost or faults or None not in (entrant, seat):
         raise RefereeError("game takes no lost or faults, and one of seat and entrant")
     if type(game) is not int or game < 1:
@@ -138,7 +146,9 @@ def _review_game(log: Log, whose: str, number: int) -> Review:
     )
 
 
-def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Review:
+def _review_run(
+    log: Log, whose: str, search: Search, everything: bool, isolation: Isolation | None
+) -> Review:
     # The judge goes first, so that the study can reuse the memory that it is done with.
     chosen = [*islice(_found(log, whose, search), None if everything else LISTED)]
     moves = _judged(log, chosen)
@@ -152,7 +162,7 @@ def _review_run(log: Log, whose: str, search: Search, everything: bool) -> Revie
             found += search.finds(game)
             yield played.add(number, game, place)
 
-    advised = advise(games(), _EFFORT, log.blaming, played.stored_bots)
+    advised = advise(games(), _EFFORT, log.blaming, partial(played.stored_bots, isolation))
     trend = played.trend
     result = replace(
         _review(log, whose, advised, len(chosen), moves),

@@ -121,7 +121,9 @@ def test_against_a_rival_that_can_learn_advice_is_proved_by_the_stored_bots(writ
     write("learner.py", LEARNER)
     run = gauntlet(write, "learner.py")
     write("mine.py", "this is no longer the bot that played")
-    top = review(run, "mine", faults=True).advice[0]
+    untrusted = review(run, "mine", faults=True)  # a sandbox hides the house bot that it imports
+    assert not untrusted.advice and "--isolation process" in str(untrusted)
+    top = review(run, "mine", faults=True, isolation="process").advice[0]
     assert top.proved_in >= 80 and "new games against these rivals" in top.evidence and top.low > 0
 
 

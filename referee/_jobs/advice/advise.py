@@ -123,12 +123,13 @@ class _Study(Struct, frozen=True):
     def advice(self, stored: StoredBots | None) -> tuple[list[Advice], str]:
         """The advice, or else the reason for none, unless that is just that no change gains."""
         obstacle = "only a review of a run's folder can play its bots again"
-        if stored and self.rounds and (self.reading or stored.any_learns()):
+        learners = {*self.reading, *(stored.learners() if stored else ())}
+        if stored and self.rounds and learners:
             try:
                 return self._proved(stored)
             except CannotPlay as error:
                 obstacle = str(error)
-        others = [round for round in self.rounds if self.reading.isdisjoint(round.players)]
+        others = [round for round in self.rounds if learners.isdisjoint(round.players)]
         left_out = 1 - len(others) / len(self.rounds) if self.rounds else 0
         advice = self._estimated(others, left_out) if left_out <= _MOST_LEFT_OUT else []
         if advice or not left_out:

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from referee._arena import Playing, open_arena
-from referee._bots.entrant import Entrant
+from referee._bots.entrant import Entrant, Isolation
 from referee._bots.snapshot import Snapshot
 from referee._bots.store import load_entrant
 from referee._errors import RefereeError
@@ -28,6 +28,7 @@ from referee._ratings.table import SURE
 from referee._runs.diagnostics import Diagnostics
 from referee._runs.entrant_files import copy_path
 from referee._runs.record import read_record
+from referee._seats.sandbox.support import can_sandbox
 from referee._text import printable
 
 Table = tuple[str, ...]
@@ -38,6 +39,7 @@ _USUAL_SECONDS, _MOST_SECONDS = 10, 300  # of one core's time, going by the run'
 _SECONDS_A_GAME = 0.002  # besides thinking
 _MOST_TABLES = 40
 _SIGN_OF_LEARNING = re.compile(rf"round_end|game_end|referee_bots\.({'|'.join(HOUSE_LEARNERS)})")
+_IF_TRUSTED = "; if you trust the run's bots, add --isolation process"
 _FIRST_LOOK = 8  # matches
 _GAMES_A_LOOK = 40
 _DECISIVE = 3.2  # standard errors: more than SURE needs, since there are many looks
@@ -71,11 +73,18 @@ class StoredBots:
     """The copies that a run keeps of one entrant and its rivals.
 
     `tables` are those of the entrant's matches, and `games` has the number that each bot played.
+    The run may be a stranger's, so its bots play in a sandbox unless `isolation` is given.
     """
 
     def __init__(
-        self, run: Path, entrant: str, tables: Sequence[Table], games: Mapping[str, int]
+        self,
+        run: Path,
+        entrant: str,
+        tables: Sequence[Table],
+        games: Mapping[str, int],
+        isolation: Isolation | None = None,
     ) -> None:
+        self._isolation: Isolation = isolation or "sandbox"
         self._run, self._entrant, self._games = run, entrant, games
         self._record = read_record(run)
         self._tables = Random(0).sample(tables, len(tables))
@@ -83,14 +92,15 @@ class StoredBots:
             del self._tables[_MOST_TABLES:]
         self._names = sorted({name for table in self._tables for name in table})
 
-    def any_learns(self) -> bool:
-        """Whether a rival can learn, since it asks to be shown the dice after a round or game."""
+    def learners(self) -> set[str]:
+        """The rivals that can learn, since they ask to be shown the dice after a round or game."""
+        found = set()
         for name in set(self._names) - {self._entrant}:
             with suppress(RefereeError):  # with no copy to go by, the log alone decides
                 copy = load_entrant(copy_path(self._run, name)).snapshot
                 if copy and _SIGN_OF_LEARNING.search(f"{copy.source} {_text_of(copy)}"):
-                    return True
-        return False
+                    found.add(name)
+        return found
 
     @contextmanager
     def playing(self) -> Iterator["Prover"]:
@@ -103,10 +113,13 @@ class StoredBots:
             entrants = [*map(self._loaded, self._names)]
             if blocks * in_block * seconds > _MOST_SECONDS:
                 raise CannotPlay("these bots would take too long to play it")
-            terms = replace(settings.terms, isolation=None)
+            terms = replace(settings.terms, isolation=self._isolation)
+            if terms.sandboxed(entrants) and not can_sandbox():
+                raise CannotPlay(f"this machine has no sandbox to play it in{_IF_TRUSTED}")
             with open_arena(entrants, terms, [str(self._run.absolute())]) as arena:
                 for name, fault in arena.failed.items():
-                    raise CannotPlay(printable(f"the copy of {name} {fault.cause.public}"))
+                    remedy = f" in a sandbox{_IF_TRUSTED}" if self._isolation == "sandbox" else ""
+                    raise CannotPlay(printable(f"the copy of {name} {fault.cause.public}{remedy}"))
                 with arena.playing() as playing:
                     playing.note = "proving advice"
                     yield Prover(playing, self._entrant, self._block, blocks)
@@ -120,15 +133,12 @@ class StoredBots:
         return Block(number, key, table, self._record.settings.games_per_match, duplicate=False)
 
     def _loaded(self, name: str) -> Entrant:
-        """The stored bot, in a process of its own. A submission is always in a sandbox."""
         if not copy_path(self._run, name).is_file():
             raise CannotPlay(f"the run has no copy of {printable(name)}")
         entrant = load_entrant(copy_path(self._run, name))
         if entrant.is_model:
             raise CannotPlay(f"{printable(name)} is a language model")
-        level = entrant.level(self._record.settings.isolation)
-        trusted = level != "sandbox" and not entrant.bot.submitted
-        return replace(entrant, isolation="process" if trusted else "sandbox")
+        return replace(entrant, isolation=None)
 
     def _seconds_a_game(self) -> float:
         thinking = Diagnostics(self._run).thinking

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread
+from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 from wsgiref.types import WSGIApplication
@@ -25,6 +26,7 @@ from referee._text import excerpt
 THREADS = 64
 # Windows can watch only 512 sockets at once.
 _CONNECTIONS = 450 if sys.platform == "win32" else 900
+_DISCARDING = 20.0  # seconds
 _FORM_ROOM = 2**14  # for the headings of a form, beside its file
 
 
@@ -35,6 +37,8 @@ class _TooLarge(RequestEntityTooLarge):  # type: ignore[misc]
 
 
 class _Connection(HTTPChannel):  # type: ignore[misc]
+    _is_too_large, _discards_until = False, 0.0
+
     def __init__(self, server: Any, *arguments: Any, **keywords: Any) -> None:
         """When connections run short, the address that holds the most loses its oldest."""
         waiting = [c for c in server.active_channels.values() if not (c.requests or c.will_close)]
@@ -49,8 +53,24 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
 
     def service(self) -> None:
         if isinstance(self.requests[0].error, RequestEntityTooLarge):
-            self.requests[0].error = _TooLarge("")
+            self.requests[0].error, self._is_too_large = _TooLarge(""), True
         super().service()
+
+    def handle_close(self) -> None:
+        """A client that is still sending would see only a reset, and never read its refusal."""
+        if not self._is_too_large:
+            super().handle_close()
+            return
+        self._is_too_large = self.will_close = False
+        self._discards_until = monotonic() + _DISCARDING
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_WR)
+
+    def received(self, data: bytes) -> bool:
+        if not self._discards_until:
+            return bool(super().received(data))
+        self.will_close = monotonic() > self._discards_until
+        return False
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -91,6 +91,10 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(served, link, expect):
     assert answer.status == 413 and "10MB" in answer.json["message"]
 
 
+def test_a_client_that_sends_too_large_an_upload_all_the_same_reads_its_refusal(served, link):
+    assert "10MB" in served.hand_in(link, bytes(3 * MAX_UPLOAD), "bot.zip").json["message"]
+
+
 def test_clients_that_never_finish_a_request_hold_up_nobody(served, link):
     slow = [socket.create_connection(("127.0.0.1", served.port)) for _ in range(100)]
     for client in slow:

@@ -11,7 +11,9 @@ const room = { state: null, rows: new Map(), final: null, racing: false, watched
 function drawJoining({ join, code, teams, games }) {
   // A browser on another machine is not told the code, unless the organiser's address for it holds it.
   const known = code ?? location.hash.match(/^#([A-Z\d]{6})$/)?.[1];
-  const how = join && ["Join at ", make("b", join.replace(/^http:\/\//, "")), known ? [" with ", make("b.code", known)] : " with the organiser’s code"];
+  const address = join && make("b", join.replace(/^http:\/\/|^https:\/\/(?![^/]*:)/, ""));
+  if (address) address.style.fontSize = `${Math.max(0.8, Math.min(1.35, 32 / address.textContent.length))}rem`;
+  const how = join && ["Join at ", address, known ? [" with ", make("b.code", known)] : " with the organiser’s code"];
   fill($("joining"), how || `${counted(teams, "team")} · ${counted(games, "game")}`);
 }
 

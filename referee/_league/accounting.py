@@ -68,7 +68,7 @@ def write_intake(league: League, folder: Path) -> None:
 def _records(
     league: League, config: GatheredConfig, intake: Intake, directory: Directory
 ) -> Iterator[FileRecord]:
-    yield from (FileRecord(**asdict(file)) for file in config.unentered)
+    yield from map(replace, config.unentered)
     for entry in intake.held:
         yield from _records_of(entry, outcome=f"not entered: {entry.doubt}; see notices.txt")
     for entry in config.references:

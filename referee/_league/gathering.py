@@ -14,8 +14,9 @@ from referee._config.submissions import MAX_ENTRANTS
 from referee._config.terms import is_reference
 from referee._errors import RefereeError
 from referee._league.config import LeagueConfig, has_key
-from referee._league.intake.entry import Entry, Unentered, named_sender
+from referee._league.intake.entry import Entry, named_sender
 from referee._league.intake.folder import SOURCES, FolderReader
+from referee._league.intake.ledger import FileRecord
 from referee._league.intake.matcher import Matcher
 from referee._league.intake.remote import fetched, is_git_url, repository_name, without_login
 from referee._league.intake.roster import Roster
@@ -30,7 +31,7 @@ class GatheredConfig(LeagueConfig, frozen=True, kw_only=True):
 
     entries: list[Entry]
     references: list[Entry]
-    unentered: list[Unentered]
+    unentered: list[FileRecord]
     notices: list[str]
 
 
@@ -71,7 +72,7 @@ class _Items:
     def __init__(self, base: Path, registry: Registry, limits: Limits, roster: Roster) -> None:
         self._base, self._registry, self._limits, self._roster = base, registry, limits, roster
         self.references: list[Entry] = []
-        self.unentered: list[Unentered] = []
+        self.unentered: list[FileRecord] = []
         self.notices: list[str] = []
 
     def entries(self, node: Node) -> list[Entry]:

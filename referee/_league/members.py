@@ -73,18 +73,14 @@ class Intake:
             version = next(reversed(league.members[name].versions), None)
             if len(last := chosen(own, version)) > 1:
                 self.tied[name] = last
+            elif version and has_gone(version, last[0]):
+                self.gone[name] = last[0]
             else:
-                (self.gone if version and has_gone(version, last[0]) else self.latest)[name] = last[
-                    0
-                ]
+                self.latest[name] = last[0]
 
     def party(self, member: Member) -> Party:
         """Its team, or else whom its first sender is now: a mistaken id moves no bot to another."""
         return member.team or self.parties.authors(member.senders[0])
-
-    def member_of(self, sender: Sender) -> Member | None:
-        """The member that an upload by one of the league's senders would go to, if there is one."""
-        return self._member_for(sender, self.parties.of(sender), submitted=True)
 
     def teams(self, entry: Entry) -> list[str]:
         """The teams that a held entry may be for."""

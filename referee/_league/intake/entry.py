@@ -37,16 +37,6 @@ class Entry(Struct, frozen=True, kw_only=True, eq=False):
         return "/".join(filter(None, (self.folder, self.export, self.source)))
 
 
-class Unentered(Struct, frozen=True):
-    """A file of an export that is part of no entry."""
-
-    folder: str
-    export: str
-    file: str
-    sha256: str
-    outcome: str
-
-
 def named_sender(name: str, kind: Kind = "any", endings: tuple[str, ...] = ()) -> Sender:
     """One who is known by a name alone, which may be an id or a team's."""
     ids = Id.of(kind, name), *(Id.of("github", ending) for ending in endings)

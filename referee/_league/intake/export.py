@@ -31,7 +31,3 @@ class Export(Struct, kw_only=True):
 
     uploads: list[Upload] = []
     own: list[Path] = []
-
-    @property
-    def paths(self) -> set[Path]:
-        return {*self.own, *(path for upload in self.uploads for path in upload.paths)}

@@ -14,8 +14,9 @@ from referee._bots.files import digest_of, list_files
 from referee._bots.locate import ENTRY_FILES, archive_stem
 from referee._config.submissions import NO_SUBMISSION, contents, submissions_among
 from referee._errors import RefereeError
-from referee._league.intake.entry import Entry, Unentered, named_sender
+from referee._league.intake.entry import Entry, named_sender
 from referee._league.intake.export import Upload
+from referee._league.intake.ledger import FileRecord
 from referee._league.intake.restore import restored
 from referee._league.intake.sender import tidy
 from referee._league.intake.websites import WEBSITES, website_of
@@ -42,7 +43,7 @@ class FolderReader:
         self._is_student = is_student
         self._websites = [name for name in WEBSITES if source in ("", name)]
         self.entries: list[Entry] = []
-        self.unentered: list[Unentered] = []
+        self.unentered: list[FileRecord] = []
         self.notices: list[str] = []
 
     def read(self, folder: Path) -> None:
@@ -64,7 +65,7 @@ class FolderReader:
                 raise RefereeError(f"{self._origin}: {self._place(export)}: {error}") from None
             self.entries += [self._entry(upload, name, export) for upload in found.uploads]
             self._leave(found.own, export, "the website's own file")
-            taken = found.paths
+            taken = {*found.own, *(path for upload in found.uploads for path in upload.paths)}
             paths = [path for path in paths if path not in taken]
         could_enter = [p for p in paths if p.is_dir() or p.suffix == ".py" or archive_stem(p)]
         exports = [path for path in could_enter if self._is_export(path, export)]
@@ -178,7 +179,10 @@ class FolderReader:
 
     def _leave(self, paths: Iterable[Path], export: str, outcome: str) -> None:
         files = (file for path in paths for file in _hashes(path).items())
-        self.unentered += [Unentered(self._shown, export, *file, outcome) for file in files]
+        self.unentered += [
+            FileRecord(folder=self._shown, export=export, file=file, sha256=sha256, outcome=outcome)
+            for file, sha256 in files
+        ]
 
     def _place(self, export: str) -> str:
         return f"{self._shown}/{export}".rstrip("/")

@@ -41,7 +41,6 @@ class RosterMatch(Struct, frozen=True):
     person: Person | None = None
     how: str = ""
     doubts: tuple[Person, ...] = ()
-    is_near: bool = False  # their names differ from the author's by an added word
 
 
 class Matcher:
@@ -156,7 +155,7 @@ class Matcher:
         mine = set(words(author.name))
         names = ((p, set(words(p.name))) for p in self._people)
         near = [p for p, name in names if len(mine & name) > 1 and (mine < name or name < mine)]
-        return RosterMatch(doubts=tuple(near), is_near=True)
+        return RosterMatch(doubts=tuple(near))
 
     def _is_free(self, person: Person, author: Author) -> bool:
         """Whether the row has the id of no other account on the author's website."""

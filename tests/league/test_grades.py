@@ -31,15 +31,15 @@ SCALE = {"reader": 100, "random": 50, "odds": 80}
             "LastName,FirstName,ID,SIS Login ID,Section,Dice\nOne,A,101,a,L1,91.5\n",
         ),
         (
-            "\ufeffIdentifier,Full name,Grade,Last modified (submission),"
-            "Online text,Last modified (grade)\n"
-            'Participant 5,A One,3.00,-,"Here,\nsir",-\n',
+            "\ufeffIdentifier,Full name,Status,Grade,Maximum grade,Grade can be changed,"
+            "Last modified (submission),Online text,Last modified (grade)\n"
+            'Participant 5,A One,Submitted,3.00,100.00,Yes,-,"Here,\nsir",-\n',
             "Identifier,Full name,Grade,Last modified (grade),Dice\n"
             "Participant 5,A One,91.5,-,91.5\n",
         ),
         (
-            "ID,Vollständiger Name,Status,Bewertung,Zuletzt geändert (Bewertung)\n"
-            "Teilnehmer/in5,A One,x,,-\n",
+            "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,"
+            'Zuletzt geändert (Bewertung)\nTeilnehmer/in5,A One,x,,"100,00",Ja,-\n',
             "\ufeffID,Vollständiger Name,Bewertung,Zuletzt geändert (Bewertung),Dice\n"
             "Teilnehmer/in5,A One,91.5,-,91.5\n",
         ),

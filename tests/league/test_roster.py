@@ -61,3 +61,32 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_headings(roster):
     book.save(saved := io.BytesIO())
     found = [(p.id, p.name, p.team) for p in roster(saved.getvalue()).people]
     assert found == [("20261234", "Student Één", "1"), ("007", "B", "")]
+
+
+@pytest.mark.parametrize(
+    ("participant", "yes", "date"),
+    [
+        ("Участник", "Да", "понедельник, 1 марта 2027, 09:15"),
+        ("參與者", "是", "2027年 03月 1日(週一) 09:15"),
+        ("משתתף:", "כן", "יום שני, 1 מרץ 2027, 9:15 AM"),
+        ("المشاركين", "نعم", "الاثنين، 1 مارس 2027، 9:15 ص"),
+        ("شاگرد شماره", "بله", "دوشنبه، ۱۰ اسفند ۱۴۰۵، ۹:۱۵ صبح"),  # noqa: RUF001
+        ("प्रतिभागी", "हाँ", "सोमवार, 1 मार्च 2027, 9:15 AM"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ("Student {n},20{n},Sent,10.00,10.00,{yes},{date},7,-,Good", (1, 4, 9, 10)),
+        ("Student {n},Sent,,10.00,In marking,{yes},{date}", (1, 3, 7, 10)),
+        ('Student {n},Sent,,"Fail\nPass",{yes},-,{date},', (1, 3, 7, None)),
+        ("Sent,,10.00,{yes},{date},-,", (None, 2, 6, 10)),
+    ],
+)
+def test_moodles_worksheet_is_known_by_its_shape_whatever_its_headings(
+    roster, participant, yes, date, columns, expected
+):
+    rows = [f"{participant}{n}," + columns.format(n=n, yes=yes, date=f'"{date}"') for n in range(3)]
+    found = roster("\n".join([",".join("ABCDEFGHIJK"[: columns.count(",") + 2]), *rows]))
+    assert found.worksheet == (0, *expected)
+    assert [dict(person.ids)["moodle"] for person in found.people] == ["0", "1", "2"]

@@ -1,8 +1,7 @@
 """Moodle's grading worksheet, whose headings are translated but whose columns keep their order.
 
-Each row starts with a participant's number. The grade comes just before the maximum, which is the
-same in every row. Whether the grade can be changed comes next, and the last two dates are those of
-the submission and of the grade.
+Each row starts with a participant's number. The grade comes just before the maximum or the scale,
+which is the same in every row and is followed by a column of words. The last date is the grade's.
 """
 
 import re
@@ -13,7 +12,6 @@ from referee._league.intake.sender import squashed
 from referee._league.intake.sheet import number_in
 
 PARTICIPANT = re.compile(r"(\D{2,})(\d+)")
-_DATE = re.compile(r"-|(?=.*\d{4})(?=.*\d\D{1,2}\d\d\b).{10,80}|.{0,30}\d{4}年.{5,40}")
 
 
 class Worksheet(NamedTuple):
@@ -35,30 +33,24 @@ def worksheet_in(
     columns = [[row[n].strip() if n < len(row) else "" for row in rows] for n in places]
     if not (rows and columns and all(map(PARTICIPANT.fullmatch, columns[0]))):
         return None
-    found = _by_headings([headings[n] for n in places]) or _by_cells(columns)
-    if not found:
+    modified = max((n for n, cells in enumerate(columns) if all(map(_is_date, cells))), default=0)
+    maxima = [n for n in range(3, modified) if _is_maximum(columns[n], columns[n + 1])]
+    if not maxima:
         return None
-    grade, modified = found
+    grade = maxima[-1] - 1
     # With no names, the second column is the status, which many rows share.
     name = places[1] if 2 * len(set(columns[1])) >= len(rows) else None
-    maximum = _constant(columns[grade + 1])
+    maximum = number_in(columns[grade + 1][0])
     return Worksheet(places[0], name, places[grade], places[modified], maximum)
 
 
-def _by_headings(headings: list[str]) -> tuple[int, int] | None:
-    """In some languages, as in English, they are "Grade" and "Last modified (grade)"."""
-    keys = [*map(squashed, headings)]
-    for place, heading in enumerate(headings):
-        if (inner := re.search(r"\((.+)\)\s*$", heading)) and squashed(inner[1]) in keys[2:place]:
-            return keys.index(squashed(inner[1]), 2), place
-    return None
+def _is_date(cell: str) -> bool:
+    """Whether it is Moodle's dash for never, or has a year, a day and a time in any order."""
+    numbers = re.findall(r"\d+", cell)
+    return cell == "-" or (4 <= len(numbers) <= 7 and any(len(number) == 4 for number in numbers))
 
 
-def _by_cells(columns: list[list[str]]) -> tuple[int, int] | None:
-    dates = [n for n, cells in enumerate(columns) if all(map(_DATE.fullmatch, cells))]
-    before = range(3, dates[-2] - 1 if len(dates) > 1 else 0)
-    return next(((n - 1, dates[-1]) for n in reversed(before) if _constant(columns[n])), None)
-
-
-def _constant(cells: list[str]) -> float | None:
-    return number_in(cells[0]) if len(set(cells)) == 1 else None
+def _is_maximum(cells: list[str], following: list[str]) -> bool:
+    """A scale stands in the maximum's place, with each of its grades on a line."""
+    is_stated = len(set(cells)) == 1 and (number_in(cells[0]) is not None or "\n" in cells[0])
+    return is_stated and all(squashed(cell).isalpha() for cell in following)

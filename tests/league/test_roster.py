@@ -24,6 +24,8 @@ def roster(here):
         "Class list,,\n\nSID\tFirst Name\tLast Name\tALIAS\n007\tStudent\tÉén\tAce",
         "id;name;alias\r\n007;Student Één;Ace\r\n".encode("cp1252"),
         "id\tname\talias\r\n007\tStudent Één\tAce\r\n".encode("utf-16"),
+        "```csv\nid,name,alias\n007,Student Één,Ace\n```\n",
+        "~~~\nid,name,alias\n---,---,---\n007,Student Één,Ace\n\u200b\n~~~\n\x1a",
         'sep=,\n"id", "name", "alias",\n"007", "Student Één", "Ace",\n',
     ],
 )

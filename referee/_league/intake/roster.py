@@ -164,7 +164,7 @@ def _table(options: list[list[Row]], where: str) -> tuple[Roster, list[Row]]:
     """A roster without its people, and their rows: those under the most headings that we know."""
     found: list[tuple[int, Roster, int, list[Row]]] = []
     for rows in options:
-        rows = [row for row in rows if any(cell.strip() for cell in row.cells)]
+        rows = [row for row in rows if squashed("".join(row.cells))]  # no blank, rule or fence
         for place, (line, headings) in enumerate(rows[:_HEADER_WITHIN]):
             keys = [*map(squashed, headings)]
             is_header = not set(keys).isdisjoint(WHO)

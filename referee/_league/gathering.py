@@ -90,7 +90,7 @@ class _Items:
     def _folder(self, node: Node, keys: dict[str, Node]) -> list[Entry]:
         source = keys["source"].choice(SOURCES) if "source" in keys else ""
         shown = Path(keys["folder"].text()).as_posix()
-        reader = FolderReader(shown, node.where, source, self._is_student)
+        reader = FolderReader(shown, node.where, source, self._in_roster)
 
         def read_folder(folder: Path, origin: str) -> list[Entrant]:
             reader.read(folder)
@@ -105,7 +105,7 @@ class _Items:
         self.notices += reader.notices
         return [replace(e, entrant=own) for e, own in zip(reader.entries, entrants, strict=True)]
 
-    def _is_student(self, name: str) -> bool:
+    def _in_roster(self, name: str) -> bool:
         (author,) = named_sender(name).authors
         match = Matcher(self._roster, [], [[author]])[author]
         is_team = any(squashed(p.team) == squashed(name) for p in self._roster.people if p.team)

@@ -45,26 +45,10 @@ def described(sender):
             ["canvas one canvas:101", "canvas two canvas:102"],
         ),
         (["one_101_5001_bot.py", "two_102_5001_bot.py"], ["canvas one canvas:101 two canvas:102"]),
-        (
-            ["team_1_101_5001_bot.py", "team_2_102_5002_bot.py"],
-            ["canvas team_1 canvas:101", "canvas team_2 canvas:102"],
-        ),
-        (
-            ["one_101_5001_two_attempt_2026-01-02-03-04-05_bot.py", "two_102_5002_bot.py"],
-            ["canvas one canvas:101", "canvas two canvas:102"],
-        ),
         (["A One_501_assignsubmission_file/bot.py"], ["moodle A One moodle:501"]),
         (["A One_501_assignsubmission_file_/src/bot.py"], ["moodle A One moodle:501"]),
-        (["A One_501_assignsubmission_file_1_2_bot.py"], ["moodle A One moodle:501"]),
         (["Participant_501_assignsubmission_file/bot.py"], ["moodle moodle:501"]),
         (["Default group_assignsubmission_file/bot.py"], ["moodle [Default group]"]),
-        (
-            [
-                f"Lab_1_{user}_attempt_2026-01-02-03-04-01_bot.py"
-                for user in ("9001", "9002", "a_b")
-            ],
-            ["blackboard login:9001", "blackboard login:9002", "blackboard login:a_b"],
-        ),
         (["Lab_s1_poging_2026-01-02-03-04-01_bot.py"], ["blackboard login:s1"]),
         (["111-222 - A One - Jan 2, 2026 304 PM/bot.py"], ["brightspace A One brightspace:111"]),
         (
@@ -162,6 +146,34 @@ def test_the_source_settles_a_layout(read):
     plain = read(like_canvas, "plain")
     assert not plain.entries[0].website and not plain.notices
     assert "laid out as moodle's" in read(like_canvas, "moodle").notices[0]
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "sender"),
+    [
+        ("one_101_5001_two_attempt_2026-01-02-03-04-05_bot.py", "canvas", "one canvas:101"),
+        ("Lab_1_9001_attempt_2026-01-02-03-04-01_bot.py", "blackboard", "login:9001"),
+        ("A One_501_assignsubmission_file_1_2_bot.py", "moodle", "A One moodle:501"),
+    ],
+)
+def test_a_name_that_fits_two_layouts_is_held_whatever_lies_beside_it(read, file, source, sender):
+    *others, held = read([file, "a_11_900_bot.py", "b_12_901_bot.py"]).entries
+    assert f'"source: {source}"' in held.doubt and not any(entry.doubt for entry in others)
+    assert senders(read([file], source)) == [f"{source} {sender}"]
+
+
+def test_the_roster_says_where_a_name_ends_in_three_numbers_from_canvas(read):
+    files = ["team_1_101_5001_bot.py", "one_102_5002_2026_bot.py"]
+    known = read(files, students=["team_1", "one"])
+    assert senders(known) == ["canvas team_1 canvas:101", "canvas one canvas:102"]
+    assert not any(entry.doubt for entry in known.entries)
+    assert 'whether "team" or "team_1"' in read(files).entries[0].doubt
+    assert not read(["team_1_LATE_101_5001_bot.py"]).entries[0].doubt
+
+
+def test_a_blackboard_file_without_its_receipt_is_held_if_its_login_is_unclear(read):
+    files = [f"Lab_{user}_attempt_2026-01-02-03-04-01_bot.py" for user in ("a", "a_b")]
+    assert [bool(entry.doubt) for entry in read(files).entries] == [False, True]
 
 
 def test_a_students_archive_cannot_pass_for_an_export(read):

@@ -1,5 +1,6 @@
 """What the reader of a website's export yields."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -7,6 +8,8 @@ from msgspec import Struct
 from referee._league.intake.sender import Sender
 
 TYPED_IN = "it was typed in, not uploaded, so it is no bot"
+
+InRoster = Callable[[str], bool]  # whether a name is a person's or a team's in the roster
 
 
 class Upload(Struct, frozen=True, kw_only=True):
@@ -24,6 +27,7 @@ class Upload(Struct, frozen=True, kw_only=True):
     serial: int = 0  # the website's own number or time, which rises from one upload to the next
     late: bool = False
     problem: str = ""  # why it holds no bot
+    doubt: str = ""  # why its name does not settle whose it is
 
 
 class Export(Struct, kw_only=True):

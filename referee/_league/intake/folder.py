@@ -3,7 +3,7 @@
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,11 +15,11 @@ from referee._bots.locate import ENTRY_FILES, archive_stem
 from referee._config.submissions import NO_SUBMISSION, contents, submissions_among
 from referee._errors import RefereeError
 from referee._league.intake.entry import Entry, named_sender
-from referee._league.intake.export import Upload
+from referee._league.intake.export import InRoster, Upload
 from referee._league.intake.ledger import FileRecord
 from referee._league.intake.restore import restored
 from referee._league.intake.sender import tidy
-from referee._league.intake.websites import WEBSITES, website_of
+from referee._league.intake.websites import WEBSITES, layouts_of
 from referee._text import excerpt, printable
 
 SOURCES = (*WEBSITES, "plain")
@@ -33,14 +33,12 @@ _MAX_DEPTH = 2  # of exports within the folder
 class FolderReader:
     """Accounts for every file, in `entries` or in `unentered`.
 
-    `source` is the config's, if it gives one. `is_student` tells whether a name is in the roster.
+    `source` is the config's, if it gives one.
     """
 
-    def __init__(
-        self, shown: str, origin: str, source: str, is_student: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, shown: str, origin: str, source: str, in_roster: InRoster) -> None:
         self._shown, self._origin, self._source = shown, origin, source
-        self._is_student = is_student
+        self._in_roster = in_roster
         self._websites = [name for name in WEBSITES if source in ("", name)]
         self.entries: list[Entry] = []
         self.unentered: list[FileRecord] = []
@@ -53,14 +51,16 @@ class FolderReader:
 
     def _read(self, folder: Path, export: str) -> None:
         everything = contents(folder, self._origin)
-        if everything and website_of(everything[0].parent.name) in ("moodle", "brightspace"):
+        if everything and {"moodle", "brightspace"} & {*layouts_of(everything[0].parent.name)}:
             everything = [everything[0].parent]  # one person's folder, and no mere wrapper
         paths = [path for path in everything if not path.is_symlink()]
         before = len(self.entries)
-        # The layout that fits most goes first, since a student can name a file in any other.
-        for name in sorted(self._websites, key=lambda name: -_fitting(name, paths)):
+        layouts = {path: layouts_of(path.name) for path in paths}
+        for name in self._websites:
+            # A name that fits two layouts is left, since a student chooses how theirs ends.
+            own = [path for path in paths if self._source or layouts[path] in ([], [name])]
             try:
-                found = WEBSITES[name].read(paths, bool(self._source))
+                found = WEBSITES[name].read(own, self._in_roster)
             except (RefereeError, OSError) as error:
                 raise RefereeError(f"{self._origin}: {self._place(export)}: {error}") from None
             self.entries += [self._entry(upload, name, export) for upload in found.uploads]
@@ -79,7 +79,7 @@ class FolderReader:
 
     def _is_export(self, path: Path, within: str) -> bool:
         """Whether a folder or archive holds a website's files, and is no one student's bot."""
-        if within.count("/") + bool(within) >= _MAX_DEPTH or website_of(path.name):
+        if within.count("/") + bool(within) >= _MAX_DEPTH or layouts_of(path.name):
             return False
         names: list[tuple[str, ...]] = []
         with suppress(OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
@@ -90,8 +90,10 @@ class FolderReader:
                     names += [tuple(name.split("/")) for name in opened.namelist()]
         return (
             not any(len(parts) == 1 and parts[0] in ENTRY_FILES for parts in names)
-            and any(website_of(part) in self._websites for parts in names for part in parts[:2])
-            and not self._is_student(archive_stem(path) or path.name)
+            and any(
+                {*layouts_of(part)} & {*self._websites} for parts in names for part in parts[:2]
+            )
+            and not self._in_roster(archive_stem(path) or path.name)
         )
 
     def _entry(self, upload: Upload, website: str, export: str) -> Entry:
@@ -120,6 +122,7 @@ class FolderReader:
             files={name: hash for hashes in files.values() for name, hash in hashes.items()},
             unused=unused,
             idle=idle,
+            doubt=upload.doubt,
             serial=upload.serial,
             late=upload.late,
             private=True,
@@ -170,10 +173,11 @@ class FolderReader:
         remedy = 'if the folder holds exports, give it a "source"'
         if path in exports:
             return f"it holds a website's files, but lies among plain submissions ({remedy})"
-        if self._source != "plain" and (website := website_of(path.name)):
+        if self._source != "plain" and (layouts := layouts_of(path.name)):
+            sources = " or ".join(f'"source: {s}"' for s in dict.fromkeys([*layouts, "plain"]))
             return (
-                f"it is named like a file from {website}, but cannot be read as one (to settle "
-                f'that for the whole folder, give it "source: {website}" or "source: plain")'
+                f"it is named like a file from {layouts[0]}, but may be none (to settle that for "
+                f"the whole folder, give it {sources})"
             )
         return ""
 
@@ -186,10 +190,6 @@ class FolderReader:
 
     def _place(self, export: str) -> str:
         return f"{self._shown}/{export}".rstrip("/")
-
-
-def _fitting(website: str, paths: list[Path]) -> int:
-    return sum(bool(WEBSITES[website].name.fullmatch(path.name)) for path in paths)
 
 
 def _hashes(path: Path) -> dict[str, str]:

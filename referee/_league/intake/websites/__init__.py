@@ -5,21 +5,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from referee._league.intake.export import Export
+from referee._league.intake.export import Export, InRoster
 from referee._league.intake.websites import blackboard, brightspace, canvas, gradescope, moodle
 
 
 class Website(NamedTuple):
     """`name` fits the names at the top of its exports.
 
-    `read` takes a folder's contents, and whether the config names the website.
+    `read` takes a folder's contents, and a test of whether the roster has a name.
     """
 
     name: re.Pattern[str]
-    read: Callable[[list[Path], bool], Export]
+    read: Callable[[list[Path], InRoster], Export]
 
 
-# Canvas is last: its names are the least distinctive, and some of Blackboard's would fit them.
 WEBSITES = {
     "gradescope": Website(gradescope.NAME, gradescope.read),
     "moodle": Website(moodle.NAME, moodle.read),
@@ -27,8 +26,13 @@ WEBSITES = {
     "blackboard": Website(blackboard.NAME, blackboard.read),
     "canvas": Website(canvas.NAME, canvas.read),
 }
+_DATED = re.compile(r"\D*\d*_(19|20)\d\d_[01]\d_[0-3]\d(?!\d)")
 
 
-def website_of(name: str) -> str:
-    """The first website whose exports have such a name at their top, if any has."""
-    return next((website for website, site in WEBSITES.items() if site.name.fullmatch(name)), "")
+def layouts_of(name: str) -> list[str]:
+    """Each website whose exports have such a name at their top.
+
+    "plain" is added where the numbers that make it fit may be only a date.
+    """
+    websites = [website for website, site in WEBSITES.items() if site.name.fullmatch(name)]
+    return [*websites, "plain"] if websites == ["canvas"] and _DATED.match(name) else websites

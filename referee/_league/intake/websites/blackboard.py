@@ -6,11 +6,10 @@ login or a group's name. "attempt" and the receipt's labels are in the course's 
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from referee._league.intake.export import TYPED_IN, Export, Upload
+from referee._league.intake.export import TYPED_IN, Export, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 from referee._text import decoded
 
@@ -26,7 +25,7 @@ class _Receipt(NamedTuple):
     files: tuple[tuple[str, str], ...] = ()  # each one's own name, and its name in the export
 
 
-def read(paths: list[Path], sure: bool) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> Export:
     attempts: defaultdict[tuple[str, str], dict[str, Path]] = defaultdict(dict)
     others = {}
     for path in filter(Path.is_file, paths):
@@ -34,7 +33,6 @@ def read(paths: list[Path], sure: bool) -> Export:
             attempts[parts["who"], parts["time"]][parts["file"] or ""] = path
         else:
             others[path.name] = path
-    assignments = {who.rpartition("_")[0] for who, _ in attempts}
     export = Export()
     for (who, time), found in attempts.items():
         receipt = _receipt(found[""]) if "" in found else _Receipt()
@@ -44,25 +42,29 @@ def read(paths: list[Path], sure: bool) -> Export:
             renamed = next((name for name, path in files.items() if path.name == given), "")
             if held := files.pop(renamed, None) or others.pop(given, None):
                 files[own] = held
+        sender = _sender(who, receipt)
         upload = Upload(
-            sender=_sender(who, receipt, assignments),
+            sender=sender or _sender_without_receipt(who),
             paths=(*([found[""]] if "" in found else []), *files.values()),
             files=files,
             serial=int(time.replace("-", "")),
             problem="" if files else TYPED_IN,
+            doubt="" if sender or who.count("_") == 1 else "it has no receipt to say whose it is",
         )
         export.uploads.append(upload)
     return export
 
 
-def _sender(who: str, receipt: _Receipt, assignments: Collection[str]) -> Sender:
+def _sender(who: str, receipt: _Receipt) -> Sender | None:
     if receipt.login and who.endswith(f"_{receipt.login}"):
         return Sender((Author(receipt.name, (Id.of("login", receipt.login),), receipt.login),))
     if receipt.name and who.endswith(f"_{receipt.name}"):
         return Sender((), receipt.name, is_team=True)
-    # Both halves may hold an underscore. The others' files show where the assignment's name ends.
-    assignment = min((name for name in assignments if who.startswith(f"{name}_")), key=len)
-    user = tidy(who[len(assignment) + 1 :])
+    return None
+
+
+def _sender_without_receipt(who: str) -> Sender:
+    user = tidy(who.rpartition("_")[2])
     return Sender((Author("", (Id.of("login", user),), user),), user)
 
 

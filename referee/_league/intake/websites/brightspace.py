@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from referee._league.intake.export import Export, Upload
+from referee._league.intake.export import Export, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy, words
 
 _DATE = r"(?:(?!- ).){0,20}?\b20\d\d\b(?:(?!- ).){0,24}?"
@@ -22,7 +22,7 @@ _MONTHS = (
 )
 
 
-def read(paths: list[Path], sure: bool) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> Export:
     found: defaultdict[tuple[str, str, str], dict[str, Path]] = defaultdict(dict)
     for path in paths:
         if (parts := NAME.fullmatch(path.name)) and (parts["file"] or path.is_dir()):

@@ -7,12 +7,11 @@ anonymously, the name is left out and USER is `anon_` and five characters. A qui
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from referee._bots.files import digest_of
-from referee._league.intake.export import TYPED_IN, Export, Upload
+from referee._league.intake.export import TYPED_IN, Export, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 
 _TAIL = r"_(?:(?P<serial>\d+)_(?P<file>.+)|(?:text|link)\.html)"
@@ -22,8 +21,8 @@ _FORMS = (
     re.compile(r"(?P<name>(?:(?!_\d+_).)*?)(?P<late>)(?P<id>\d+)_question_\d+" + _TAIL),
     re.compile(r"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<id>\d+)" + _TAIL),
 )
-_NUMBERED_GROUP = re.compile(r"(?P<name>.*?_\d+)_(?P<late>LATE_|late_)?(?P<id>\d+)" + _TAIL)
-_DATE = re.compile(r"\D*\d*_(19|20)\d\d_[01]\d_[0-3]\d(?!\d)")
+# In team_1_101_5001_bot.py the name may be team_1, or else the file's own name may be 5001_bot.py.
+_NUMBERED_NAME = re.compile(r"(?P<name>(?:(?!_\d+_).)*_\d+)_(?P<late>)(?P<id>\d+)" + _TAIL)
 # To a name that it knows Canvas adds -1, and from the ninth time a UUID. A browser adds (1).
 _UUID = r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ADDED = re.compile(rf"(?<=.)(?:{_UUID}|-\d+| ?\(\d+\))+(?=(?:\.[A-Za-z]\w*)*\.\w+$|$)")
@@ -36,12 +35,13 @@ class _File(NamedTuple):
     path: Path
     author: Author
     late: bool
+    doubt: str
 
 
-def read(paths: list[Path], sure: bool) -> Export:
-    fitting = [p for p in paths if p.is_file() and (sure or not _DATE.match(p.name))]
+def read(paths: list[Path], in_roster: InRoster) -> Export:
+    parsed = (_parsed(path, in_roster) for path in paths if path.is_file())
     by_author: defaultdict[tuple[Author, bool], list[_File]] = defaultdict(list)
-    for file in sorted(_parsed(fitting)):
+    for file in sorted(filter(None, parsed)):
         by_author[file.author, file.late].append(file)
     # Where a group is graded individually, each member is listed with the very same files.
     by_files: defaultdict[object, list[list[_File]]] = defaultdict(list)
@@ -51,25 +51,23 @@ def read(paths: list[Path], sure: bool) -> Export:
     return Export(uploads=[*map(_upload, by_files.values())])
 
 
-def _parsed(paths: list[Path]) -> Iterable[_File]:
-    found = {
-        path: next(filter(None, (f.fullmatch(path.name) for f in _FORMS)), None) for path in paths
-    }
-    by_name: defaultdict[str, dict[Path, re.Match[str]]] = defaultdict(dict)
-    for path, parts in found.items():
-        if parts:
-            by_name[parts["name"]][path] = parts
-    for name, files in by_name.items():
-        # Groups called Team_1 and Team_2 would pass for namesakes with the ids 1 and 2.
-        again = {path: m for path in files if (m := _NUMBERED_GROUP.fullmatch(path.name))}
-        numbered = (
-            name and len(again) == len(files) and len({m["name"] for m in again.values()}) > 1
-        )
-        for path, parts in (again if numbered else files).items():
-            anon = parts.groupdict().get("anon")
-            id = Id.of("anonymous", anon) if anon else Id.of("canvas", parts["id"])
-            author = Author(tidy(parts["name"]), (id,), anon or parts["id"])
-            yield _File(int(parts["serial"] or 0), parts["file"], path, author, bool(parts["late"]))
+def _parsed(path: Path, in_roster: InRoster) -> _File | None:
+    """A file whose name can be read in two ways is read in the one that the roster knows."""
+    if not (parts := next(filter(None, (form.fullmatch(path.name) for form in _FORMS)), None)):
+        return None
+    doubt = ""
+    if (other := _NUMBERED_NAME.fullmatch(path.name)) and other["name"] != parts["name"]:
+        known = [reading for reading in (parts, other) if in_roster(reading["name"])]
+        if len(known) == 1:
+            parts = known[0]
+        else:
+            doubt = (
+                f'the roster does not say whether "{parts["name"]}" or "{other["name"]}" sent it'
+            )
+    anon = parts.groupdict().get("anon")
+    id = Id.of("anonymous", anon) if anon else Id.of("canvas", parts["id"])
+    author = Author(tidy(parts["name"]), (id,), anon or parts["id"])
+    return _File(int(parts["serial"] or 0), parts["file"], path, author, bool(parts["late"]), doubt)
 
 
 def _upload(group: list[list[_File]]) -> Upload:
@@ -84,6 +82,7 @@ def _upload(group: list[list[_File]]) -> Upload:
         serial=latest.serial,
         late=latest.late,
         problem="" if uploaded else TYPED_IN,
+        doubt=latest.doubt if all(file.doubt for file in group[0]) else "",
     )
 
 

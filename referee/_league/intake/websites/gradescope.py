@@ -8,7 +8,7 @@ import yaml
 from msgspec import Struct, field
 
 from referee._errors import RefereeError
-from referee._league.intake.export import Export, Upload
+from referee._league.intake.export import Export, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 from referee._text import excerpt
 
@@ -28,7 +28,7 @@ class _Submission(Struct):
     submitters: list[_Submitter] = field(name=":submitters", default_factory=list)
 
 
-def read(paths: list[Path], sure: bool) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> Export:
     present = {path.name: path for path in paths}
     if METADATA not in present:
         return Export()

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from referee._league.intake.export import TYPED_IN, Export, Upload
+from referee._league.intake.export import TYPED_IN, Export, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 
 NAME = re.compile(
@@ -16,7 +16,7 @@ NAME = re.compile(
 )
 
 
-def read(paths: list[Path], sure: bool) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> Export:
     by_sender: defaultdict[tuple[str, str], list[tuple[re.Match[str], Path]]] = defaultdict(list)
     for path in paths:
         if parts := NAME.fullmatch(path.name):

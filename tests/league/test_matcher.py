@@ -21,8 +21,10 @@ def author(name, **ids):
         (PLAIN, [author("oneann", canvas="2")], ["2"]),
         (PLAIN, [author("threebo", canvas="1")], ["1 or 3"]),
         (PLAIN, [author("oneann", canvas="102")], ["1 or 2"]),
-        # The others show that this `id` column is not Canvas's.
-        (PLAIN, [author("threebo", canvas="103"), author("guest", canvas="4")], ["3", ""]),
+        # Nothing says that this `id` column is Canvas's, so the name must bear an id out.
+        (PLAIN, [author("guest", canvas="4")], ["4?"]),
+        (PLAIN, [author("fourcy", canvas="104"), author("guest", canvas="4")], ["4", "4?"]),
+        (PLAIN, [author("threebo", canvas="103"), author("fourcyrus", canvas="4")], ["3", "4"]),
         (PLAIN, [author("threebo", canvas="103"), author("threebo", canvas="104")], ["3?", "3?"]),
         (CANVAS, [author("marriedann", canvas="101")], ["101"]),
         (CANVAS, [author("oneann", canvas="102")], ["101?"]),

@@ -282,11 +282,20 @@ def test_a_members_copy_of_the_teams_upload_is_not_said_to_be_replaced(season):
     assert outcomes == ["plays as version 1", "the same as a teammate's file: see that row"]
 
 
-def test_an_upload_under_a_team_that_the_roster_lacks_is_asked_about(season, write):
-    write("r.csv", ROSTER.format("", "", "Red"))
-    export(season, {"teamone_101_5001_bot.py": 1, "red_103_5002_bot.py": 2})
+@pytest.mark.parametrize(
+    ("heading", "notice"),
+    [
+        ("Canvas ID", '"squad" is taken for Ann One (101) alone'),
+        ("id", "may be by Ann One (101)"),
+    ],
+)
+def test_an_upload_under_a_team_that_the_roster_lacks_is_asked_about(
+    season, write, heading, notice
+):
+    write("r.csv", ROSTER.format("", "", "Red").replace("id", heading))
+    export(season, {"squad_101_5001_bot.py": 1, "red_103_5002_bot.py": 2})
     season.save(roster="r.csv")
-    assert season.update().notices[0].startswith('"teamone" is taken for Ann One (101) alone')
-    write("r.csv", ROSTER.format("teamone", "teamone", "Red"))
+    assert notice in season.update().notices[0]
+    write("r.csv", ROSTER.format("squad", "squad", "Red"))
     assert not season.update().notices
     assert rows(season)["101"] == rows(season)["102"]

@@ -1,6 +1,6 @@
 """Which row of the roster an author is. Ids of one kind match; a name, if nothing else could."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations, permutations
 
@@ -62,13 +62,13 @@ class Matcher:
             accounts += [self._added(author) for author in authors if author not in self.accounts]
             self._note_namesakes({a for a in authors if _number(a)}, together=True)
         self._note_namesakes(self.accounts, together=False)
-        self._foreign = self._kinds_not_in_untyped_columns()
-        by_id = {author: self._by_id(author) for author in self.accounts}
+        self._by_id = {author: self._rows_with_id(author) for author in self.accounts}
+        stated = {author: self._match_by_id(author) for author in self.accounts}
         self._owners: defaultdict[Person, list[Author]] = defaultdict(list)
-        for author, found in by_id.items():
-            if len(found) == 1:
-                self._owners[next(iter(found))].append(author)
-        self._matches = {author: self._match(author, found) for author, found in by_id.items()}
+        for author, match in stated.items():
+            if match and match.person:
+                self._owners[match.person].append(author)
+        self._matches = {a: match or self._match_otherwise(a) for a, match in stated.items()}
         self._firsts = self._linked()
         rows = {self._firsts[a]: match.person for a, match in self._matches.items() if match.person}
         for author, first in self._firsts.items():
@@ -101,57 +101,44 @@ class Matcher:
             if together or one.differs_from(other):
                 self.accounts[one].shared = self.accounts[other].shared = True
 
-    def _kinds_not_in_untyped_columns(self) -> set[str]:
-        """A column headed `id` is not a website's if it lacks the id of a user who has a row."""
-        return {
-            id.kind
-            for author in self.accounts
-            if len(self.named(author.name)) == 1
-            for id in author.ids
-            if id.value not in self._by_value
-        }
-
-    def _by_id(self, author: Author) -> dict[Person, Id]:
+    def _rows_with_id(self, author: Author) -> dict[Person, Id]:
         found: dict[Person, Id] = {}
         for id in author.ids:
             rows = self.named(author.name) or self._people if id.kind == "row" else None
             for person in self._by_value.get(id.value, ()) if rows is None else rows:
-                if self._has(person, id, author.name):
+                if _has_id(person, id, author.name):
                     found.setdefault(person, id)
         return found
 
-    def _has(self, person: Person, id: Id, name: str) -> bool:
-        kinds = {own.kind for own in person.ids if own.value == id.value and own.kind != "moodle"}
-        if id.kind == "moodle":  # a group's number can be anyone's, so the name must bear it out
-            fits = squashed(name) in ("", person.blind) or resembles(name, person.name)
-            return id in person.ids and fits
-        if id.kind == "row":
-            return Id.of("row", person.id) == id and person.name == name
-        if id.kind == "github":
-            return "login" in kinds
-        if id.kind in _FILE_NAMES or id.kind in kinds:
-            return bool(kinds)
-        untyped = id.kind not in ("house", *(own.kind for own in person.ids))
-        vouched = id.kind not in self._foreign or person in self.named(name)
-        return "any" in kinds and untyped and vouched
+    def _candidates(self, author: Author) -> list[Person]:
+        """The rows with both the author's id and their name, or else those with either."""
+        by_id, named = self._by_id[author], self.named(author.name)
+        return [person for person in by_id if person in named] or [*by_id, *named]
 
-    def _match(self, author: Author, by_id: dict[Person, Id]) -> RosterMatch:
-        account = self.accounts[author]
+    def _match_by_id(self, author: Author) -> RosterMatch | None:
+        """An id from a column that does not say what it holds needs the name to bear it out."""
         if any(id.kind == "house" for id in author.ids):
             return RosterMatch()
-        named = self.named(author.name)
-        # An id and a name that disagree leave both open.
-        open_ = [p for p in by_id if p in named] or [*by_id, *named]
-        if len(open_) == 1 and by_id:
-            return RosterMatch(open_[0], _HOW.get(kind := by_id[open_[0]].kind, f"{kind} id"))
-        alone = open_[0] if len(open_) == 1 and not account.shared else None
-        if alone and self._is_free(alone, author) and not _contradicts(author, alone):
-            return RosterMatch(alone, "name")
+        person, *others = self._candidates(author) or [None]
+        if not person or others or not (id := self._by_id[author].get(person)):
+            return None
+        is_typed = id in person.ids or id.kind in (*_FILE_NAMES, "github", "row")
+        if is_typed or _bears_out(author.name, person):
+            return RosterMatch(person, _HOW.get(id.kind, f"{id.kind} id"))
+        return None
+
+    def _match_otherwise(self, author: Author) -> RosterMatch:
+        """By a name that is nobody else's, or as in an earlier update. Failing that, the doubts."""
+        account, candidates = self.accounts[author], self._candidates(author)
+        if len(candidates) == 1 and not (self._by_id[author] or account.shared):
+            (person,) = candidates
+            if self._is_free(person, author) and not _contradicts(author, person):
+                return RosterMatch(person, "name")
         recalled = self._recalled(account)
-        if recalled and (not open_ or recalled in open_) and self._is_free(recalled, author):
+        if recalled and recalled in (candidates or [recalled]) and self._is_free(recalled, author):
             return RosterMatch(recalled, "an earlier match")
-        if open_ or _is_file_name(author):
-            return RosterMatch(doubts=tuple(sorted(open_, key=lambda person: person.line)))
+        if candidates or _is_file_name(author):
+            return RosterMatch(doubts=tuple(sorted(candidates, key=lambda person: person.line)))
         mine = set(words(author.name))
         names = ((p, set(words(p.name))) for p in self._people)
         near = [p for p, name in names if len(mine & name) > 1 and (mine < name or name < mine)]
@@ -163,14 +150,14 @@ class Matcher:
         return _is_file_name(author) or not any(map(author.differs_from, owners))
 
     def _recalled(self, account: KnownAuthor) -> Person | None:
-        shared = Counter(
+        """The one row that still has an id from the row that the account last matched."""
+        rows = {
             person
-            for id in set(account.row)
+            for id in account.row
             for person in self._by_value.get(id.value, ())
             if any(map(id.could_be, person.ids))
-        )
-        best = shared.most_common(2)
-        return best[0][0] if best and (len(best) == 1 or best[0][1] > best[1][1]) else None
+        }
+        return rows.pop() if len(rows) == 1 else None
 
     def _linked(self) -> dict[Author, Author]:
         """Each account's first of the same person, by what the accounts themselves say."""
@@ -189,6 +176,26 @@ class Matcher:
             firsts[author] = firsts.get(same[0], author) if same else author
             by_id |= {id: author for id in linking if id not in by_id}
         return firsts
+
+
+def _has_id(person: Person, id: Id, name: str) -> bool:
+    kinds = {own.kind for own in person.ids if own.value == id.value and own.kind != "moodle"}
+    if id.kind == "moodle":  # a group's number can be anyone's, so the name must bear it out
+        fits = squashed(name) in ("", person.blind) or resembles(name, person.name)
+        return id in person.ids and fits
+    if id.kind == "row":
+        return Id.of("row", person.id) == id and person.name == name
+    if id.kind == "github":
+        return "login" in kinds
+    if id.kind in _FILE_NAMES or id.kind in kinds:
+        return bool(kinds)
+    return "any" in kinds and all(own.kind != id.kind for own in person.ids)
+
+
+def _bears_out(name: str, person: Person) -> bool:
+    """Whether the name is the person's team's or resembles their own, or either name is missing."""
+    is_missing = not (squashed(name) and person.name)
+    return is_missing or squashed(name) == squashed(person.team) or resembles(name, person.name)
 
 
 def resembles(name: str, other: str) -> bool:

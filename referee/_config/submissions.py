@@ -59,10 +59,10 @@ def submissions_among(paths: list[Path], origin: str) -> dict[Path, Entrant]:
     if sum(bool(archive_stem(path)) for path in paths) > MAX_ENTRANTS:  # before any is unpacked
         where = f"{origin}: " if origin else ""
         raise RefereeError(f"{where}more than the limit of {MAX_ENTRANTS} entrants")
-    stems = Counter(_stem(path) for path in paths if _could_enter(path))
+    stems = Counter(submission_name(path) for path in paths if _could_enter(path))
     entrants = {}
     for path in paths:
-        if entrant := _submission(path, has_namesake=stems[_stem(path)] > 1):
+        if entrant := _submission(path, has_namesake=stems[submission_name(path)] > 1):
             bot, stray = entrant.bot, entrant.problem and entrant.problem.stray
             own = bot.own or (() if path.is_symlink() else (str(path),))
             bot = replace(bot, submitted=True, own=own, cwd=bot.cwd or str(path.parent))
@@ -99,13 +99,14 @@ def _could_enter(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() == ".py" or bool(archive_stem(path))
 
 
-def _stem(path: Path) -> str:
+def submission_name(path: Path) -> str:
+    """The name that a file, folder or archive enters under."""
     return as_name(path.name if path.is_dir() else archive_stem(path) or path.stem)
 
 
 def _submission(path: Path, has_namesake: bool) -> Entrant | None:
     """None for what is plainly no submission."""
-    unknown = Entrant(name := _stem(path))
+    unknown = Entrant(name := submission_name(path))
     if path.name.startswith("_"):
         return None
     if path.is_symlink():

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import chain, combinations, count
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -12,14 +11,15 @@ from referee._config.entrants import MAX_NAME
 from referee._config.submissions import MAX_ENTRANTS
 from referee._errors import suggest
 from referee._league.gathering import GatheredConfig
-from referee._league.intake.entry import Entry, named_sender
-from referee._league.intake.latest import chosen, has_gone, newest
+from referee._league.intake.entry import Entry
+from referee._league.intake.folder import kept_plain
+from referee._league.intake.latest import chosen, has_gone
 from referee._league.intake.ledger import Ledger
 from referee._league.intake.lookup import Lookup
 from referee._league.intake.matcher import Matcher
 from referee._league.intake.parties import Parties, Party
 from referee._league.intake.roster import Person, Roster
-from referee._league.intake.sender import Author, Sender, squashed, tidy
+from referee._league.intake.sender import Author, Sender, squashed
 from referee._league.overrides import ends_in, is_named
 from referee._league.state import League, Member
 from referee._runs.diagnostics import file_name
@@ -40,9 +40,9 @@ class Intake:
         self._league, roster = league, config.roster or Roster()
         self.members, self._ledger = league.members, Ledger(league.files)
         self.is_taken_in = False  # whether `latest` have become versions, or been refused
-        _renew_senders(league, config.entries)
-        self.lookup = Lookup(roster, league.members, config.entries)
-        entries = self._with_rulings(config)
+        entries = _with_known_names(config.entries, league)
+        self.lookup = Lookup(roster, league.members, entries)
+        entries = self._with_rulings(entries, config)
         exports: defaultdict[object, list[Author]] = defaultdict(list)
         for entry in entries:
             exports[entry.item, entry.export] += entry.sender.authors * (not entry.doubt)
@@ -95,9 +95,9 @@ class Intake:
         ]
         return in_teams or [person for author in authors for person in self.matcher[author].doubts]
 
-    def _with_rulings(self, config: GatheredConfig) -> list[Entry]:
+    def _with_rulings(self, entries: list[Entry], config: GatheredConfig) -> list[Entry]:
         """The entries, with their arrival and with any sender that `overrides` gives them."""
-        entries = [replace(entry, arrival=self._ledger.arrival(entry)) for entry in config.entries]
+        entries = [replace(entry, arrival=self._ledger.arrival(entry)) for entry in entries]
         named = ((ruling, text) for ruling in config.overrides for text in ruling.uploads)
         for place, (ruling, text) in enumerate(named, 1):
             sender = self.lookup.sender(ruling.who, ruling.node)
@@ -221,30 +221,24 @@ def file_stem(name: str, taken: Collection[str]) -> str:
     return next(stem for stem in stems if stem.casefold() not in taken)
 
 
+def _with_known_names(entries: list[Entry], league: League) -> list[Entry]:
+    """The entries, where a name that the league already knows means what it did before.
+
+    A plain submission stays one, though its name fits a website's. A bot that the config lists is
+    known by its name alone, since a file may have become a house bot.
+    """
+    listed = {e.entrant.name.casefold(): e.sender for e in entries if not e.entrant.bot.submitted}
+    plain = {}
+    for member in league.members.values():
+        for sender in member.senders:
+            for author in sender.authors:
+                if member.submitted:
+                    plain |= dict.fromkeys(author.ids[:1], sender)
+                elif author.name.casefold() in listed:
+                    member.senders = [listed[author.name.casefold()]]
+    return [own for entry in entries for own in kept_plain(entry, plain)]
+
+
 def _claim(member: Member) -> tuple[bool, int, str]:
     """A team goes on with its member that still plays, has most people, and is newest."""
     return not member.retired, len(member.ids), member.versions[-1].date if member.versions else ""
-
-
-def _renew_senders(league: League, entries: list[Entry]) -> None:
-    """A member that goes by a file's name takes the sender which that file is now read to have."""
-    by_name = {}
-    for entry in entries:
-        if entry.website:  # it may have been read as a plain submission before
-            is_file = entry.source in entry.files
-            name = tidy(Path(entry.source).stem if is_file else entry.source)
-            by_name[True, name.casefold()] = entry
-        elif not entry.entrant.bot.submitted:  # a file may have become a house bot
-            by_name[False, entry.entrant.name.casefold()] = entry
-    present = {entry.sender for entry in entries}
-    for member in league.members.values():
-        # It is read as plain again.
-        if member.senders[0] not in present and (own_name := named_sender(member.name)) in present:
-            member.senders.sort(key=own_name.__ne__)
-        for author in member.senders[0].authors:
-            key = member.submitted, author.name.casefold()
-            kind = author.ids[0].kind if author.ids else ""
-            if (found := by_name.get(key)) and kind in ("any", "config", "house"):
-                member.senders = list(dict.fromkeys([found.sender, *member.senders]))
-                own = [entry for entry in entries if entry.sender == found.sender]
-                member.retired = found not in newest(own)

@@ -280,7 +280,8 @@ class Notices:
     def _renamed(self) -> Iterator[str]:
         """Plain files can look like Canvas's, and would then be taken for one user's."""
         users = defaultdict(set)
-        for entry in (entry for entry in self._config.entries if entry.website == "canvas"):
+        entries = (entry for own in self._intake.entries.values() for entry in own)
+        for entry in (e for e in entries if e.website == "canvas" and not e.ruling):
             author = entry.sender.authors[0]
             users[entry.item, entry.export, author.id].add(str(author))
         for (_, _, id), names in users.items():

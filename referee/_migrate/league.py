@@ -14,6 +14,10 @@ Json = dict[str, Any]
 
 # Format 1 took the files of these websites for plain submissions, and named members after them.
 _WEBSITE_FILE = re.compile(r"\d+-\d+ - .+- .*\b20\d\d\b|.+_\d{4}(-\d\d){5}|.+_assignsubmission_")
+_WHOSE_FILE = {
+    "brightspace": re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- "),
+    "login": re.compile(r".+?_(?P<name>)(?P<id>[^_]+)_[^\W\d_]+_\d{4}(-\d\d){5}"),
+}
 
 
 def migrate_league(saved: Json, folder: Path) -> Json:
@@ -40,6 +44,9 @@ def _from_format_2(league: Json, folder: Path) -> None:
         for sender in member["senders"]:
             if _was_taken_for_team(sender, member["senders"]):
                 sender["is_team"] = True
+        if _WEBSITE_FILE.match(name):  # where format 2 recognised the file, it is no longer plain
+            first, *others = member["senders"]
+            member["senders"] = [first, *(s for s in others if s.get("team") != name)]
     if league["terms"].get("isolation") == "process":  # the default then, which trusted everyone
         league["terms"]["isolation"] = None
     league["pending"] = [*filter(None, [league.get("pending"), *league.pop("parked", [])])]
@@ -83,6 +90,7 @@ def _from_format_1(league: Json, folder: Path) -> None:
         member["senders"] = senders or [_sender(name, "any", name)]
         if submitted and _WEBSITE_FILE.match(name):
             member["real_name"] = True
+            member["senders"] = [_sender_in_file_name(name)]
         for sender in member["senders"]:
             for author in sender["authors"]:
                 # Moodle's number may have been a group's, unless the name bore it out.
@@ -115,6 +123,16 @@ def _senders(key: str, authors: list[Json], submitted: bool) -> Iterator[Json]:
 
 def _sender(name: str, kind: str, value: str, id: str = "") -> Json:
     return {"authors": [{"name": name, "ids": [_id(kind, value)], "id": id}], "team": name}
+
+
+def _sender_in_file_name(name: str) -> Json:
+    """A plain sender, with the name and id that a website has put in its file's name."""
+    for kind, pattern in _WHOSE_FILE.items():
+        if parts := pattern.match(name):
+            sender = _sender(parts["name"], "any", name)
+            sender["authors"][0]["ids"].append(_id(kind, parts["id"]))
+            return sender
+    return _sender(name, "any", name)
 
 
 def _gradescope_author(author: Json) -> Json:

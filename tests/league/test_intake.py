@@ -207,11 +207,14 @@ def test_files_that_look_like_canvas_ones_are_plain_only_if_the_config_says_so(s
     assert season.versions().keys() == {*names, "odds"}
 
 
-def test_plain_files_that_were_misread_for_one_update_get_their_entrants_back(season):
-    season.hand_in(team_1_2_bot=1, crew_1_3_bot=2)
-    for source in ("plain", "canvas", "plain"):
-        season.update(bots=[{"folder": "in", "source": source}, "odds"])
-    assert season.versions() == {"team_1_2_bot": 1, "crew_1_3_bot": 1, "odds": 1}
+def test_a_file_that_has_entered_as_a_plain_one_stays_plain(season):
+    names = ["team_1_2_bot", "team_1_4_bot", "crew_1_3_bot", "student01_2026_12_24"]
+    season.hand_in(**{name: n for n, name in enumerate(names)})
+    season.update(bots=[{"folder": "in", "source": "plain"}, "odds"])
+    updated = season.update(bots=[{"folder": "in"}, "odds"])
+    assert not updated.games and not updated.notices
+    season.hand_in(team_1_4_bot=5)
+    assert season.update().entered == {"team_1_4_bot": 2}
 
 
 @pytest.mark.parametrize("roster", ["", "name\nAnn One\n", "id,name\n11,Ann One\n"])

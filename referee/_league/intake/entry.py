@@ -1,5 +1,7 @@
 """An upload as the league takes it: with its bot, and its place in the config."""
 
+from pathlib import Path
+
 from msgspec import Struct
 
 from referee._bots.entrant import Entrant
@@ -16,6 +18,7 @@ class Entry(Struct, frozen=True, kw_only=True, eq=False):
     folder: str = ""  # as the config writes it
     export: str = ""  # its path inside that folder, if that holds several
     files: dict[str, str] = {}  # the SHA-256 of each, by its path inside the export
+    paths: tuple[Path, ...] = ()  # its files, if only their names say that they are a website's
     unused: dict[str, str] = {}  # why each of some of them is no part of the bot
     idle: tuple[str, ...] = ()  # the names of those that could be a bot themselves
     doubt: str = ""  # why it is held until the organiser says whose it is

@@ -3,7 +3,7 @@
 import os
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from referee._bots.fault import Fault
 from referee._bots.files import digest_of, list_files
 from referee._bots.locate import ENTRY_FILES, archive_stem
-from referee._config.submissions import NO_SUBMISSION, contents, submissions_among
+from referee._config.submissions import NO_SUBMISSION, contents, submission_name, submissions_among
 from referee._errors import RefereeError
 from referee._league.intake.entry import Entry, named_sender
 from referee._league.intake.export import InRoster, Upload
 from referee._league.intake.ledger import FileRecord
 from referee._league.intake.restore import restored
-from referee._league.intake.sender import tidy
+from referee._league.intake.sender import Id, Sender, tidy
 from referee._league.intake.websites import WEBSITES, layouts_of
 from referee._text import excerpt, printable
 
@@ -121,6 +121,7 @@ class FolderReader:
             export=export,
             files={name: hash for hashes in files.values() for name, hash in hashes.items()},
             unused=unused,
+            paths=() if self._source else upload.paths,
             idle=idle,
             doubt=upload.doubt,
             serial=upload.serial,
@@ -156,6 +157,7 @@ class FolderReader:
                 folder=self._shown,
                 export=export,
                 files=_hashes(path),
+                paths=(path,) if doubt and layouts_of(path.name) else (),
                 doubt=doubt,
                 likely=first,
                 private=private or bool(doubt),
@@ -190,6 +192,28 @@ class FolderReader:
 
     def _place(self, export: str) -> str:
         return f"{self._shown}/{export}".rstrip("/")
+
+
+def kept_plain(entry: Entry, senders: Mapping[Id, Sender]) -> list[Entry]:
+    """The entry, or its files as plain submissions if `senders` has one of them by its name."""
+    if not any(Id.of("any", submission_name(path)) in senders for path in entry.paths):
+        return [entry]
+    entrants = submissions_among(list(entry.paths), entry.entrant.origin)
+    spare = {k: v for path in entry.paths if path not in entrants for k, v in _hashes(path).items()}
+    return [
+        replace(
+            entry,
+            entrant=replace(entry.entrant, name=own.name, bot=own.bot, problem=own.problem),
+            sender=senders.get(Id.of("any", own.name)) or named_sender(own.name),
+            source=tidy(path.name),
+            website="",
+            files=_hashes(path) | spare,
+            unused=dict.fromkeys(spare, _SPARE),
+            idle=(),
+            doubt="",
+        )
+        for path, own in entrants.items()
+    ]
 
 
 def _hashes(path: Path) -> dict[str, str]:

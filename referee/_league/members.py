@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain, combinations, count
+from itertools import chain, count
 
 from msgspec.structs import replace
 
@@ -71,7 +71,7 @@ class Intake:
         self.gone: dict[str, Entry] = {}
         for name, own in self.entries.items():
             version = next(reversed(league.members[name].versions), None)
-            if len(last := chosen(own, version)) > 1:
+            if len(last := chosen(own)) > 1:
                 self.tied[name] = last
             elif version and has_gone(version, last[0]):
                 self.gone[name] = last[0]
@@ -131,7 +131,10 @@ class Intake:
                 taken.add((party, member.submitted))
 
     def _with_clashes(self, entries: list[Entry]) -> list[Entry]:
-        """The entries, with a doubt on any two that one export gives to two groups of one name."""
+        """The entries, with a doubt on any two under one team's name in one export.
+
+        Canvas and Moodle export one upload for each group, so these come from two groups.
+        """
         groups: defaultdict[object, list[Entry]] = defaultdict(list)
         for entry in entries:
             if entry.website in ("canvas", "moodle") and (entry.sender.authors or entry.ruling):
@@ -141,17 +144,12 @@ class Intake:
                 ):
                     groups[entry.item, entry.export, entry.website, team].append(entry)
         clashing = {
-            entry
-            for group in groups.values()
-            for pair in combinations(group, 2)
-            # Several weeks' files from Canvas may lie in one folder, each under any member's id.
-            if pair[0].website == "moodle"
-            or (pair[0].export or pair[0].folder).lower().endswith(".zip")
-            or not any(map(self._ledger.entrant, pair))
-            for entry in pair
-            if not entry.ruling
+            e for group in groups.values() for e in group if len(group) > 1 and not e.ruling
         }
-        doubt = "two groups in its export have this name (give each its own in the roster)"
+        doubt = (
+            "two groups in its export have this name (give each its own in the roster, or if the "
+            "files are from two exports, keep each in its own folder or zip)"
+        )
         return [replace(entry, doubt=doubt) if entry in clashing else entry for entry in entries]
 
     def _add(self, entry: Entry) -> None:

@@ -33,7 +33,7 @@ def gradescope(season, number, code, *people):
 def test_a_canvas_group_is_one_entrant_whoever_stands_for_it(season, write):
     write("r.csv", ROSTER.format(*["Team 1"] * 3))
     for n in (1, 2):
-        season.write(f"in/team1_10{n}_500{n}_bot.py", season.code(n))
+        season.write(f"in/week{n}/team1_10{n}_500{n}_bot.py", season.code(n))
         assert not season.update(roster="r.csv").notices
     assert rows(season) == dict.fromkeys(("101", "102", "103"), ("Team 1", "2"))
 

@@ -26,14 +26,9 @@ def newest(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in left if _order(entry) == last]
 
 
-def chosen(entries: Sequence[Entry], version: Version | None) -> list[Entry]:
-    """The latest upload, with what it was chosen from; or else the different ones that could be.
-
-    `version` is the entrant's last, which knows the uploads that it has replaced.
-    """
+def chosen(entries: Sequence[Entry]) -> list[Entry]:
+    """The latest upload, with what it was chosen from; or else the different ones that could be."""
     last = newest(entries)
-    if len(last) > 1 and version:
-        last = [e for e in last if _fingerprint(e) not in version.chosen_from[1:]] or last
     if len(last) > 1 and len(set(map(_content, last))) > 1:
         return last
     latest, earlier = last[0], [entry for entry in entries if entry not in last]

@@ -137,7 +137,8 @@ class Intake:
         """
         groups: defaultdict[object, list[Entry]] = defaultdict(list)
         for entry in entries:
-            if entry.website in ("canvas", "moodle") and (entry.sender.authors or entry.ruling):
+            is_grouped = entry.website in ("canvas", "moodle") and not entry.doubt
+            if is_grouped and (entry.sender.authors or entry.ruling):
                 team = self.parties.of(entry.sender)
                 if isinstance(team, str) and (
                     entry.ruling or squashed(entry.sender.team) == squashed(team)

@@ -84,9 +84,8 @@ class Notices:
                 intake.parties.names[t] for t in intake.teams(entry) if t in intake.parties.names
             ]
             keys = teams or [person.id or person.name for person in doubts]
-            keys = keys or [
-                entry.likely or ("THEIR_ID" if self._config.roster else entry.entrant.name)
-            ]
+            own = next((a.id for a in entry.sender.authors if a.id), entry.entrant.name)
+            keys = keys or [entry.likely or ("THEIR_ID" if self._config.roster else own)]
             could = f". It may be by {' or '.join(teams or map(str, doubts))}" if doubts else ""
             lines = " or ".join(ruling_line(key, "upload", _path_of(entry)) for key in keys)
             yield f"{entry.source} is not entered: {entry.doubt}{could}. {_PASTE} {lines}"

@@ -2,6 +2,7 @@ import hashlib
 import subprocess
 
 import pytest
+import yaml
 
 from referee import RefereeError
 from referee._bots.registry import installed
@@ -205,6 +206,21 @@ def test_files_that_look_like_canvas_ones_are_plain_only_if_the_config_says_so(s
     assert '"source: plain"' in held and '"source: plain"' in merged
     season.update(bots=[{"folder": "in", "source": "plain"}, "odds"], withdrawn=["team"])
     assert season.versions().keys() == {*names, "odds"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "team_{}_101_5001_bot",
+        "Lab_1_{}_attempt_2026-01-02-03-04-01_bot",
+        "Lab_a_b{}_attempt_2026-01-02-03-04-01_bot",
+    ],
+)
+def test_the_line_in_a_notice_enters_a_file_whose_name_has_two_readings(season, name):
+    season.hand_in(**{name.format(n): n for n in (1, 2)})
+    lines = [notice.partition("overrides: ")[2] for notice in season.update().notices]
+    assert season.members().keys() == {"odds"}
+    assert len(season.update(overrides=yaml.safe_load("\n".join(lines))).entered) == 2
 
 
 def test_a_file_that_has_entered_as_a_plain_one_stays_plain(season):

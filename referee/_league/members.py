@@ -19,7 +19,7 @@ from referee._league.intake.lookup import Lookup
 from referee._league.intake.matcher import Matcher
 from referee._league.intake.parties import Parties, Party
 from referee._league.intake.roster import Person, Roster
-from referee._league.intake.sender import Author, Sender, squashed
+from referee._league.intake.sender import Author, Id, Sender, squashed
 from referee._league.overrides import ends_in, is_named
 from referee._league.state import League, Member
 from referee._runs.diagnostics import file_name
@@ -227,7 +227,7 @@ def _with_known_names(entries: list[Entry], league: League) -> list[Entry]:
     known by its name alone, since a file may have become a house bot.
     """
     listed = {e.entrant.name.casefold(): e.sender for e in entries if not e.entrant.bot.submitted}
-    plain = {}
+    plain: dict[Id, Sender] = {}
     for member in league.members.values():
         for sender in member.senders:
             for author in sender.authors:

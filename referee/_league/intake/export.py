@@ -28,10 +28,3 @@ class Upload(Struct, frozen=True, kw_only=True):
     late: bool = False
     problem: str = ""  # why it holds no bot
     doubt: str = ""  # why its name does not settle whose it is
-
-
-class Export(Struct, kw_only=True):
-    """`own` are the website's own files."""
-
-    uploads: list[Upload] = []
-    own: list[Path] = []

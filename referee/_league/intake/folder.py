@@ -63,9 +63,10 @@ class FolderReader:
                 found = WEBSITES[name].read(own, self._in_roster)
             except (RefereeError, OSError) as error:
                 raise RefereeError(f"{self._origin}: {self._place(export)}: {error}") from None
-            self.entries += [self._entry(upload, name, export) for upload in found.uploads]
-            self._leave(found.own, export, "the website's own file")
-            taken = {*found.own, *(path for upload in found.uploads for path in upload.paths)}
+            self.entries += [self._entry(upload, name, export) for upload in found]
+            taken = {path for path in paths if found and path.name == WEBSITES[name].own_file}
+            self._leave(taken, export, "the website's own file")
+            taken.update(path for upload in found for path in upload.paths)
             paths = [path for path in paths if path not in taken]
         could_enter = [p for p in paths if p.is_dir() or p.suffix == ".py" or archive_stem(p)]
         exports = [path for path in could_enter if self._is_export(path, export)]

@@ -119,9 +119,10 @@ class Matcher:
         """An id from a column that does not say what it holds needs the name to bear it out."""
         if any(id.kind == "house" for id in author.ids):
             return RosterMatch()
-        person, *others = self._candidates(author) or [None]
-        if not person or others or not (id := self._by_id[author].get(person)):
+        if len(self._candidates(author)) != 1 or not self._by_id[author]:
             return None
+        (person,) = self._candidates(author)
+        id = self._by_id[author][person]
         is_typed = id in person.ids or id.kind in (*_FILE_NAMES, "github", "row")
         if is_typed or _bears_out(author.name, person):
             return RosterMatch(person, _HOW.get(id.kind, f"{id.kind} id"))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from referee._league.intake.export import Export, InRoster
+from referee._league.intake.export import InRoster, Upload
 from referee._league.intake.websites import blackboard, brightspace, canvas, gradescope, moodle
 
 
@@ -13,16 +13,18 @@ class Website(NamedTuple):
     """`name` fits the names at the top of its exports.
 
     `read` takes a folder's contents, and a test of whether the roster has a name.
+    `own_file` is the one in an export that no student handed in.
     """
 
     name: re.Pattern[str]
-    read: Callable[[list[Path], InRoster], Export]
+    read: Callable[[list[Path], InRoster], list[Upload]]
+    own_file: str = ""
 
 
 WEBSITES = {
-    "gradescope": Website(gradescope.NAME, gradescope.read),
+    "gradescope": Website(gradescope.NAME, gradescope.read, gradescope.METADATA),
     "moodle": Website(moodle.NAME, moodle.read),
-    "brightspace": Website(brightspace.NAME, brightspace.read),
+    "brightspace": Website(brightspace.NAME, brightspace.read, "index.html"),
     "blackboard": Website(blackboard.NAME, blackboard.read),
     "canvas": Website(canvas.NAME, canvas.read),
 }

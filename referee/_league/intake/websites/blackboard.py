@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from referee._league.intake.export import TYPED_IN, Export, InRoster, Upload
+from referee._league.intake.export import TYPED_IN, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 from referee._text import decoded
 
@@ -25,7 +25,7 @@ class _Receipt(NamedTuple):
     files: tuple[tuple[str, str], ...] = ()  # each one's own name, and its name in the export
 
 
-def read(paths: list[Path], in_roster: InRoster) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> list[Upload]:
     attempts: defaultdict[tuple[str, str], dict[str, Path]] = defaultdict(dict)
     others = {}
     for path in filter(Path.is_file, paths):
@@ -33,7 +33,7 @@ def read(paths: list[Path], in_roster: InRoster) -> Export:
             attempts[parts["who"], parts["time"]][parts["file"] or ""] = path
         else:
             others[path.name] = path
-    export = Export()
+    uploads = []
     for (who, time), found in attempts.items():
         receipt = _receipt(found[""]) if "" in found else _Receipt()
         files = {name: path for name, path in found.items() if name}
@@ -51,8 +51,8 @@ def read(paths: list[Path], in_roster: InRoster) -> Export:
             problem="" if files else TYPED_IN,
             doubt="" if sender or who.count("_") == 1 else "it has no receipt to say whose it is",
         )
-        export.uploads.append(upload)
-    return export
+        uploads.append(upload)
+    return uploads
 
 
 def _sender(who: str, receipt: _Receipt) -> Sender | None:

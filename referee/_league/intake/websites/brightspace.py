@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from referee._league.intake.export import Export, InRoster, Upload
+from referee._league.intake.export import InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy, words
 
 _DATE = r"(?:(?!- ).){0,20}?\b20\d\d\b(?:(?!- ).){0,24}?"
@@ -22,7 +22,7 @@ _MONTHS = (
 )
 
 
-def read(paths: list[Path], in_roster: InRoster) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> list[Upload]:
     found: defaultdict[tuple[str, str, str], dict[str, Path]] = defaultdict(dict)
     for path in paths:
         if (parts := NAME.fullmatch(path.name)) and (parts["file"] or path.is_dir()):
@@ -30,7 +30,7 @@ def read(paths: list[Path], in_roster: InRoster) -> Export:
     members = defaultdict(set)
     for _, names, _ in found:
         members[names.rpartition(" - ")[0]].add(names)
-    export = Export(own=[path for path in paths if found and path.name == "index.html"])
+    uploads = []
     for (user, names, date), files in found.items():
         before, _, name = names.rpartition(" - ")
         if before and (" " in before or len(members[before]) > 1):
@@ -45,8 +45,8 @@ def read(paths: list[Path], in_roster: InRoster) -> Export:
             files={} if "" in files else files,
             serial=_minute(date),
         )
-        export.uploads.append(upload)
-    return export
+        uploads.append(upload)
+    return uploads
 
 
 def _minute(date: str) -> int:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee._bots.files import digest_of
-from referee._league.intake.export import TYPED_IN, Export, InRoster, Upload
+from referee._league.intake.export import TYPED_IN, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 
 _TAIL = r"_(?:(?P<serial>\d+)_(?P<file>.+)|(?:text|link)\.html)"
@@ -38,7 +38,7 @@ class _File(NamedTuple):
     doubt: str
 
 
-def read(paths: list[Path], in_roster: InRoster) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> list[Upload]:
     parsed = (_parsed(path, in_roster) for path in paths if path.is_file())
     by_author: defaultdict[tuple[Author, bool], list[_File]] = defaultdict(list)
     for file in sorted(filter(None, parsed)):
@@ -48,7 +48,7 @@ def read(paths: list[Path], in_roster: InRoster) -> Export:
     for key, files in by_author.items():
         shared = tuple((f.serial, f.name, digest_of(f.path)) for f in files if f.serial)
         by_files[shared or key].append(files)
-    return Export(uploads=[*map(_upload, by_files.values())])
+    return [*map(_upload, by_files.values())]
 
 
 def _parsed(path: Path, in_roster: InRoster) -> _File | None:

@@ -8,7 +8,7 @@ import yaml
 from msgspec import Struct, field
 
 from referee._errors import RefereeError
-from referee._league.intake.export import Export, InRoster, Upload
+from referee._league.intake.export import InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 from referee._text import excerpt
 
@@ -28,12 +28,12 @@ class _Submission(Struct):
     submitters: list[_Submitter] = field(name=":submitters", default_factory=list)
 
 
-def read(paths: list[Path], in_roster: InRoster) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> list[Upload]:
     present = {path.name: path for path in paths}
     if METADATA not in present:
-        return Export()
+        return []
     metadata = present.pop(METADATA)
-    export, listed = Export(own=[metadata]), _submissions(metadata)
+    uploads, listed = [], _submissions(metadata)
     for name in sorted(listed):
         path = present.get(name)
         if authors := tuple(map(_author, listed[name].submitters)):
@@ -45,8 +45,8 @@ def read(paths: list[Path], in_roster: InRoster) -> Export:
                 serial=int(re.sub(r"[^0-9]", "", name)[:18] or 0),
                 problem="" if path else f"it is in {METADATA}, but the export has no such folder",
             )
-            export.uploads.append(upload)
-    return export
+            uploads.append(upload)
+    return uploads
 
 
 def _submissions(path: Path) -> dict[str, _Submission]:

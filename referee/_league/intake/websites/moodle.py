@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from referee._league.intake.export import TYPED_IN, Export, InRoster, Upload
+from referee._league.intake.export import TYPED_IN, InRoster, Upload
 from referee._league.intake.sender import Author, Id, Sender, tidy
 
 NAME = re.compile(
@@ -16,12 +16,12 @@ NAME = re.compile(
 )
 
 
-def read(paths: list[Path], in_roster: InRoster) -> Export:
+def read(paths: list[Path], in_roster: InRoster) -> list[Upload]:
     by_sender: defaultdict[tuple[str, str], list[tuple[re.Match[str], Path]]] = defaultdict(list)
     for path in paths:
         if parts := NAME.fullmatch(path.name):
             by_sender[tidy(parts["name"]), parts["number"] or ""].append((parts, path))
-    return Export(uploads=[_upload(*sender, found) for sender, found in by_sender.items()])
+    return [_upload(*sender, found) for sender, found in by_sender.items()]
 
 
 def _upload(name: str, number: str, found: list[tuple[re.Match[str], Path]]) -> Upload:

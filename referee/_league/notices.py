@@ -115,7 +115,7 @@ class Notices:
             return
         if latest.idle and not member.refused:
             listed = excerpt(", ".join(latest.idle), 200)
-            yield f"{name}: {listed} is not what plays, since another bot lies beside it"
+            yield f"{name}: {listed} is not what plays, since the bot neither is nor imports it"
             self._tell(
                 name,
                 f"You also uploaded {listed}, and that is not what plays. If it is your bot, "

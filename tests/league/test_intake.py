@@ -191,11 +191,11 @@ def test_a_bot_that_starts_only_once_stops_no_one(season, here):
     assert "no longer starts" in season.text("feedback/a.html")
 
 
-def test_a_later_bot_beside_an_earlier_bot_py_is_listed_and_not_guessed(season):
+def test_a_later_bot_beside_an_earlier_bot_py_is_pointed_out_to_both_sides(season):
     season.hand_in(student_11_99_bot=1, student_11_100_mybot=2, other=3)
     outcome = season.update()
-    assert "student" not in season.versions()
-    assert any("whether mybot.py or the earlier bot.py" in notice for notice in outcome.notices)
+    assert outcome.notices[0].startswith("student: mybot.py is not what plays")
+    assert "You also uploaded mybot.py" in season.text("feedback/student.html")
 
 
 def test_files_that_look_like_canvas_ones_are_plain_only_if_the_config_says_so(season):

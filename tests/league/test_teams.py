@@ -275,11 +275,11 @@ def test_moodle_groups_whose_names_start_alike_stay_apart_when_one_copies(season
     assert season.versions().keys() == {"T-A", "T-B", "T-C", "odds"}
 
 
-def test_a_members_copy_of_the_teams_upload_is_not_said_to_be_replaced(season):
+def test_a_members_copy_of_the_teams_upload_is_not_needed(season):
     export(season, dict.fromkeys(("one_101_5001_bot.py", "two_102_5001_bot.py"), 1))
     season.update()
     outcomes = sorted(row["outcome"] for row in season.sheet("intake.csv"))
-    assert outcomes == ["plays as version 1", "the same as a teammate's file: see that row"]
+    assert outcomes[1:] == ["plays as version 1"] and "a teammate's copy" in outcomes[0]
 
 
 @pytest.mark.parametrize(

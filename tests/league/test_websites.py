@@ -116,12 +116,12 @@ def test_gradescopes_metadata_is_read_past_a_marker(read, between):
         ({"bot.py": BOT}, {"bot.ipynb": "{}"}, "bot.py", ("bot.ipynb",)),
         ({"bot.py": BOT}, {"bot.txt": BOT}, "bot.py", ("bot.txt",)),
         ({"bot.py": BOT}, {"bot.docx": ""}, "bot.py", ("bot.docx",)),
-        ({}, {"b.zip": zipped({"b/bot.py": BOT, "b/v2.py": BOT})}, "bot.py", ("b.zip/v2.py",)),
+        ({"bot.py": BOT}, {"mybot.py": BOT, "test_bot.py": BOT}, "bot.py", ("mybot.py",)),
         ({"bot.zip": zipped({"old.py": BOT})}, {"mine.py": BOT}, "mine.py", ()),
         ({"bot.py": BOT}, {"bot.zip": zipped({"new.py": BOT})}, "new.py", ()),
         ({"bot.zip": zipped({"old.py": BOT})}, {"bot.ipynb": "{}"}, "old.py", ("bot.ipynb",)),
         ({"bot.py": BOT + "open('t.zip')"}, {"t.zip": zipped({"t.json": ""})}, "bot.py", ()),
-        ({"bot.ipynb": "{}"}, {"bot.py": BOT, "report.pdf": ""}, "bot.py", ()),
+        ({}, {"bot.py": BOT, "report.pdf": ""}, "bot.py", ()),
         ({}, {f"bot-{UUID}.py": "import helper", f"helper-{UUID}.py": BOT}, "bot.py", ()),
     ],
 )
@@ -131,11 +131,16 @@ def test_a_newer_canvas_file_plays_or_is_pointed_out(read, older, newer, plays, 
     assert entry.entrant.bot.file.endswith(plays) and entry.idle == idle
 
 
-@pytest.mark.parametrize("within", ["", "student/bot/"])
-def test_a_second_bot_in_one_moodle_submission_is_pointed_out(read, within):
-    start = f"A One_501_assignsubmission_file/{within}"
+def test_a_second_bot_in_one_moodle_submission_is_pointed_out(read):
+    start = "A One_501_assignsubmission_file/"
     (entry,) = read([f"{start}bot.py", f"{start}bot_v2.py"]).entries
-    assert entry.idle == (f"{within}bot_v2.py",) and [*entry.unused] == [f"{start}bot_v2.py"]
+    assert entry.idle == ("bot_v2.py",) and [*entry.unused] == [f"{start}bot_v2.py"]
+
+
+def test_a_script_that_a_manifests_command_may_run_is_not_pointed_out(read):
+    files = {"bot.yaml": "command: python -m main", "main.py": BOT}
+    (entry,) = read({f"A_5_assignsubmission_file/{n}": text for n, text in files.items()}).entries
+    assert not entry.entrant.problem and not entry.idle
 
 
 def test_the_source_settles_a_layout(read):

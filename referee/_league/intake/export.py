@@ -22,7 +22,6 @@ class Upload(Struct, frozen=True, kw_only=True):
     paths: tuple[Path, ...] = ()
     folder: Path | None = None
     files: dict[str, Path] = {}
-    copies: tuple[Path, ...] = ()  # of `paths`, those that repeat the bot for another author
     piled: bool = False  # `files` go from oldest to newest, and may be from several attempts
     serial: int = 0  # the website's own number or time, which rises from one upload to the next
     late: bool = False

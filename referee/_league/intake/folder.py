@@ -24,9 +24,8 @@ from referee._text import excerpt, printable
 
 SOURCES = (*WEBSITES, "plain")
 _SECOND_COPY = re.compile(r"(.+?)(?: ?\(\d+\)|-\d+)")
-_SPARE = "not needed: a receipt, or a file that another replaces"
-_SHARED = "the same as a teammate's file: see that row"
-_IDLE = "not what plays: another bot lies beside it"
+_SPARE = "not needed: a receipt, a teammate's copy, or a file that another replaces"
+_IDLE = "not what plays: the bot neither is nor imports it"
 _MAX_DEPTH = 2  # of exports within the folder
 
 
@@ -102,17 +101,15 @@ class FolderReader:
         name = sender.team if sender.is_team else " & ".join(map(str, sender.authors))
         entrant, kept, idle = restored(name, upload)
         files = {path: _hashes(path) for path in upload.paths}
-        unused = {
-            file: _SHARED if path in upload.copies else _SPARE
-            for path, names in files.items()
-            for file in names
-            if kept and path not in kept
-        }
-        for name in idle:
-            if upload.folder:
-                unused[f"{upload.folder.name}/{name}"] = _IDLE
-            elif name in upload.files:  # and not inside an archive
-                unused[upload.files[name].name] = _IDLE
+        spare = [path for path in files if kept and path not in kept]
+        unused = {file: _SPARE for path in spare for file in files[path]}
+        for file in idle:
+            place = (
+                f"{upload.folder.name}/{file}"
+                if upload.folder
+                else upload.files.get(file, Path(file)).name
+            )
+            unused[place] = _IDLE
         return Entry(
             entrant=replace(entrant, origin=self._origin),
             sender=sender,

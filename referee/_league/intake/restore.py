@@ -7,6 +7,7 @@ from pathlib import Path
 
 from referee._bots.entrant import Entrant
 from referee._bots.files import with_imports
+from referee._bots.kinds import Bot
 from referee._bots.locate import (
     MANIFEST,
     archive_bot,
@@ -18,9 +19,7 @@ from referee._bots.locate import (
 from referee._bots.scratch import scratch_folder
 from referee._league.intake.export import Upload
 
-_LIKE_A_BOT = re.compile(r".*\.(rar|7z|tar|ipynb|py\.\w+)|bot\b.*\.(docx?|html|txt|rtf)", re.I)
-_DEFINES_ACT = re.compile(rb"def\s+act\s*\(")
-_MAX_TEXT = 2**20
+_LIKE_A_BOT = re.compile(r".*\.(rar|7z|tar|ipynb|py|py\.\w+)|bot\b.*\.(docx?|html|txt|rtf)", re.I)
 
 
 def restored(name: str, upload: Upload) -> tuple[Entrant, list[Path], tuple[str, ...]]:
@@ -31,25 +30,21 @@ def restored(name: str, upload: Upload) -> tuple[Entrant, list[Path], tuple[str,
     folder = upload.folder or _copied(files)
     entrant = found(name, folder_bot, folder).as_submission()
     kept = [upload.folder] if upload.folder else list(files.values())
-    if entrant.problem:
-        return entrant, kept, ()
-    home, scripts = Path(entrant.bot.cwd), [*map(Path, entrant.bot.scripts)]
-    if home.is_relative_to(folder):
-        main = (scripts[0] if scripts else home / MANIFEST).relative_to(folder).as_posix()
-        within = home.relative_to(folder)
-    else:
-        within = Path(main := next(filter(archive_stem, folder.iterdir()), folder).name)
-    used = [*with_imports(scripts, home), folder / main]
-    idle = [(within / path.name).as_posix() for path in _bots_in(home) if path not in used]
-    if home != folder:
-        idle += [path.name for path in _bots_in(folder) if path not in used]
-    if upload.piled and main in files:
-        order = list(files)
-        idle = [file for file in idle if file not in order[: order.index(main)]]
-        if order[-1] in idle and order[-1].endswith(".py"):
-            problem = f"nothing says whether {order[-1]} or the earlier {main} is the bot"
-            return entrant.failing(f"{problem}; upload the one that counts as bot.py"), kept, ()
-    return entrant, kept, tuple(idle)
+    return entrant, kept, () if entrant.problem else _idle(entrant.bot, folder)
+
+
+def _idle(bot: Bot, folder: Path) -> tuple[str, ...]:
+    """The uploaded files that are named like a bot, and that the bot neither is nor imports."""
+    used = with_imports([*map(Path, bot.scripts)], home := Path(bot.cwd))
+    files = (path for path in sorted(folder.iterdir()) if path.is_file() and path not in used)
+    # Nothing says which Python files a command runs.
+    files = (path for path in files if bot.scripts or path.suffix != ".py")
+    return tuple(
+        path.name
+        for path in files
+        if (_LIKE_A_BOT.fullmatch(path.name) and not is_scaffolding(path))
+        or (home == folder and not path.is_symlink() and _holds_bot(path))
+    )
 
 
 def _last_attempt(files: Mapping[str, Path]) -> dict[str, Path]:
@@ -73,16 +68,3 @@ def _copied(files: Mapping[str, Path]) -> Path:
         if Path(name).name.strip(".") and path.is_file():
             shutil.copyfile(path, folder / Path(name).name)
     return folder
-
-
-def _bots_in(folder: Path) -> list[Path]:
-    """The files that their author may have meant as the bot."""
-    files = (path for path in sorted(folder.iterdir()) if path.is_file() and not path.is_symlink())
-    return [p for p in files if _LIKE_A_BOT.fullmatch(p.name) or _holds_bot(p) or _acts(p)]
-
-
-def _acts(path: Path) -> bool:
-    if path.suffix != ".py" or is_scaffolding(path):
-        return False
-    with path.open("rb") as file:
-        return bool(_DEFINES_ACT.search(file.read(_MAX_TEXT)))

@@ -77,7 +77,6 @@ def _upload(group: list[list[_File]]) -> Upload:
         sender=Sender(authors, team=latest.author.name if len(authors) == 1 else ""),
         paths=tuple(file.path for files in group for file in files),
         files=_restored(uploaded),
-        copies=tuple(file.path for files in group[1:] for file in files),
         piled=True,
         serial=latest.serial,
         late=latest.late,

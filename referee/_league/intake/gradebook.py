@@ -1,6 +1,7 @@
 """The columns that a roster's own website needs in order to import grades."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from referee._league.intake.roster import WHO, Person, Roster
@@ -35,8 +36,8 @@ class Gradebook:
     def __init__(self, roster: Roster, assignment: str) -> None:
         headings, keys = roster.headings, [*map(squashed, roster.headings)]
         # Canvas heads it "Dice (123)", Blackboard "Dice [Total…", Brightspace "Dice Points Grade".
-        named = re.compile(rf"{re.escape(assignment)}( \(\d+\)| \[.*| Points Grade.*)?", re.I)
-        own = [n for n, heading in enumerate(headings) if named.fullmatch(heading.strip())]
+        named = re.compile(rf"{re.escape(_plain(assignment))}( \(\d+\)| \[.*| Points Grade.*)?", re.I)
+        own = [n for n, heading in enumerate(headings) if named.fullmatch(_plain(heading))]
         self.alike = [headings[n] for n in own]
         self._marks = own[:1]
         self.maximum = number_in(roster.possible[own[0]]) if own else None
@@ -67,3 +68,8 @@ class Gradebook:
     def excuses(self, person: Person) -> bool:
         """Whether the gradebook says that they need not do the assignment."""
         return any(person.cells[n].strip().casefold() in _EXCUSED for n in self._marks)
+
+
+def _plain(heading: str) -> str:
+    """With ordinary spaces and brackets in place of wide ones."""
+    return unicodedata.normalize("NFKC", heading).strip()

@@ -36,7 +36,9 @@ class Gradebook:
     def __init__(self, roster: Roster, assignment: str) -> None:
         headings, keys = roster.headings, [*map(squashed, roster.headings)]
         # Canvas heads it "Dice (123)", Blackboard "Dice [Total…", Brightspace "Dice Points Grade".
-        named = re.compile(rf"{re.escape(_plain(assignment))}( \(\d+\)| \[.*| Points Grade.*)?", re.I)
+        named = re.compile(
+            rf"{re.escape(_plain(assignment))}( \(\d+\)| \[.*| Points Grade.*)?", re.I
+        )
         own = [n for n, heading in enumerate(headings) if named.fullmatch(_plain(heading))]
         self.alike = [headings[n] for n in own]
         self._marks = own[:1]

@@ -19,7 +19,7 @@ import numpy as np
 from tabulate import tabulate
 
 from referee import run_tournament
-from referee._jobs.luck.estimate import Block, adjusted_scores, mean_and_margin
+from referee._jobs.luck.estimate import BlockLuck, adjusted_scores, mean_and_margin
 from referee._jobs.luck.scores import pair_blocks
 from referee._runs.results import read_results
 
@@ -36,7 +36,7 @@ ENTRANTS = {
 }
 
 
-def bank(name: str, dice: int, games: int) -> list[Block]:
+def bank(name: str, dice: int, games: int) -> list[BlockLuck]:
     config = {
         "seed": 1,
         "rules": {"dice": dice, "penalty": "die"},
@@ -50,7 +50,7 @@ def bank(name: str, dice: int, games: int) -> list[Block]:
         return pair_blocks(read_results([run.folder]), lambda: None)[name, "champion"]
 
 
-def figures(blocks: list[Block]) -> list[str]:
+def figures(blocks: list[BlockLuck]) -> list[str]:
     scores = adjusted_scores(blocks)
     truth = float(np.mean(scores))
     gaps = [np.mean(score - block.won) for score, block in zip(scores, blocks, strict=True)]

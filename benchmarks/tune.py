@@ -15,8 +15,8 @@ from msgspec.structs import replace
 
 from referee import LIAR, Bid, Call, View, tune
 from referee._jobs.tune.params import Options, read_params
-from referee._jobs.tune.search import Search
-from referee._jobs.tune.surface import Result
+from referee._jobs.tune.search import OptionSearch
+from referee._jobs.tune.surface import CandidateScore
 from referee._ratings.sprt import score_of
 from referee_bots.bluffer import Bluffer
 
@@ -69,18 +69,21 @@ SHAPES = {
 }
 
 
-def simulated(shape: Shape, seed: int) -> tuple[Options, Search]:
+def simulated(shape: Shape, seed: int) -> tuple[Options, OptionSearch]:
     """The winner of a search whose games are coin tosses, and the search."""
     rng = np.random.default_rng(seed)
 
-    def play(candidates: Sequence[Options], blocks: range) -> list[Result]:
+    def play(candidates: Sequence[Options], blocks: range) -> list[CandidateScore]:
         games = 20 * len(blocks)
         chances = [score_of(shape.best_elo - shape.elo_lost(**each)) for each in candidates]
         wins = rng.binomial(games, chances).tolist()
-        return [Result(c, blocks, games, w / games) for c, w in zip(candidates, wins, strict=True)]
+        return [
+            CandidateScore(c, blocks, games, w / games)
+            for c, w in zip(candidates, wins, strict=True)
+        ]
 
     params = read_params([f"{name}={values}" for name, values in shape.params.items()])
-    search = Search(params, play, shape.games // 25, seed)  # a fifth is kept for measuring
+    search = OptionSearch(params, play, shape.games // 25, seed)  # a fifth is kept for measuring
     return search.run()[0], search
 
 

@@ -43,7 +43,7 @@ Observation = NDArray[np.float32]
 
 def env(
     opponents: Sequence[object], rules: Rules | str | Mapping[str, Any] = "standard"
-) -> "_Table":
+) -> "_SeatEnv":
     """An environment in which an episode is one game, with the seats drawn afresh.
 
     An opponent is anything that `referee.play` can seat. Close the environment to end them.
@@ -54,7 +54,7 @@ def env(
         raise RefereeError(
             f'opponents must be a list of 1 to {SEATS[-1] - 1} bots, such as ["reader"]'
         )
-    table = _Table(opponents, as_rules(rules))
+    table = _SeatEnv(opponents, as_rules(rules))
     arguments = {"opponents": opponents, "rules": rules}
     table.spec = EnvSpec(_ID, "referee.gym:env", kwargs=arguments)
     return table
@@ -64,7 +64,7 @@ def _make(
     opponents: Sequence[object] = ("reader",),
     rules: Rules | str | Mapping[str, Any] = "standard",
     render_mode: str | None = None,
-) -> "_Table":
+) -> "_SeatEnv":
     """What `gymnasium.make` calls."""
     if render_mode is not None:  # libraries that ask for a mode try again on a TypeError
         raise TypeError(f"{_ID} has no render modes")
@@ -86,7 +86,7 @@ def _end_match(match: ExitStack, turn: AbstractContextManager[None]) -> None:
         match.close()
 
 
-class _Table(Env[Observation, SupportsIndex]):
+class _SeatEnv(Env[Observation, SupportsIndex]):
     def __init__(self, opponents: Sequence[object], rules: Rules) -> None:
         self._at = at = layout(rules, len(opponents) + 1)
         self.observation_space = spaces.Box(0, 1, (at.size,), np.float32)

@@ -22,7 +22,7 @@ from referee._ratings.fit import (
 from referee._ratings.tally import Names
 
 
-class Sample(NamedTuple):
+class TableSample(NamedTuple):
     """One table's results: for each block, how many there were, and their sum."""
 
     table: Names
@@ -34,7 +34,7 @@ class Sample(NamedTuple):
 class Mean:
     """The mean over these tables, each weighted as it was played."""
 
-    def __init__(self, samples: Sequence[Sample]) -> None:
+    def __init__(self, samples: Sequence[TableSample]) -> None:
         self._count = count = float(sum(sample.counts.sum() for sample in samples))
         self.value = float(sum(sample.sums.sum() for sample in samples)) / count
         smoothed = (self.value * count + 1) / (count + 2)
@@ -79,7 +79,7 @@ class Mean:
         degrees = max(min(self._degrees, other._degrees) + 1, FEWEST_DEGREES)
         return t_chance((self.value - other.value) / sqrt(variance), degrees)
 
-    def _add_stratum(self, samples: Sequence[Sample]) -> tuple[float, int]:
+    def _add_stratum(self, samples: Sequence[TableSample]) -> tuple[float, int]:
         """Keep its residuals. Returns its number of results, and its degrees of freedom."""
         count = float(sum(sample.counts.sum() for sample in samples))
         mean = sum(sample.sums.sum() for sample in samples) / count

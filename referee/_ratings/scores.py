@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from referee._ratings.fit import Floats, by_block
-from referee._ratings.means import Mean, Sample
+from referee._ratings.means import Mean, TableSample
 from referee._ratings.table import SURE, Rating, Score
 from referee._ratings.tally import SHARES, Names, TableResults, Tally
 
@@ -72,9 +72,9 @@ def _above(results: TableResults) -> Floats:
     return np.array(results.halves, float).T[:, :, None].repeat(2, axis=2)
 
 
-def _sample(table: Names, results: TableResults, sums: Floats, each_game: int = 1) -> Sample:
+def _sample(table: Names, results: TableResults, sums: Floats, each_game: int = 1) -> TableSample:
     games, sums = by_block(results, np.array([results.games, sums], float))
-    return Sample(table, len(results.seatings), games * each_game, sums)
+    return TableSample(table, len(results.seatings), games * each_game, sums)
 
 
 def _score(mean: Mean, least: float = 0, most: float = 1) -> Score:

@@ -25,7 +25,7 @@ class Dice(Struct, frozen=True, omit_defaults=True):
     shown: tuple[Cup, ...] = ()
 
 
-class Odds(Struct, frozen=True, omit_defaults=True):
+class BidOdds(Struct, frozen=True, omit_defaults=True):
     """How the standing bid looks once a move is made. `chances` are by seat."""
 
     chances: list[str]
@@ -62,7 +62,7 @@ class PageMove(Struct, omit_defaults=True):
     chances: list[str] = []
     true: bool | None = None
     true_if_wild: bool = False
-    now: Odds | None = None
+    now: BidOdds | None = None
     dice: Dice | None = None
     turn: int | None = None  # whose turn it was, if not this seat's
     ends_wild: bool = False
@@ -73,7 +73,7 @@ class PageMove(Struct, omit_defaults=True):
     review: Mistake | None = None
 
 
-class Ending(Struct, frozen=True, omit_defaults=True):
+class PageEnding(Struct, frozen=True, omit_defaults=True):
     """`highest` is the highest true bid, and is None for a void round, whose cups stay down.
 
     `dice` are the cups turned up, in a round that hid them until then.
@@ -98,7 +98,7 @@ class PageRound(Struct, omit_defaults=True):
     palifico: bool = False
     points: tuple[int, ...] = ()
     finished: tuple[int, ...] = ()
-    end: Ending | None = None
+    end: PageEnding | None = None
 
 
 def page_round(told: ToldRound, names: Sequence[str], seat: int | None = None) -> PageRound:
@@ -116,7 +116,7 @@ def page_round(told: ToldRound, names: Sequence[str], seat: int | None = None) -
                 move.true = told.meets(bid)
                 move.true_if_wild = bool(told_move.true) and not (move.true or rerolls)
         if rerolls and chances:
-            move.now = Odds(chances, told_move.true if seat is None else None)
+            move.now = BidOdds(chances, told_move.true if seat is None else None)
         if move.type == "show":
             after = told.moves[place + 1]
             move.dice = _dice(after.cups, after.shown, seat)
@@ -131,7 +131,7 @@ def page_round(told: ToldRound, names: Sequence[str], seat: int | None = None) -
         palifico=told.before.palifico,
         points=told.before.points if told.before.rules.points else (),
         finished=_finished(told.before),
-        end=Ending(
+        end=PageEnding(
             count_text(told),
             losses_text(told, names),
             told.record.change,

@@ -30,7 +30,7 @@ _PRIOR_BLOCKS = 0.5
 _LEAST_REACH = 2.0  # games: a few that all go one way prove little
 
 
-class Block:
+class BlockLuck:
     """One block's games, as the arrays that a fit needs."""
 
     def __init__(self, games: Sequence[GameLuck]) -> None:
@@ -55,7 +55,7 @@ class Block:
         return scores
 
 
-def adjusted_scores(blocks: Sequence[Block]) -> list[Floats]:
+def adjusted_scores(blocks: Sequence[BlockLuck]) -> list[Floats]:
     """For each block, its games' scores without their luck."""
     squares = _PRIOR_ROUNDS * np.eye(len(_PRIOR)) + sum(block.squares for block in blocks)
     products = _PRIOR_ROUNDS * _PRIOR + sum(block.products for block in blocks)

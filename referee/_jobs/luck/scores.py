@@ -11,7 +11,7 @@ from referee._bots.entrant import Limits
 from referee._bots.registry import installed
 from referee._game.records import Game
 from referee._game.rules import Rules
-from referee._jobs.luck.estimate import Block, adjusted_scores, mean_and_margin
+from referee._jobs.luck.estimate import BlockLuck, adjusted_scores, mean_and_margin
 from referee._jobs.luck.rounds import GameLuck, luck_in
 from referee._ratings.row import Row
 from referee._runs.log import Log
@@ -68,10 +68,10 @@ def luck_scores(results: Results, progress: Callable[[], object] = lambda: None)
     return rows
 
 
-def pair_blocks(results: Results, progress: Callable[[], object]) -> dict[Pair, list[Block]]:
+def pair_blocks(results: Results, progress: Callable[[], object]) -> dict[Pair, list[BlockLuck]]:
     """The blocks that each entrant played against each house bot that has a policy."""
     merged = MergedLogs(results.logs, results.without)
-    found: defaultdict[Pair, list[Block]] = defaultdict(list)
+    found: defaultdict[Pair, list[BlockLuck]] = defaultdict(list)
     for log in results.logs:
         blocks: defaultdict[tuple[Pair, int], list[GameLuck]] = defaultdict(list)
         counted = {line for line, _ in merged.games(log)}
@@ -90,7 +90,7 @@ def pair_blocks(results: Results, progress: Callable[[], object]) -> dict[Pair, 
                         blocks[(players[seat], players[1 - seat]), block].append(luck)
                 progress()
         for (pair, _), block_luck in blocks.items():
-            found[pair].append(Block(block_luck))
+            found[pair].append(BlockLuck(block_luck))
     return found
 
 

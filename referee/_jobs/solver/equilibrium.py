@@ -59,18 +59,18 @@ def solve(duel: Duel, progress: Callable[[float], object] = lambda margin: None)
     return Solution((high + low) / 2, abs(high - low) / 2, openings)
 
 
-class _Turns(NamedTuple):
+class _BidHistories(NamedTuple):
     """Where one bid comes in the list of histories that leave a seat on turn."""
 
     facing: slice  # the histories that end with the bid
     before: Columns  # those that it may follow, in the order of the rival's `facing`
 
 
-def _lay_out(duel: Duel) -> list[list[_Turns]]:
+def _lay_out(duel: Duel) -> list[list[_BidHistories]]:
     """Number each seat's histories by their last bid, so that the work for a bid is one slice."""
     ending: list[dict[int, NDArray[np.intp]]] = [{}, {}]
     sizes = [1, 0]  # the opener's first history is the empty one
-    turns: list[list[_Turns]] = [[], []]
+    turns: list[list[_BidHistories]] = [[], []]
     for bid in range(len(duel.bids)):
         before = [
             np.concatenate(
@@ -83,7 +83,7 @@ def _lay_out(duel: Duel) -> list[list[_Turns]]:
             start = sizes[seat]
             sizes[seat] += len(before[1 - seat])
             ending[seat][bid] = np.arange(start, sizes[seat])
-            turns[seat].append(_Turns(slice(start, sizes[seat]), _sliced(before[seat])))
+            turns[seat].append(_BidHistories(slice(start, sizes[seat]), _sliced(before[seat])))
     return turns
 
 
@@ -101,7 +101,7 @@ class _Player:
     case, the opener may "call" there, at a price that it never pays.
     """
 
-    def __init__(self, duel: Duel, seat: int, turns: list[list[_Turns]]) -> None:
+    def __init__(self, duel: Duel, seat: int, turns: list[list[_BidHistories]]) -> None:
         self._seat = seat
         self._chances = duel.chances[seat]
         self._calls = turns[seat][-1].facing.stop
@@ -183,7 +183,7 @@ class _Player:
 
 
 def _openings(
-    duel: Duel, opener: _Player, turns: list[list[_Turns]]
+    duel: Duel, opener: _Player, turns: list[list[_BidHistories]]
 ) -> dict[Cup, dict[Bid, float]]:
     _, bids = opener.halves(opener.average)
     return {

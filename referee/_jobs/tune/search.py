@@ -12,10 +12,10 @@ import optuna
 from optuna.trial import Trial, TrialState
 
 from referee._jobs.tune.params import Choice, Options, Param, Range, value_text
-from referee._jobs.tune.surface import Result, Surface
+from referee._jobs.tune.surface import CandidateScore, Surface
 from referee._match.seeds import derive
 
-Play = Callable[[Sequence[Options], range], list[Result]]  # each candidate, on these blocks
+Play = Callable[[Sequence[Options], range], list[CandidateScore]]  # each candidate, on these blocks
 
 FEWEST_BLOCKS = 40
 _EXPLORING = 0.4  # of the blocks
@@ -25,12 +25,12 @@ _STAGES = (1, 1, 2)  # their relative lengths; the worse half is dropped between
 _ROUNDS, _CONTENDERS = 6, 5  # of closing in
 
 
-class Search:
+class OptionSearch:
     """Optuna proposes the first candidates, and then a model of all their scores does."""
 
     def __init__(self, params: Sequence[Param], play: Play, blocks: int, seed: int) -> None:
         self.params = params
-        self.results: list[Result] = []
+        self.results: list[CandidateScore] = []
         self._play = play
         self._left = blocks
         self._seed = seed

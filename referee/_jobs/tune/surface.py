@@ -17,7 +17,7 @@ _OPTIMISM = 2  # standard deviations
 _DICE_VARIANCE = 0.05  # of the luck that all who play on the same dice have in common
 
 
-class Result(NamedTuple):
+class CandidateScore(NamedTuple):
     """A candidate's mean score over `games`. Results with equal `blocks` met the same dice."""
 
     options: Options
@@ -34,7 +34,10 @@ class Surface:
     """
 
     def __init__(
-        self, params: Sequence[Param], results: Sequence[Result], earlier: "Surface | None" = None
+        self,
+        params: Sequence[Param],
+        results: Sequence[CandidateScore],
+        earlier: "Surface | None" = None,
     ) -> None:
         self._params = params
         self._tried = [result.options for result in results]

@@ -17,8 +17,8 @@ from referee._jobs.sequential import (
     share_beaten,
 )
 from referee._jobs.tune.params import Options, Param, Range
-from referee._jobs.tune.search import FEWEST_BLOCKS, Search
-from referee._jobs.tune.surface import Result, Surface
+from referee._jobs.tune.search import FEWEST_BLOCKS, OptionSearch
+from referee._jobs.tune.surface import CandidateScore, Surface
 from referee._match.block import Block, Played
 from referee._match.seeds import derive
 from referee._ratings.sprt import elo_of
@@ -69,7 +69,7 @@ class Tuning(Struct, frozen=True, kw_only=True):
         # The defaults' first block does not depend on the winner, so it shows a broken bot at once.
         early = list(play(islice(question.blocks(), 1, 2))) if self.field else []
         play = self._requiring_working_rivals(play, early)
-        search = Search(
+        search = OptionSearch(
             self.params, lambda *what: self.results(play, *what), blocks - measuring, self.seed
         )
         winner, surface = search.run()
@@ -84,7 +84,7 @@ class Tuning(Struct, frozen=True, kw_only=True):
 
     def results(
         self, play: PlayBlocks, candidates: Sequence[Options], blocks: range
-    ) -> list[Result]:
+    ) -> list[CandidateScore]:
         """How each candidate scores on the same blocks against the field."""
         name = self.bot.name
         schedule = field_blocks(name, self.field or (self.defaults,), self.seats, self.seed)
@@ -97,7 +97,7 @@ class Tuning(Struct, frozen=True, kw_only=True):
                 for block in islice(played, len(blocks))
                 for outcome, times in block.outcomes.items()
             )
-            results.append(Result(options, blocks, games, score / games))
+            results.append(CandidateScore(options, blocks, games, score / games))
         return results
 
     def _requiring_working_rivals(self, play: PlayBlocks, early: list[Played]) -> PlayBlocks:

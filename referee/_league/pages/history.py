@@ -22,7 +22,7 @@ class Point(Struct, frozen=True):
     figure: Score
 
 
-class Change(Struct, frozen=True):
+class Movement(Struct, frozen=True):
     before: Point
     after: Point
 
@@ -41,7 +41,7 @@ class Debut(Struct, frozen=True):
     """A version's first rating, and the change from the last rating of the version before."""
 
     first: Point
-    change: Change | None
+    change: Movement | None
 
 
 def among(history: Sequence[Ranking], names: Collection[str]) -> list[Ranking]:
@@ -71,7 +71,7 @@ def debuts(points: Sequence[Point]) -> dict[int, Debut]:
     found = {point.version: Debut(point, None) for point in points[:1]}
     for before, after in pairwise(points):
         if after.version != before.version:
-            found[after.version] = Debut(after, Change(before, after))
+            found[after.version] = Debut(after, Movement(before, after))
     return found
 
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from referee._bots.terms import Terms
-from referee._league.pages.history import Change, Debut, Point
+from referee._league.pages.history import Debut, Movement, Point
 from referee._ratings.table import Rating, Score
 from referee._web.figures import Board
 from referee._web.headline import Headline
@@ -53,7 +53,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     rating: Rating | None = None
     rank: int = 0
     ties: list[str] = []
-    moved: Change | None = None  # in the last update
+    moved: Movement | None = None  # in the last update
     met: int = 0  # how many rivals
     rivals: list[Rival] = []  # the hardest of them, hardest first
     losses: list[str] = []  # games lost to the hardest
@@ -66,10 +66,10 @@ class Profile(Struct, frozen=True, kw_only=True):
         return figure_of(self.rating)
 
     @property
-    def drift(self) -> Change | None:
+    def drift(self) -> Movement | None:
         """The change since the current version was first rated."""
         first = self.debuts[self.points[-1].version].first
-        return Change(first, self.points[-1]) if first != self.points[-1] else None
+        return Movement(first, self.points[-1]) if first != self.points[-1] else None
 
 
 class PublicLeague(Struct, frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ from referee._bots.entrant import Entrant, Limits
 from referee._bots.store import load_entrant
 from referee._bots.terms import Terms
 from referee._config.terms import for_submissions, limits_as_yaml
-from referee._league.pages.history import Change, among, debuts, points_of
+from referee._league.pages.history import Movement, among, debuts, points_of
 from referee._league.pages.public import Profile, PublicLeague, PublicVersion, Rival
 from referee._league.pages.replays import Replays
 from referee._league.season import Season
@@ -99,7 +99,7 @@ class Publisher:
             profile,
             own_terms=_own_terms(self._stored(member.current.bot), self._terms, self._limits),
             rating=self._ratings[alias],
-            moved=Change(*points[-2:]) if rated_last_time else None,
+            moved=Movement(*points[-2:]) if rated_last_time else None,
             met=len(rivals),
             rivals=rivals[:_RIVALS],
             losses=[*dict.fromkeys(rival.loss for rival in rivals if rival.loss)],

@@ -20,6 +20,7 @@ from typing import IO, Any
 
 from referee._errors import RefereeError
 from referee._match.block import Block, BlockPlayer, Job, Played
+from referee._pools.core_turns import CoreTurns
 from referee._seats.cores import Cores, hold_to
 from referee._seats.launchers import REPEATABLE_ENV
 
@@ -127,13 +128,15 @@ def main() -> None:
     """Play the batches that arrive on stdin, until it closes."""
     with suppress(KeyboardInterrupt, BrokenPipeError):
         inbox, answers = listen()
-        counter = _GameCounter(answers)
+        counter, core = _GameCounter(answers), CoreTurns()
         with closing(BlockPlayer(inbox.get(), counter.add)) as player:
             while True:
                 batch = inbox.get()
                 counter.reset()
                 try:
-                    pickle.dump([player.play(block) for block in batch], answers)
+                    with core.turn():
+                        played = [player.play(block) for block in batch]
+                    pickle.dump(played, answers)
                 except RefereeError as error:
                     pickle.dump(RefereeError(str(error)), answers)
                 answers.flush()

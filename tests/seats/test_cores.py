@@ -50,3 +50,17 @@ def test_play_is_the_same_where_no_core_can_be_chosen(write, monkeypatch):
     assert log(tournament("b.py", "random", games=20)) == usual
     monkeypatch.delattr(os, "sched_getaffinity")
     assert log(tournament("b.py", "random", games=20, workers=2)) == usual
+
+
+def test_a_worker_does_not_wait_for_ever_for_another_referees_turn_on_its_core(here):
+    import fcntl
+
+    folders = [os.open(f"/sys/devices/system/cpu/cpu{n}", os.O_RDONLY) for n in cores.allowed()]
+    try:
+        for folder in folders:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        run = tournament("odds", "random", workers=2, games_per_match=1)
+    finally:
+        for folder in folders:
+            os.close(folder)
+    assert len([*read_games(run)]) == 4

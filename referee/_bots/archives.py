@@ -12,7 +12,8 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -34,6 +35,7 @@ _DAMAGE = (
     *(EOFError, ValueError, NotImplementedError, RecursionError),
 )
 
+_lower_limit: ContextVar[int | None] = ContextVar("lower_limit", default=None)
 _nesting: dict[Path, int] = {}  # of each folder that an archive was unpacked to
 
 
@@ -43,6 +45,16 @@ class _Member(NamedTuple):
     mode: int
     saved: float  # seconds since 1970
     open: Callable[[], IO[bytes] | None] | None  # None for a folder
+
+
+@contextmanager
+def unpacking_at_most(size: int) -> Iterator[None]:
+    """Within the block, refuse an archive that holds more bytes than this, however it is nested."""
+    token = _lower_limit.set(size)
+    try:
+        yield
+    finally:
+        _lower_limit.reset(token)
 
 
 def unpack(archive: Path, name: str, of_class: bool = False) -> Path:
@@ -158,6 +170,8 @@ def _within_limits(members: Iterable[_Member], shares: int = 1) -> Iterator[_Mem
         parts = _safe_parts(member.name)
         paths.update(parts[:end] for end in range(1, len(parts) + 1))
         size += member.size
+        if (most := _lower_limit.get()) and size > most:
+            raise RefereeError(f"it holds more than the limit of {size_text(most)}")
         if max(count, len(paths)) > MAX_FILES * shares or size > MAX_BYTES * shares:
             raise too_large(shares)
         yield member

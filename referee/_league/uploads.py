@@ -12,9 +12,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from referee._bots.archives import unpacking_at_most
 from referee._bots.entrant import Entrant
-from referee._bots.fault import Fault
-from referee._bots.files import list_files
 from referee._bots.kinds import Bot
 from referee._bots.scratch import remove_tree
 from referee._config.submissions import submissions_among
@@ -24,7 +23,6 @@ from referee._league.gathering import GatheredConfig
 from referee._league.intake.entry import Entry
 from referee._league.state import Member
 from referee._output import json_text, write_durably
-from referee._text import size_text
 from referee._yaml import Node
 
 UPLOADS = "uploads"
@@ -163,14 +161,12 @@ def is_by_link(entry: Entry) -> bool:
 
 
 def _unpacked(entrant: Entrant, place: Path) -> Entrant:
-    if not (found := submissions_among([place], "").get(place)):
+    with unpacking_at_most(MAX_UNPACKED):
+        found = submissions_among([place], "").get(place)
+    if not found:
         return entrant.failing("it holds no bot")
-    if found.problem:
-        return replace(entrant, problem=found.problem)
-    try:
-        size = sum(file.stat().st_size for file in list_files(map(Path, found.bot.own), ()).files)
-    except Fault as fault:
-        return entrant.failing(fault.message)
-    if size > MAX_UNPACKED:
-        return entrant.failing(f"unpacked, it is past the limit of {size_text(MAX_UNPACKED)}")
-    return replace(entrant, bot=found.bot)
+    return (
+        replace(entrant, problem=found.problem)
+        if found.problem
+        else replace(entrant, bot=found.bot)
+    )

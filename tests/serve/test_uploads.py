@@ -15,6 +15,7 @@ from referee._serve.limits import MAX_UPLOAD
 from tests.machine import need, need_sandbox
 
 NUMBERS = count()
+SWELLING = zipped({"bot.py": b"x", "big": bytes(51 * 2**20)})
 
 
 @pytest.fixture(scope="module")
@@ -75,9 +76,10 @@ def test_an_upload_is_sandboxed_though_the_config_trusts_its_own_bots(served, li
         ("bot.py.txt", b"x", 415, ".py"),
         ("bot.zip", b"not a zip", 200, "damaged"),
         ("bot.zip", zipped({"../bot.py": b"x"}), 200, "outside its folder"),
-        ("bot.zip", zipped({"bot.py": b"x", "big": bytes(51 * 2**20)}), 200, "limit of 50MB"),
+        ("bot.zip", SWELLING, 200, "limit of 50MB"),
+        ("bot.zip", zipped({"inner.zip": SWELLING}), 200, "limit of 50MB"),
     ],
-    ids=["empty", "unknown kind", "damaged", "escaping", "swelling"],
+    ids=["empty", "unknown kind", "damaged", "escaping", "swelling", "nested"],
 )
 def test_what_is_no_bot_is_refused_with_the_cause(served, link, name, content, status, why):
     answer = served.hand_in(link, content, name)

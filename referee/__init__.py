@@ -1,4 +1,9 @@
-"""The tournament harness for Liar's Dice bots."""
+"""The tournament harness for Liar's Dice bots.
+
+A bot is a function `act(view)` that takes a `View` and returns a `Bid`, `LIAR` or `CALZA`. `play`
+plays one game, `run_tournament` plays many, and `rate`, `stats` and `export` read the results.
+docs/library.md lists every public name.
+"""
 
 from importlib import import_module
 

@@ -125,17 +125,20 @@ def checked_seats(seats: int) -> int:
 
 
 def observe(view: View) -> dict[str, NDArray[Any]]:
-    """The `observation` and `action_mask` that an environment would give this seat."""
+    """Turn a bot's view into the `observation` and `action_mask` that an environment gives."""
     return layout(view.rules, len(view.counts)).observe(view)
 
 
 def decode(view: View, action: SupportsIndex) -> Bid | Call | bool | int:
-    """What `act`, `on_calza_offer` or `on_show` returns in order to take this action."""
+    """Turn an action's number into the answer that `act`, `on_calza_offer` or `on_show` returns.
+
+    Raises `RefereeError` if the number is outside the action space.
+    """
     return layout(view.rules, len(view.counts)).answer(action, view.legal_calls == (CALZA,))
 
 
 def encode(view: View, answer: Bid | Call | bool | int) -> int:
-    """The action that a bot takes by returning `answer`: the inverse of `decode`."""
+    """Turn a bot's `answer` to `view` into its action's number. This is the inverse of `decode`."""
     return layout(view.rules, len(view.counts)).action(answer)
 
 

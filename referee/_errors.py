@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 
 class RefereeError(Exception):
-    """Something the user can mend. The message says where, what and how."""
+    """An error that the user can mend. The message says where, what is wrong and what to do."""
 
 
 def raise_if_machines(error: BaseException) -> None:

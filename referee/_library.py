@@ -48,7 +48,10 @@ if TYPE_CHECKING:
 
 
 class Run(Struct, frozen=True, kw_only=True):
-    """A finished tournament: its folder, and its ratings, best first. It can stand for its path."""
+    """A finished tournament: its `folder`, and its `ratings`, best first.
+
+    A `Run` can be used wherever the path of its folder can.
+    """
 
     folder: Path
     ratings: list[Rating]
@@ -63,11 +66,14 @@ def play(
     rules: Rules | str | Mapping[str, Any] = "standard",
     seed: int | None = None,
 ) -> Game:
-    """Play one game in this process, seating the bots in the order given.
+    """Play one game in this process and return it. The bots are seated in the order given.
 
     A bot is a function, a class, an object with `act`, or anything that a config's `bots` can
-    list. A submission plays in a sandbox. A fault is penalised as usual, and its message is
-    raised as a warning.
+    list. A submission still plays in a sandbox. `rules` is a `Rules`, a preset's name or a mapping
+    of fields. `seed` fixes the dice.
+
+    A bot's fault is penalised as the rules say, and reported as a warning. Raises `RefereeError`
+    if an argument is invalid or a bot cannot start.
     """
     if isinstance(bots, str) or len(bots) not in SEATS:
         raise RefereeError(f"a game needs a list of {SEATS[0]} to {SEATS[-1]} bots")
@@ -107,7 +113,14 @@ def run_tournament(
     skip_broken: bool = False,
     install_requirements: bool = False,
 ) -> Run:
-    """Do what `referee tournament` does, for a YAML file or a mapping with the same keys."""
+    """Play a tournament, write its run folder, and return the `Run`.
+
+    `config` is the path of a config file, a mapping with the same keys, or a run folder to resume
+    or play again. The keywords are the flags of `referee tournament`.
+
+    Warns if any bot made a fault. Raises `RefereeError` if the config is invalid, if the run cannot
+    go on, or if an entrant cannot start and `skip_broken` is not set.
+    """
     registry = Registry()
     read, folder = config_and_folder(config, out, resume, registry)
     read = replace(read, settings=overridden(read.settings, None, install_requirements))
@@ -124,12 +137,20 @@ def run_tournament(
 
 
 def read_games(run: str | os.PathLike[str]) -> Iterator[Game]:
-    """The games of a run folder or a log file, read one at a time."""
+    """Iterate over the games of a run folder, a league's folder or a log file, one at a time.
+
+    Raises `RefereeError` if there is no log, or on reaching a line that is not a game.
+    """
     return (game for _, game in Log(run).games())
 
 
 def rate(*runs: str | os.PathLike[str] | Iterable[Game], anchor: str | None = None) -> list[Rating]:
-    """Ratings, best first, from any mix of runs, log files and iterables of games."""
+    """Rate the games of all the `runs` together, and return each entrant's `Rating`, best first.
+
+    Each of `runs` is a run folder, a league's folder, a log file or an iterable of games. `anchor`
+    names the entrant to put at 1500. Raises `RefereeError` if a run cannot be read, the games have
+    different rules, or `anchor` did not play.
+    """
     paths = [run for run in runs if isinstance(run, str | os.PathLike)]
     if paths and len(paths) == len(runs):
         return read_results(paths, anchor).ratings
@@ -139,9 +160,11 @@ def rate(*runs: str | os.PathLike[str] | Iterable[Game], anchor: str | None = No
 
 
 def luck(*runs: str | os.PathLike[str], without: Collection[str] = ()) -> list["Luck"]:
-    """A row for each entrant and house bot that met, as `referee ratings --luck` gives.
+    """Return heads-up scores against house bots with the luck taken out, as `ratings --luck` does.
 
-    Where no luck can be taken out, there are no rows, and a warning says why.
+    There is a row for each entrant and house bot that met. The games of the entrants in `without`
+    are skipped. If the method applies to no game, it warns with the reason and returns no rows.
+    Raises `RefereeError` if a run cannot be read.
     """
     from referee._jobs.luck.scores import luck_scores, why_not  # it loads NumPy
 

@@ -44,9 +44,11 @@ Observation = NDArray[np.float32]
 def env(
     opponents: Sequence[object], rules: Rules | str | Mapping[str, Any] = "standard"
 ) -> "_SeatEnv":
-    """An environment in which an episode is one game, with the seats drawn afresh.
+    """Return a Gymnasium environment in which the learner plays against `opponents`.
 
-    An opponent is anything that `referee.play` can seat. Close the environment to end them.
+    An episode is one game, and the seats are drawn afresh for each. An opponent is anything that
+    `referee.play` takes. Close the environment to stop the opponents' processes. Raises
+    `RefereeError` unless there are 1 to 9 valid opponents and the rules are valid.
     """
     if isinstance(opponents, str) or not (
         isinstance(opponents, Sequence) and len(opponents) + 1 in SEATS

@@ -1,4 +1,4 @@
-"""Liar's Dice as a PettingZoo environment, and the way from its policies to tournament bots."""
+"""Liar's Dice as a PettingZoo environment, and functions that make a bot of a trained policy."""
 
 import secrets
 from collections.abc import Iterator, Mapping
@@ -33,9 +33,11 @@ def env(
     *,
     end_together: bool = False,
 ) -> "AECEnv[str, dict[str, NDArray[Any]], int]":
-    """An AEC environment in which an episode is one whole game, and `player_0` has seat 0.
+    """Return an AEC environment in which an episode is one game, and `player_0` has seat 0.
 
-    With `end_together`, an agent that is out gets its reward and terminates with the others.
+    An agent terminates as soon as it is out. With `end_together`, it waits for its reward and its
+    termination until the game is over. `render_mode` is None or "ansi". Raises `RefereeError` if
+    an argument is invalid.
     """
     if render_mode not in (None, "ansi"):
         raise RefereeError(f'render_mode must be None or "ansi", not {render_mode!r}')

@@ -19,7 +19,7 @@ _hookspec = pluggy.HookspecMarker("referee")
 
 
 class Hooks:
-    """Every hook. A plugin implements any of them, with any of their arguments."""
+    """The hooks' signatures. A plugin may implement any of them, and omit unneeded arguments."""
 
     @_hookspec
     def referee_bots(self) -> Mapping[str, object] | None:
@@ -31,8 +31,8 @@ class Hooks:
 
     @_hookspec
     def referee_game_finished(self, game: Game) -> None:
-        """A game has been written to the log. Called in log order, in the referee's process."""
+        """Called with each game once it is in the log, in log order, in the referee's process."""
 
     @_hookspec
     def referee_tournament_finished(self, run: Run) -> None:
-        """The run folder is complete."""
+        """Called with the `Run` once its folder is complete."""

@@ -36,9 +36,13 @@ def make_view(
     round: int = 0,
     seed: int = 0,
 ) -> View:
-    """The view of a seat on turn that holds `dice` and faces `bid`, made after the `earlier` ones.
+    """Build the `View` of a seat that holds `dice` and must answer `bid`, or open if there is none.
 
-    Without `counts` there is one rival, with as many dice.
+    `earlier` lists the round's bids before `bid`. A bid may be a pair, `(quantity, face)`. `counts`
+    is each seat's number of dice; without it there is one rival, with as many dice as this seat.
+    `seed` seeds `view.rng`. The other keywords set the view's attributes of the same names.
+
+    Raises `RefereeError` if the dice do not fit the counts or the rules, or a bid is illegal.
     """
     chosen = as_rules(rules)
     own_shown = len(shown[seat]) if shown and seat < len(shown) else 0
@@ -90,10 +94,14 @@ def make_round(
     palifico: bool = False,
     points: Sequence[int] | None = None,
 ) -> Round:
-    """What `on_round_end` gets when the seats hold `dice` and make `moves` in turn from `opener`.
+    """Build the `Round` that `on_round_end` would get, from each seat's `dice` and the `moves`.
 
-    The last move is a call, or a kind of fault such as "timeout". Under `show`, each bidder shows
-    the default die and the reroll changes nothing, so that `dice` are also the dice revealed.
+    The seats move in turn, starting with `opener`. The last move is a call, or a kind of fault such
+    as "timeout". Under `show`, each bidder shows the default die and the reroll changes nothing, so
+    `dice` are also the dice revealed.
+
+    Raises `RefereeError` if the dice do not fit the rules, a move is illegal, or the last move does
+    not end the round.
     """
     chosen, cups = as_rules(rules), tuple(tuple(sorted(cup)) for cup in dice)
     counts = tuple(map(len, cups))
@@ -143,9 +151,10 @@ def check_bot(
 ) -> None:
     """Run the checks of `referee check`, and raise `AssertionError` with the report if one fails.
 
-    `bot` is anything that `referee.play` takes. One that is named runs in a process of its own;
-    a function, class or object runs in this one, where nothing can stop an endless loop.
-    `terms` is what `--terms` takes, in place of `rules` and `seats`.
+    `bot` is anything that `referee.play` takes. A bot given by name or path runs in its own
+    process. A function, class or object runs in this one, where nothing can stop an endless loop.
+    `terms` is the path of a contest's terms, and replaces `rules` and `seats`. An invalid argument
+    raises `RefereeError`.
     """
     __tracebackhide__ = True
     if seats not in SEATS:

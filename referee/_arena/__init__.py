@@ -1,4 +1,4 @@
-"""The one way in: from entrants as they are named to seats and played blocks."""
+"""Gets entrants ready to play, seats them and plays their blocks. Every job goes through it."""
 
 from referee._arena.arena import Arena, cannot_start, check_workers, frozen, open_arena
 from referee._arena.playing import Playing

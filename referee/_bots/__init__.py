@@ -1,1 +1,1 @@
-"""What is this bot? Its kind, its files, and the registry of installed ones."""
+"""Describes a bot without running it: its kind, its files, and the registry of installed bots."""

@@ -15,8 +15,9 @@ from referee._text import counted
 class Position:
     """A round to play forward from `view`, with `cups` as a guess at each seat's hidden dice.
 
-    Where `cups` or one of them is None, the view's own seat keeps its dice and any other gets
-    random ones. Those dice, and rerolls after a show, come from `rng`, or else from `view.rng`.
+    Where `cups` or an entry in it is None, the view's own seat keeps its real dice and a rival gets
+    random ones. Random dice and rerolls come from `rng`, or else from `view.rng`. Raises
+    `RefereeError` if `cups` does not fit the view.
     """
 
     __slots__ = ("_before", "_rng", "_state")
@@ -49,7 +50,7 @@ class Position:
 
     @property
     def legal_actions(self) -> tuple[Answer, ...]:
-        """All that `play` accepts now: bids and calls, faces to show, or False and True."""
+        """Every action that `play` accepts: bids and calls, faces to show, or False and True."""
         state = self._state
         if state.prompt == ACT:
             return state.rung.legal_actions
@@ -75,13 +76,16 @@ class Position:
         return round.change if self._state.rules.points else tuple([-c for c in round.change])
 
     def view(self) -> View:
-        """What `seat` would be handed here, if the guess is right."""
+        """The `View` that `seat` would get here. Raises `RefereeError` once the round is over."""
         if self._state.prompt is None:
             raise RefereeError("the round is over, so no seat has a view; read `result` instead")
         return self._state.view(self._state.seat, self._rng)
 
     def play(self, action: Answer | tuple[Answer, str]) -> None:
-        """Answer `prompt` as a bot would. An illegal action raises and changes nothing."""
+        """Answer `prompt` as a bot would.
+
+        An illegal action raises `RefereeError` and changes nothing.
+        """
         state, note = self._state, ""
         if isinstance(action, tuple) and len(action) == 2 and isinstance(action[1], str):
             note = action[1][:NOTE_LENGTH]
@@ -103,7 +107,7 @@ class Position:
             raise IllegalMove(f"seat {state.seat} is offered calza: play True or False")
 
     def copy(self) -> "Position":
-        """A position that plays on by itself. It draws from the same `rng`."""
+        """A copy that can be played on without changing this position. The two share `rng`."""
         twin = object.__new__(Position)
         twin._before, twin._rng, twin._state = self._before, self._rng, self._state.copy()
         return twin

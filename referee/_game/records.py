@@ -87,7 +87,11 @@ AnyMove = BidMove | LiarMove | CalzaMove | ShowMove | FaultMove
 
 
 class Round(Struct, frozen=True, omit_defaults=True, gc=False):
-    """One roll, up to the reveal. `count` is None when a fault made the round void."""
+    """A finished round: each seat's `dice`, the `moves`, and the result.
+
+    `count` is how many dice met the bid, or None if a fault made the round void. `change` is the
+    change in each seat's dice, or in its penalty points under `points`.
+    """
 
     dice: tuple[Cup, ...]
     moves: tuple[AnyMove, ...]

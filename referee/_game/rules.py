@@ -62,7 +62,11 @@ def _always_written(default: T) -> T:
 class Rules(
     Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True
 ):
-    """The rules of a game. The defaults are the `standard` preset."""
+    """The rules of a game. The defaults are the `standard` preset.
+
+    Give fields as keywords, as in `Rules(dice=3)`. docs/rules.md explains each. Raises
+    `RefereeError` for an invalid value, or for fields that cannot be combined.
+    """
 
     dice: int = _always_written(5)
     sides: int = _always_written(6)

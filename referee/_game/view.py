@@ -34,7 +34,10 @@ class _ChanceMethod:
 
 
 class View(Struct, frozen=True, dict=True):
-    """A seat's knowledge. Nothing in it leads to the game, the seed or another cup."""
+    """What one seat knows when it is asked to move: its dice, the bids so far and its legal moves.
+
+    It is immutable, and holds no reference to the game, the seed or another seat's hidden dice.
+    """
 
     rules: Rules
     seat: int

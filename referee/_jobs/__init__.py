@@ -1,1 +1,1 @@
-"""What is to be done? Each job takes values and returns one."""
+"""The work behind each command. A job is a function that returns a result and prints nothing."""

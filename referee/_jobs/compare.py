@@ -66,7 +66,16 @@ def compare(
     limits: LimitsLike | None = None,
     install_requirements: bool = False,
 ) -> Compared:
-    """Do what `referee compare` does. A bot is anything that `play` takes."""
+    """Play two bots until it is clear whether `new` is better than `old`, and return the verdict.
+
+    A bot is anything that `play` takes. With `field`, both play those rivals instead of each other.
+    With `no_worse`, the question is whether `new` has kept its strength. `margin` is the smallest
+    gap in Elo that matters. `alpha` is the risk of a wrong pass, and `beta` of a wrong failure.
+    The other keywords are the flags of `referee compare`, and the result has its `--json` keys.
+
+    Raises `RefereeError` if an argument is invalid, a bot cannot start, `log` already exists, or
+    `old` or a rival makes a fault in nearly every game.
+    """
     chosen = as_terms(terms, rules, seats, isolation, limits, install_requirements)
     entrants = entrants_for([new, old, *rivals(field, chosen.seats)], chosen.limits)
     chosen = on_this_machine(chosen, isolation, entrants)

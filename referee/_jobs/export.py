@@ -136,7 +136,12 @@ TABLES = {
 
 
 def export(run: str | os.PathLike[str], table: str = "moves") -> list[Any]:
-    """The rows that `referee export` prints, as named tuples with their text as it was logged."""
+    """Return the rows that `referee export` prints, as named tuples with their text unescaped.
+
+    `run` is a run folder, a league's folder or a log file. `table` is "moves", for a row for each
+    move, or "games", for a row for each seat of each game. Raises `RefereeError` for any other
+    table, or if the run cannot be read or has no games.
+    """
     if table == "steps":
         command = command_line("export", os.fspath(run), "--table", "steps", "--out", "steps.npz")
         raise RefereeError(f"steps are arrays, not rows; save them with: {command}")

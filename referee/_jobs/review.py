@@ -95,7 +95,16 @@ def review(
     all: bool = False,
     isolation: Isolation | None = None,
 ) -> Review:
-    """Do what `referee replay --review` does, for a run folder or a log file."""
+    """Say what an entrant should change, and what its moves cost, as `replay --review` does.
+
+    `run` is a run folder, a league's folder or a log file. Name the player by `entrant` or `seat`,
+    unless it is the run's only entrant that is not a house bot. `game` reviews only the game on
+    that line of the log. Otherwise moves are judged in the first 20 games, or in `all`, and `lost`
+    and `faults` keep only such games. `isolation` is how the run's stored bots are run, if advice
+    must be proved by play.
+
+    Raises `RefereeError` if the run cannot be read, or does not have that player or game.
+    """
     if entrant is None and seat is None and (entrant := only_own_bot(run)) is None:
         raise RefereeError("a review needs an entrant or a seat, to say whose moves to review")
     if lost and entrant is None:

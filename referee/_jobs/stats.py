@@ -60,7 +60,11 @@ class Stats(Row, frozen=True, kw_only=True):
 
 
 def stats(*runs: str | os.PathLike[str], without: Collection[str] = ()) -> list[Stats]:
-    """A row for each entrant, best first, with the figures of `referee ratings --stats`."""
+    """Return a row for each entrant, best first, with the figures of `referee ratings --stats`.
+
+    Each of `runs` is a run folder, a league's folder or a log file. The games of the entrants in
+    `without` are skipped. Raises `RefereeError` if a run cannot be read.
+    """
     results = read_results(runs, without=without)
     styles, rows = styles_of(results, lambda: None), []
     told = stats_json(results, styles)

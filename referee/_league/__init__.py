@@ -1,1 +1,1 @@
-"""A season: versions, the runs that they still need, and the standings."""
+"""A league: each entrant's versions, the games that they have yet to play, and the results."""

@@ -66,7 +66,15 @@ def update_league(
     isolation: Isolation | None = None,
     install_requirements: bool = False,
 ) -> Updated:
-    """Do what `referee league` does, for a YAML file or a mapping with the same keys."""
+    """Bring a league up to date, and return its standings and what this update changed.
+
+    It takes in new submissions, plays the missing games, and writes the results and pages. `config`
+    is the path of a config file, or a mapping with the same keys. `out` is the league's folder. The
+    other keywords are the flags of `referee league`.
+
+    Raises `RefereeError` if the config is invalid or the update cannot go on. A broken submission
+    does not raise: it is reported in the result's `notices`.
+    """
     from referee._league.gathering import gather  # `from referee import *` stays quick
     from referee._league.update import league_config, update
 

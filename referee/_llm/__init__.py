@@ -1,1 +1,1 @@
-"""Language models as players: what they are asked, how they are read, and what it costs."""
+"""Language models as players: the prompt, the parsing of replies, the calls and their cost."""

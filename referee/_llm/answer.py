@@ -33,9 +33,10 @@ class Unreadable(RefereeError):
 
 
 def llm_answer(view: View, reply: str) -> Answer:
-    """The legal move that `reply` ends on, as `act`, `on_calza_offer` or `on_show` returns it.
+    """Read the move in a model's `reply`, as `act`, `on_calza_offer` or `on_show` would return it.
 
-    Raises `RefereeError`, with a reason that can be sent back to the model, if there is none.
+    Raises `RefereeError` if the reply has no clear move that is legal in `view`. Its message
+    can be sent back to the model.
     """
     if not reply.strip():
         raise Unreadable("the reply was empty")

@@ -21,9 +21,10 @@ _INVITATION = (
 
 
 def llm_prompt(view: View, template: str = TEMPLATE) -> str:
-    """The message that the `llm` bot sends for this view, to act, show or answer an offer.
+    """Return the message that the `llm` bot would send to a model for this view.
 
-    In `template`, `{rules}`, `{view}` and `{question}` stand for its three parts.
+    It asks for a move, a die to show or an answer to an offer of calza, whichever the view needs.
+    In `template`, `{rules}`, `{view}` and `{question}` stand for the message's parts.
     """
     return messages_for(view, template)[0]["content"]
 

@@ -1,1 +1,1 @@
-"""How is a match played? Seeds, the match loop, blocks and verification."""
+"""Plays matches and blocks, derives their dice from the seed, and verifies logged games."""

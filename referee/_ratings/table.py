@@ -16,10 +16,11 @@ class Rating(Row, frozen=True, kw_only=True, omit_defaults=True):
     """One entrant's result. `low` and `high` bound a 95% interval for `elo`.
 
     `better_than_next` is the chance that it is stronger than the entrant listed after it, and is
-    None for the last of a `group`. Groups never met, so their ratings cannot be compared.
+    None for the last of a `group`. No games connect different groups, so their ratings cannot be
+    compared.
 
     With `scoring`, `score` is the mean points a game, between `score_low` and `score_high`. The
-    order and `better_than_next` then go by it. Without, all three are None.
+    order and `better_than_next` then go by it. Without `scoring`, all three are None.
     """
 
     name: str

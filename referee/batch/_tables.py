@@ -17,7 +17,10 @@ _ACT, _SHOW, _OFFER = range(3)
 
 
 class Step(NamedTuple):
-    """A row for each table. The arrays are new at each step, and the caller's to keep."""
+    """What `reset` and `step` return. Each array has a row for each table.
+
+    The arrays are new at each step, so the caller may keep or change them.
+    """
 
     observation: NDArray[np.float32]
     action_mask: NDArray[np.int8]
@@ -28,7 +31,11 @@ class Step(NamedTuple):
 
 
 class Tables:
-    """`count` tables, each of which plays one game after another."""
+    """`count` tables of `seats` players, stepped together. Each plays one game after another.
+
+    The caller chooses every seat's actions. `seed` fixes the dice. Raises `RefereeError` if an
+    argument is invalid.
+    """
 
     def __init__(
         self,
@@ -54,7 +61,7 @@ class Tables:
         self._mask: Small | None = None
 
     def reset(self, seed: int | None = None) -> Step:
-        """Start a game at every table. A `seed` takes the place of the last one."""
+        """Start a game at every table. With a `seed`, the dice start again from that seed."""
         if seed is not None:
             self._rng = _generator(seed)
         self._scores = Scoreboards(self.rules, self.seats, self.count)
@@ -69,7 +76,11 @@ class Tables:
         return self._ask(*self._no_results())
 
     def step(self, actions: ArrayLike) -> Step:
-        """Play one action at each table. One that the mask forbids is a fault."""
+        """Play one action at each table. An action that the mask forbids is a fault.
+
+        Raises `RefereeError` before the first `reset`, or unless `actions` has one number from the
+        action space for each table.
+        """
         at, action = self._at, self._checked(actions)
         assert self._mask is not None
         faults = self._mask.take(self._mask_starts + action) == 0

@@ -1,1 +1,1 @@
-"""Advice that can be coded: the changes to try, what each would gain, and the best of them."""
+"""The review's advice: changes to a bot's play, and how much each would gain."""

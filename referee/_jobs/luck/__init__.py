@@ -1,1 +1,1 @@
-"""Taking luck that can be known out of a heads-up score, as AIVAT does (Burch and others, 2018)."""
+"""Subtracts measurable luck from a heads-up score, as AIVAT does (Burch and others, 2018)."""

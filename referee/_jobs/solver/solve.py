@@ -27,7 +27,12 @@ class Solved(Result, frozen=True, kw_only=True):
 
 
 def solve(*, rules: RulesLike = "standard", dice: Sequence[int] | str = (1, 1)) -> Solved:
-    """Do what `referee solve` does. `dice` are the opener's, then the other player's."""
+    """Find the value to the opener of one round between two perfect players.
+
+    `dice` is how many dice the opener and the other player hold. The result's `value` counts a win
+    as +1 and a loss as -1, and is within `margin` of the true value. Raises `RefereeError` if the
+    rules are not supported or the round is too large.
+    """
     from referee._jobs.solver import equilibrium
 
     duel, tolerance = duel_of(rules, dice), equilibrium.TOLERANCE

@@ -1,1 +1,1 @@
-"""Searching a bot's options: what may vary, the search, and a model of what it found."""
+"""Searches a bot's options: their ranges, the search, and a model of the scores that it found."""

@@ -68,7 +68,15 @@ def tune(
     limits: LimitsLike | None = None,
     install_requirements: bool = False,
 ) -> TunedOptions:
-    """Do what `referee tune` does. Each of `params` is a text such as "0.1..0.5", or a list."""
+    """Search for the options with which `bot` does best, and measure them against its defaults.
+
+    `bot` and the rivals in `field` are anything that `play` takes. `params` maps each option to a
+    list of values, or to a range such as "0.1..0.5". `games` limits the whole search. The other
+    keywords are the flags of `referee tune`, and the result has its `--json` keys.
+
+    Raises `RefereeError` if the `tune` extra is missing, an argument is invalid, or a bot cannot
+    start, is a language model, or makes a fault in nearly every game.
+    """
     if not find_spec("optuna"):
         raise missing_extra("referee tune", "tune")
     from referee._jobs.tune.tuning import Tuning

@@ -13,10 +13,10 @@ import click
 _SECTIONS = {
     "Write a bot": {
         "new": "Write a working bot to start from.",
-        "check": "Take bots through start-up, edge positions and timing.",
+        "check": "Check that bots start, move legally and keep to time.",
         "compare": "Find out whether one bot is better than another.",
         "tune": "Search for a bot's best options.",
-        "replay": "Tell, find, review or verify the games in a log.",
+        "replay": "Show, find, review or verify the games in a log.",
         "submit": "Hand a bot in to a live contest.",
         "play": "Play against bots yourself.",
     },

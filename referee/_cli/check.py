@@ -28,8 +28,8 @@ from referee._text import counted, printable
 def command(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Check each BOT: start-up, edge positions, timing and repeatability.
 
-    BOT may also be a folder or archive of submissions, or a config, whose rules, seats, isolation
-    and limits then apply to every BOT.
+    BOT may also be a folder or archive of submissions, or a config. A config's rules, seats,
+    isolation and limits then apply to every BOT.
     Exit status 1 if any check fails.
 
     \b

@@ -17,7 +17,12 @@ _RISK = click.FloatRange(*RANGES["alpha"])
 @click.command()
 @click.argument("new")
 @click.argument("old")
-@click.option("--field", multiple=True, metavar="BOT", help="Play both against this. Repeatable.")
+@click.option(
+    "--field",
+    multiple=True,
+    metavar="BOT",
+    help="A rival that both bots play, instead of each other. Repeatable.",
+)
 @click.option("--no-worse", is_flag=True, help="Pass NEW unless it is worse: a gate for CI.")
 @options.terms_option
 @options.rules_option
@@ -28,7 +33,7 @@ _RISK = click.FloatRange(*RANGES["alpha"])
     default=20,
     show_default=True,
     metavar="ELO",
-    help="The smallest gap worth finding. Half the margin takes four times the games.",
+    help="The smallest gap in Elo that matters. Halving it takes four times the games.",
 )
 @click.option(
     "--alpha",
@@ -49,9 +54,9 @@ _RISK = click.FloatRange(*RANGES["alpha"])
     type=click.IntRange(1),
     default=20_000,
     show_default=True,
-    help="Give up here, in whole blocks.",
+    help="Stop as undecided after this many games, rounded to whole blocks.",
 )
-@click.option("--log", type=click.Path(dir_okay=False), help="Keep the games here.")
+@click.option("--log", type=click.Path(dir_okay=False), help="Write the games to this log file.")
 @options.seed_option
 @options.workers_option
 @options.cluster_option
@@ -64,7 +69,7 @@ def command(new: str, old: str, field: tuple[str, ...], as_json: bool, **flags: 
 
     NEW also fails, as faulty, if it makes faults that OLD does not.
 
-    Each is a bot, a command, or an entrant as a config would list it.
+    NEW and OLD are each a bot, a command, or an entrant as a config would list it.
 
     \b
     Examples:

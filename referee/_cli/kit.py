@@ -20,7 +20,7 @@ from referee._text import printable
 def command(config: Path, out: Path) -> None:
     """Write what a class is handed for the league or tournament in CONFIG.
 
-    The kit holds the terms and this referee, and no roster, seed or submission.
+    The kit holds the terms and a copy of referee. It holds no roster, seed or submission.
 
     \b
     Example:

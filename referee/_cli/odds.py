@@ -28,7 +28,9 @@ from referee._text import counted, table
 def command(
     bid: tuple[str, ...], hand: str | None, total: int | None, rules: Rules, as_json: bool
 ) -> None:
-    """Print the odds table, or the chance that BID is true, or that of every bid given a hand.
+    """Print the chance that BID is true.
+
+    With no BID, print the chance of every bid given --hand, or else the general table of odds.
 
     \b
     Examples:

@@ -56,7 +56,9 @@ install_option = click.option(
     "--install-requirements", is_flag=True, help="Install the packages that each bot declares."
 )
 isolation_override = click.option(
-    "--isolation", type=click.Choice(get_args(Isolation)), help="In place of the config's."
+    "--isolation",
+    type=click.Choice(get_args(Isolation)),
+    help="How bots are run. Overrides the config's isolation.",
 )
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler."
@@ -69,10 +71,13 @@ seats_option = click.option(
     help="Players at the table.",
 )
 seed_option = click.option(
-    "--seed", callback=_seed, metavar="N", help="Fixes the dice, so that it all can be repeated."
+    "--seed", callback=_seed, metavar="N", help="Fix the dice, so that the games can be repeated."
 )
 workers_option = click.option(
-    "--workers", type=click.IntRange(1, 1024), metavar="N", help="Default: one for each core."
+    "--workers",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="How many processes play at once. Default: one for each core.",
 )
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=reserve_stdout, help="Print JSON instead of text."

@@ -30,7 +30,10 @@ from referee._text import counted, isolated, printable
 @options.rules_option
 @click.option("--web", is_flag=True, help="Play in a browser, at the address that is printed.")
 @click.option(
-    "--port", type=click.IntRange(1, 65535), metavar="N", help="For --web. Default: a free one."
+    "--port",
+    type=click.IntRange(1, 65535),
+    metavar="N",
+    help="The port for --web. Default: a free one.",
 )
 @click.option(
     "--name", default=PERSON, show_default=True, metavar="NAME", help="Your name in the log."
@@ -42,7 +45,7 @@ from referee._text import counted, isolated, printable
 def command(
     bots: tuple[str, ...], web: bool, port: int | None, name: str, seed: int | None, **flags: Any
 ) -> None:
-    """Take a seat against up to nine bots, or against bluffer. Games are logged under runs/.
+    """Play against up to nine bots, by default against bluffer. Games are logged under runs/.
 
     Each BOT is a bot, a command, or an entrant as a config would list it.
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # it needs NumPy, which is slow to load
 @click.option("--anchor", metavar="NAME", help="Put this entrant at 1500, instead of the mean.")
 @click.option("--stats", is_flag=True, help="Also show why each entrant wins or loses.")
 @click.option(
-    "--luck", is_flag=True, help="Also score games against house bots without their luck."
+    "--luck", is_flag=True, help="Also show scores against house bots with the luck taken out."
 )
 @click.option(
     "--without", multiple=True, metavar="NAME", help="Skip this entrant's games. Repeatable."
@@ -50,7 +50,7 @@ def command(
     Examples:
       referee ratings runs/demo --stats
       referee ratings runs/week1 runs/week2 --anchor odds
-      referee ratings runs/demo --without random --csv > grades.csv
+      referee ratings runs/demo --without random --csv > ratings.csv
     """
     if as_csv and (as_json or stats or luck):
         other = "json" if as_json else "stats" if stats else "luck"

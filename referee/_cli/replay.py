@@ -32,15 +32,19 @@ from referee._text import printable
 @click.option("--entrant", metavar="NAME", help="Find the games that this entrant played.")
 @click.option("--lost", is_flag=True, help="Find only the games that --entrant did not win.")
 @click.option("--faults", is_flag=True, help="Find only games with a fault.")
-@click.option("--all", "everything", is_flag=True, help=f"Take all finds, not the first {LISTED}.")
+@click.option(
+    "--all", "everything", is_flag=True, help=f"Use every game found, not only the first {LISTED}."
+)
 @click.option(
     "--verify", "verifying", is_flag=True, help="Check the games, the seating and the results."
 )
-@click.option("--bot", metavar="BOT", help="Put BOT in --seat and show where it would differ.")
+@click.option(
+    "--bot", metavar="BOT", help="Put BOT in --seat and show where it would move differently."
+)
 @click.option(
     "--isolation",
     type=click.Choice(get_args(Isolation)),
-    help="How --bot is run, or the stored bots with which --review proves its advice.",
+    help="How to run --bot, or the stored bots that --review plays to prove its advice.",
 )
 @options.install_option
 @click.option(
@@ -65,7 +69,7 @@ def command(
     review: bool,
     as_json: bool,
 ) -> None:
-    """Tell a game from RUN, a run folder or a log file. Without --game, list its games.
+    """Show a game from RUN, a run folder or a log file. Without --game, list its games.
 
     With no RUN, it takes the latest under runs/.
 

@@ -12,7 +12,7 @@ dice_option = click.option(
     default="1,1",
     show_default=True,
     metavar="A,B",
-    help="The dice of the opener, and of the other player.",
+    help="How many dice the opener holds, and how many the other player holds.",
 )
 
 

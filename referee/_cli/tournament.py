@@ -39,7 +39,9 @@ from referee._text import printable
     help="The run folder. Default: a new one under runs/, named for the config.",
 )
 @workers_option
-@click.option("--resume", is_flag=True, help="Play only what the run folder lacks.")
+@click.option(
+    "--resume", is_flag=True, help="Carry on a run, playing only the games that are missing."
+)
 @seed_option
 @cluster_option
 @click.option("--skip-broken", is_flag=True, help="Leave out the entrants that cannot start.")

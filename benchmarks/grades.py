@@ -18,7 +18,7 @@ from statistics import mean, median, stdev
 import msgspec
 
 from referee import update_league
-from referee._league.similarity.baselines import starter_sources
+from referee._league.similarity.baselines import python_starter
 from referee._league.yardstick import Shares
 
 SCALE = {"random": 0, "starter": 50, "reader": 80, "champion": 100}
@@ -28,7 +28,7 @@ Figures = tuple[float, float, float, float]  # share won, grade, low, high
 
 def hand_in(folder: Path) -> None:
     shutil.copytree(ZOO, folder, ignore=shutil.ignore_patterns("_*"))
-    (folder / "untouched.py").write_bytes(starter_sources()["mybot.py"])
+    (folder / "untouched.py").write_bytes(python_starter())
     (folder / "crasher.py").write_text("def act(view):\n    return 1 / 0\n", "utf-8")
 
 

@@ -14,7 +14,7 @@ from referee._bots.entrant import Entrant
 from referee._bots.registry import Registry
 from referee._errors import suggest
 from referee._league.gathering import GatheredConfig
-from referee._league.similarity.baselines import house_entrant, starter_entrant, starter_sources
+from referee._league.similarity.baselines import house_entrant, python_starter, starter_entrant
 from referee._league.state import League, Member
 from referee._league.versions import stored_entrants
 from referee._match.seeds import derive
@@ -74,5 +74,5 @@ def _built_in(registry: Registry) -> list[str]:
 
 def _shipped(name: str, registry: Registry) -> ScaleBot:
     if name == STARTER:
-        return ScaleBot(starter_entrant(name), derive(starter_sources()["mybot.py"].hex()).hex())
+        return ScaleBot(starter_entrant(name), derive(python_starter().hex()).hex())
     return ScaleBot(house_entrant(name, registry), name)  # its play never changes

@@ -1,5 +1,6 @@
 import pytest
 
+from referee._jobs.new import LANGUAGES, starter_files
 from referee._league.similarity.code import source_hashes
 from referee._league.similarity.statements import house_bot_in
 from tests.machine import ROOT
@@ -119,3 +120,14 @@ def test_another_file_beside_a_copy_does_not_hide_it(season, write, monkeypatch,
     [notice] = season.update().notices
     assert f"a and b: {what}" in notice and notice in season.text("notices.txt")
     assert "weak" not in season.text("copies.txt")
+
+
+@pytest.mark.parametrize("lang", [lang for lang in LANGUAGES if lang != "python"])
+def test_sharing_a_starters_files_is_no_copy(season, write, monkeypatch, lang):
+    monkeypatch.setattr("referee._league.similarity.copies.baselines", lambda *_: {})
+    for number, name in enumerate("ab"):
+        write(f"in/{name}/bot.py", season.code(number))  # so that no compiler is needed
+        for file, content in starter_files(lang).items():
+            if file != "bot.yaml":
+                write(f"in/{name}/{file}", content.decode())
+    assert season.update().copies == 0

@@ -6,11 +6,11 @@ import pytest
 
 from referee import RefereeError, read_games
 from referee._league.grading import ScaleStep, grade_of
-from referee._league.similarity.baselines import starter_sources
+from referee._league.similarity.baselines import python_starter
 from referee._league.yardstick import Shares
 
 GRADES = {"column": "Dice", "games": 80, "scale": {"random": 20, "odds": 100}}
-STARTER = starter_sources()["mybot.py"].decode()
+STARTER = python_starter().decode()
 MIDDLING = STARTER.replace(
     "        if view.bid and",
     "        if view.rng.random() < 0.4:\n"

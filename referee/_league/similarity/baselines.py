@@ -8,7 +8,7 @@ from referee._bots.kinds import FileBot
 from referee._bots.locate import named_entrant
 from referee._bots.registry import Registry
 from referee._bots.scratch import scratch_folder
-from referee._jobs.new import STARTERS
+from referee._jobs.new import LANGUAGES, STARTERS, starter_files
 from referee._league.config import LeagueConfig
 from referee._league.similarity.moves import moves_hash
 from referee._league.versions import start
@@ -17,12 +17,16 @@ STARTER = "the starter"
 
 
 def starter_sources() -> dict[str, bytes]:
-    """The sources that `referee new` writes."""
+    """The files of the starter in every language."""
     return {
-        "mybot.py": (STARTERS / "python" / "@module@.py.in").read_bytes(),
-        "bot.js": (STARTERS / "javascript" / "bot" / "bot.js.in").read_bytes(),
-        "bot.c": (STARTERS / "c" / "bot" / "bot.c.in").read_bytes(),
+        f"{lang}/{name}": source
+        for lang in LANGUAGES
+        for name, source in starter_files(lang).items()
     }
+
+
+def python_starter() -> bytes:
+    return (STARTERS / "python" / "@module@.py.in").read_bytes()
 
 
 def starter_entrant(name: str) -> Entrant:
@@ -46,5 +50,5 @@ def baselines(config: LeagueConfig, registry: Registry) -> dict[str, str]:
 
 @cache
 def _starters_folder() -> Path:
-    (folder := scratch_folder()).joinpath("mybot.py").write_bytes(starter_sources()["mybot.py"])
+    (folder := scratch_folder()).joinpath("mybot.py").write_bytes(python_starter())
     return folder

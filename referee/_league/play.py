@@ -169,7 +169,7 @@ class RunPlayer:
         except RefereeError:
             # One bot that no longer starts must not hold up the league: plan again without it.
             # Not without a model, whose answers would be lost.
-            if self.try_to_start(m for m in members if not (m.stalled or m.label in budgets)):
+            if self.try_to_start(m for m in members if m.label not in budgets):
                 raise
             return []
         for absent in record.left_out if record else ():

@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from benchmarks.served import quick_bot, until
 from referee._bots.registry import Registry
@@ -8,6 +8,30 @@ from referee._league.gathering import gather
 from referee._league.season import open_season
 from referee._serve import games
 from referee._serve.workers import Workers
+
+
+@contextmanager
+def live_games(config):
+    """The season of this config, its `Games`, and a function that plays until a condition holds."""
+    registry = Registry()
+    with (
+        open_season(
+            gather(read_league_config(config, registry), registry), "out", 1, None, registry
+        ) as season,
+        closing(Workers("referee._serve.games", lambda: None)) as workers,
+    ):
+        take_in_uploads(season)
+        lanes = games.Games(season, workers, 2, lambda: None)
+
+        def play_until(condition):
+            def step():
+                lanes.collect()
+                lanes.start(0, 0)
+                return condition()
+
+            until(step)
+
+        yield season, lanes, play_until
 
 
 def test_a_bot_that_stalls_late_in_a_match_holds_up_nobody_and_keeps_its_run(
@@ -23,23 +47,25 @@ def test_a_bot_that_stalls_late_in_a_match_holds_up_nobody_and_keeps_its_run(
         f"import os, time\nSIGNAL = {str(signal)!r}\n" + quick_bot(0.5).replace("(view):\n", stall),
     )
     path = write("league.yaml", "isolation: process\ngames: 4\nbots: [{folder: subs}, odds]\n")
-    config = gather(read_league_config(path, registry := Registry()), registry)
-    with (
-        open_season(config, "out", 1, None, registry) as season,
-        closing(Workers("referee._serve.games", lambda: None)) as workers,
-    ):
-        take_in_uploads(season)
+    with live_games(path) as (season, lanes, play_until):
         signal.touch()
-        lanes = games.Games(season, workers, 2, lambda: None)
-
-        def step(condition):
-            lanes.collect()
-            lanes.start(0, 0)
-            return condition()
-
-        until(lambda: step(lambda: lanes.games["a@1"] == lanes.games["b@1"] == 8 and lanes.is_idle))
+        play_until(lambda: lanes.games["a@1"] == lanes.games["b@1"] == 8 and lanes.is_idle)
         (stalled,) = season.league.pending
         assert stalled.labels == ["c@1", "odds@1"]
         signal.unlink()
-        until(lambda: step(lambda: not lanes.games_to_play))
+        play_until(lambda: not lanes.games_to_play)
         assert stalled.number in season.league.live_runs
+
+
+def test_a_bot_that_no_longer_starts_is_set_aside_and_the_rest_play_on(write, here):
+    signal = here / "signal"
+    write("subs/a.py", quick_bot(0.3))
+    write("subs/b.py", f"import os\nassert not os.path.exists({str(signal)!r})\n" + quick_bot(0.4))
+    path = write("league.yaml", "isolation: process\ngames: 4\nbots: [{folder: subs}, odds]\n")
+    with live_games(path) as (season, lanes, play_until):
+        signal.touch()
+        play_until(lambda: not (lanes.games_to_play or season.league.pending))
+        assert season.league.members["b"].stalled and lanes.games == {"a@1": 4, "odds@1": 4}
+        # As a run that was stopped before the bot was known to have stalled.
+        season.player.begin([("b@1", "odds@1")], 4, (), [])
+        play_until(lambda: not season.league.pending)

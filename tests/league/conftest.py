@@ -84,9 +84,13 @@ class Season:
 
 @pytest.fixture(autouse=True)
 def few_baselines(request, monkeypatch):
-    """Asking the strong house bots for their moves is slow."""
+    """Asking the strong house bots for their moves is slow.
+
+    The stand-in is not empty, so that a command which later opens the league does not ask either.
+    """
     if not request.node.path.name.startswith("test_copies"):
-        monkeypatch.setattr("referee._league.similarity.copies.baselines", lambda *_: {})
+        unmatched = {"nobody": "no hash"}
+        monkeypatch.setattr("referee._league.similarity.copies.baselines", lambda *_: unmatched)
 
 
 @pytest.fixture

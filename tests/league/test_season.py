@@ -108,6 +108,8 @@ def brightspace(upload, week, rng):
 class Class:
     """Students, their organiser, and a plain account of what each student's grade should be."""
 
+    earned = ()  # the grade of each style, which is the same in every class
+
     def __init__(self, season, seed):
         self.season, self.rng = season, (rng := random.Random(seed))
         names = list(zip(GIVEN, rng.sample(FAMILY, len(GIVEN)), strict=True))
@@ -117,11 +119,12 @@ class Class:
         self.websites = rng.sample([canvas, moodle, gradescope, blackboard, brightspace], 5)
         self.keeps_exports, self.uploads = seed % 2, []
         self.overrides, self.withdrawn, self.pins = {}, set(), {}
-        self.earned = self.grades_of_styles()
+        season.save(grades=GRADING, games=2, format="gauntlet")
+        Class.earned = Class.earned or self.grades_of_styles()
 
     def grades_of_styles(self):
         self.season.hand_in(**{f"style{n}": self.code(n) for n in range(STYLES)})
-        grades = self.season.update(grades=GRADING, games=2, format="gauntlet").grades
+        grades = self.season.update().grades
         self.season.folder = self.season.folder.with_name("class")
         assert len(set(grades.values())) > 2
         return [grades[f"style{n}"] for n in range(STYLES)]

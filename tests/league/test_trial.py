@@ -60,7 +60,9 @@ def test_a_refusal_is_known_before_any_other_new_bot_makes_a_move(season, here, 
 
 
 def test_the_command_names_a_refusal_at_once_and_only_once(season, cli):
-    season.hand_in(a=1, b="def act(view)\n")
+    season.hand_in(a=1)
+    season.update()
+    season.hand_in(a=2, b="def act(view)\n")
     command = "league", season.save(), "--out", "league", "--json", "--workers", "1"
     assert cli(*command).stderr.startswith("b: the latest upload was refused: SyntaxError")
     assert not cli(*command).stderr

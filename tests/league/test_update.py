@@ -121,7 +121,8 @@ def test_a_killed_update_ends_as_an_unbroken_one_and_its_games_verify(season, cl
         while process.poll() is None and not (log.exists() and log.stat().st_size):
             time.sleep(0.005)
         process.kill()
-    assert "Site: " in cli(*command).stdout
+    season.update()
+    assert season.files("site/index.html")
     assert season.files("ratings.*") | season.files("runs/*/games.jsonl") == whole
     cli("replay", log.parent, "--verify")
 

@@ -28,6 +28,11 @@ def test_a_league_of_format_1_keeps_every_member_version_and_id(here):
     assert not any(
         "Student" in page.read_text("utf-8") for page in here.glob("league/site/**/*.html")
     )
+    newer = here / "in/111-333 - Student Seven - Mar 2, 2026 304 PM - bot.py"
+    newer.write_text("def act(view):\n    return view.legal_actions[-1]  # newer\n")
+    assert update_league("league.yaml", out="league", workers=1).entered == {
+        "111-222 - Student Seven - Feb 2, 2026 304 PM - bot": 2
+    }
 
 
 def test_a_league_of_format_2_keeps_its_record_of_files_and_its_inferred_teams(here):

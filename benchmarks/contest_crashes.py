@@ -81,7 +81,8 @@ class Teams:
             assert sorted(versions) == list(range(1, len(stored) + 1)), name
         verified = replay_verify(served)
         assert "standings are those that the logs give" in verified, verified
-        assert "Traceback" not in served.log.read_text(), served.log.read_text()
+        _, traceback, rest = served.log.read_text().partition("Traceback")
+        assert not traceback, rest[:3000]
         total = sum(map(len, self.acknowledged.values()))
         return f"{total} acknowledged uploads are each one version; {verified.splitlines()[0]}"
 

@@ -164,7 +164,8 @@ class Keeper:
             is_expected = isinstance(error, RefereeError | OSError)
             what = str(error) if is_expected else f"referee itself failed: {error!r}"
             if not self.status.troubles:
-                said = what if is_expected else traceback.format_exc()
+                notes = getattr(error, "__notes__", ())
+                said = "\n".join([what, *notes]) if is_expected else traceback.format_exc()
                 self._say(f"warning: {said}\nThe server will keep trying.")
             self._troubles[task.__qualname__] = what, monotonic()
             self._publish(troubles=(*self.status.troubles, what))

@@ -150,13 +150,15 @@ def main(module: str, humble: bool) -> None:
         os.nice(10)
     import_module(module)
     sys.unraisablehook = lambda _: None  # an interruption that lands in a finalizer is no news
-    with suppress(KeyboardInterrupt, BrokenPipeError):
+    try:
         inbox, answers = listen()
         while True:
             pickle.dump(_outcome(*inbox.get()), answers)
             answers.flush()
-    clear_scratch()
-    os._exit(0)
+    except (KeyboardInterrupt, BrokenPipeError):  # the server has gone, and both may come
+        with suppress(KeyboardInterrupt):
+            clear_scratch()
+        os._exit(0)
 
 
 def _outcome(function: Callable[..., T], arguments: tuple[object, ...]) -> T | RefereeError:
@@ -165,7 +167,9 @@ def _outcome(function: Callable[..., T], arguments: tuple[object, ...]) -> T | R
     except (RefereeError, OSError) as error:
         return RefereeError(str(error))
     except Exception as error:  # a bug of ours must not end the contest
-        traceback.print_exc()
-        return RefereeError(f"referee itself failed: {excerpt(repr(error), 200)}")
+        # The server prints the note. An interruption can fail in any way, and then nobody does.
+        failure = RefereeError(f"referee itself failed: {excerpt(repr(error), 200)}")
+        failure.add_note(traceback.format_exc())
+        return failure
     finally:
         clear_scratch()

@@ -32,11 +32,24 @@ class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def id(self) -> str:
-        """A hash of its files and of how it is started, wherever it came from."""
-        start = self.start
+        """A hash of the copy as it is laid out, and of how it is started."""
+        return self._hash_from("")
+
+    @property
+    def code_id(self) -> str:
+        """Like `id`, but the same wherever the bot's files lie in relation to the config."""
+        folders = [posixpath.dirname(name) for name in (*self.start.own, *self.files, *self.links)]
+        return self._hash_from(posixpath.commonpath(folders or [""]))
+
+    def _hash_from(self, folder: str) -> str:
+        def inside(name: str) -> str:
+            return name.removeprefix(f"{folder}/")
+
+        start = self.start.at(inside)
         entry = [getattr(start, key, "") for key in ("file", "module", "attr", "command", "build")]
-        content = entry, sorted(self.files.items()), sorted(self.links.items())
-        return sha256(ascii(content).encode()).hexdigest()[:16]
+        files = sorted((inside(name), digest) for name, digest in self.files.items())
+        links = sorted((inside(name), target) for name, target in self.links.items())
+        return sha256(ascii((entry, files, links)).encode()).hexdigest()[:16]
 
     @property
     def hashes(self) -> dict[str, str]:

@@ -215,7 +215,7 @@ def _only_renamed(upload: Entry, entrant: Entrant, last: Version, folder: Path) 
 def upload_digest(entrant: Entrant, install_requirements: bool) -> str:
     """A hash of all that can change how an entrant plays. A seeded league deals by it."""
     snapshot = entrant.snapshot
-    code: object = snapshot and snapshot.id
+    code: object = snapshot and snapshot.code_id
     if not (snapshot and snapshot.stored):
         problem = entrant.problem.reason if entrant.problem else ""
         code = snapshot.source if snapshot else "", problem, sorted(hashes_of(entrant).values())

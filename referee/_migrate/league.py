@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 FORMAT = 3
@@ -47,9 +47,22 @@ def _from_format_2(league: Json, folder: Path) -> None:
         if _WEBSITE_FILE.match(name):  # where format 2 recognised the file, it is no longer plain
             first, *others = member["senders"]
             member["senders"] = [first, *(s for s in others if s.get("team") != name)]
+    if (project := _project_of_bot(league, folder)) and project not in league["members"]:
+        league["members"]["bot"]["senders"].insert(0, _sender(project, "config", project))
     if league["terms"].get("isolation") == "process":  # the default then, which trusted everyone
         league["terms"]["isolation"] = None
     league["pending"] = [*filter(None, [league.get("pending"), *league.pop("parked", [])])]
+
+
+def _project_of_bot(league: Json, folder: Path) -> str:
+    """Format 2 called the folder `project/bot` "bot". A config now knows it as "project"."""
+    with suppress(OSError, ValueError, LookupError):
+        if not (member := league["members"]["bot"]).get("submitted"):
+            stored = json.loads((folder / member["versions"][-1]["bot"]).read_bytes())["bot"]
+            parts = PureWindowsPath(stored["home"]).parts  # it takes either kind of slash
+            if parts[-1] == "bot":
+                return [part for part in parts if part != "bot"][-1]
+    return ""
 
 
 def _ids_shown(folder: Path) -> dict[str, str]:

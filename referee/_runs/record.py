@@ -197,6 +197,9 @@ def _change(old: RecordedBot, new: RecordedBot | None, newcomers: list[RecordedB
         for bot in newcomers:
             if bot.name.rpartition("/")[2] in (old.name, old.source) and bot.files == old.files:
                 return "now shares its name with a newcomer, which needs another"
+        for bot in newcomers:
+            if old.files and (bot.source, bot.files) == (old.source, old.files):
+                return f'is now called {printable(bot.name)}; give it "name: {printable(old.name)}"'
         return "was an entrant, and is now missing or cannot start"
     if old.source != new.source:
         return f"was {excerpt(old.source)}"

@@ -24,6 +24,7 @@ class Decision(Struct, frozen=True):
     view: View
     logged: str
     instead: str
+    is_fault: bool  # of the stand-in's
 
 
 class Faulted(Struct, frozen=True):
@@ -66,12 +67,12 @@ def stand_in(
                     seeds = deals[index].roll(state.round, state.scoreboard.counts)[1]
                     view = state.view(place, rng_for(index, state.round, seeds[place]))
                     try:
-                        answer = _answer(state, seat, view)
+                        answer, is_fault = _answer(state, seat, view), False
                     except Fault as fault:
-                        answer = f"fault ({fault.kind})"
+                        answer, is_fault = f"fault ({fault.kind})", True
                         on_fault(Faulted(number, view, fault))
                     if number in wanted:
-                        yield Decision(number, view, _logged(move), answer)
+                        yield Decision(number, view, _logged(move), answer, is_fault)
     finally:
         seat.close()
 

@@ -25,16 +25,17 @@ def moves_hash(arena: Arena, name: str, seconds: float = inf) -> str:
     Empty if it mostly faults, or needs more than these `seconds` for them all.
     """
     games = list(enumerate(_common_games(arena.terms.rules, arena.terms.seats), 1))
-    answers, deadline = [], monotonic() + seconds
+    answers, faults, deadline = [], 0, monotonic() + seconds
     try:
         with closing(stand_in(arena, name, games, 0)) as decisions:
             for decision in decisions:
                 if monotonic() > deadline:
                     return ""
                 answers.append(decision.instead)
+                faults += decision.is_fault
     finally:
         arena.release(name)
-    if 2 * sum(answer.startswith("fault") for answer in answers) >= len(answers):
+    if 2 * faults >= len(answers):
         return ""
     return f"{len(answers)}:{derive(answers).hex()[:16]}"
 

@@ -9,14 +9,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from referee._arena import Arena, Terms, open_arena
 from referee._bots.entrant import Entrant
 from referee._config.entrants import entrants_for, numbered
-from referee._game.actions import Action
-from referee._game.records import FORMAT, Cup, Game, Round
+from referee._game.records import FORMAT, Cup, Game
 from referee._game.rng import Rng
 from referee._game.rules import first_opener
 from referee._game.scoreboard import Scoreboard, opening_scoreboard
@@ -32,11 +32,14 @@ from referee._match.block import (
 )
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
+from referee._match.wrapped_seat import WrappedSeat
 from referee._runs.diagnostics import Diagnostics, with_line
 from referee._runs.log import LOG
 from referee._runs.store import Store, default_folder
 from referee._seats.seat import OPTIONAL, Match, Seat, Thinking
 from referee._text import isolated, printable
+
+T = TypeVar("T")
 
 PERSON = "human"  # in the log, where "you" would be wrong for the next reader
 _YOU = "You"
@@ -62,41 +65,16 @@ class PersonSeat(Seat):
         """Show how the last game ended, and learn whether the person wants another."""
 
 
-class _AnnouncedSeat(Seat):
+class _AnnouncedSeat(WrappedSeat):
     """A bot's seat that calls `announce` before each prompt."""
 
     def __init__(self, bot: Seat, announce: Callable[[], None]) -> None:
-        self._bot = bot
+        super().__init__(bot)
         self._announce = announce
 
-    @property
-    def handles(self) -> frozenset[str]:  # type: ignore[override]
-        return self._bot.handles
-
-    @property
-    def note(self) -> str:  # type: ignore[override]
-        return self._bot.note
-
-    def begin_game(self) -> None:
-        self._bot.begin_game()
-
-    def act(self, view: View) -> Action:
+    def ask(self, prompt: Callable[[View], T], view: View) -> T:
         self._announce()
-        return self._bot.act(view)
-
-    def calza_offer(self, view: View) -> bool:
-        self._announce()
-        return self._bot.calza_offer(view)
-
-    def show(self, view: View) -> int:
-        self._announce()
-        return self._bot.show(view)
-
-    def round_end(self, round: Round) -> None:
-        self._bot.round_end(round)
-
-    def game_end(self, game: Game) -> None:
-        self._bot.game_end(game)
+        return super().ask(prompt, view)
 
 
 class HumanSession:

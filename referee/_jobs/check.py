@@ -18,13 +18,14 @@ from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import FileBot, relative
 from referee._errors import suggest
 from referee._game.actions import LIAR, Action
-from referee._game.records import NOTE_LENGTH, Game, Round
+from referee._game.records import NOTE_LENGTH
 from referee._game.rules import Rules
 from referee._game.state import GameState
 from referee._game.story import is_true
 from referee._game.view import View
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
+from referee._match.wrapped_seat import WrappedSeat
 from referee._seats.python_bot import WRONG_ARGUMENTS
 from referee._seats.seat import CUT_SHORT, OPTIONAL, Match, Seat, Thinking
 from referee._text import excerpt, printable
@@ -168,8 +169,23 @@ class _Puppet(Seat):
         return self._rival(self.state, view)
 
 
-class _Trial(Seat):
-    """A short match against one kind of rival, which notes what the bot was asked and said."""
+class _Recorded(WrappedSeat):
+    """A bot whose prompts are added to `answers`, each with its answer, or None after a fault."""
+
+    def __init__(self, bot: Seat, answers: list[tuple[View, object]]) -> None:
+        super().__init__(bot)
+        self._answers = answers
+
+    def ask(self, prompt: Callable[[View], T], view: View) -> T:
+        self._answers.append((view, None))
+        answer = super().ask(prompt, view)
+        said = printable(self.note) if view.rules.talk else ""
+        self._answers[-1] = view, f'{answer}, saying "{said}"' if said else answer
+        return answer
+
+
+class _Trial:
+    """A short match against one kind of rival. `answers` has what the bot was asked and said."""
 
     def __init__(self, name: str, place: int, rules: Rules, seats: int) -> None:
         self.name, self.place, self.rules, self.seats = name, place, rules, seats
@@ -179,12 +195,12 @@ class _Trial(Seat):
 
     def play(self, seating: Seating, games: int, thinking: Thinking) -> CheckResult:
         try:
-            self._bot = seating(self.place)
+            bot = _Recorded(seating(self.place), self.answers)
         except Fault as failure:
             self.faulted = True
             return start_up_failure(failure)
         puppet = _Puppet(_TRIALS[self.name])
-        table: list[Seat] = [self if s == self.place else puppet for s in range(self.seats)]
+        table: list[Seat] = [bot if s == self.place else puppet for s in range(self.seats)]
         started = perf_counter()
         try:
             while self.games < games and (not self.games or perf_counter() - started < _ENOUGH):
@@ -200,38 +216,9 @@ class _Trial(Seat):
                         self.name, False, message, fault.detail, remedy, view, reason
                     )
         finally:
-            self._bot.close()
-            thinking.merge(self._bot.thinking)
+            bot.close()
+            thinking.merge(bot.thinking)
         return CheckResult(self.name, True, f"{len(self.answers)} positions")
-
-    def begin_game(self) -> None:
-        self._bot.begin_game()
-        self.handles = self._bot.handles
-
-    def act(self, view: View) -> Action:
-        return self._noted(self._bot.act, view)
-
-    def calza_offer(self, view: View) -> bool:
-        return self._noted(self._bot.calza_offer, view)
-
-    def show(self, view: View) -> int:
-        return self._noted(self._bot.show, view)
-
-    def round_end(self, round: Round) -> None:
-        self._bot.round_end(round)
-
-    def game_end(self, game: Game) -> None:
-        self._bot.game_end(game)
-
-    def _noted(self, ask: Callable[[View], T], view: View) -> T:
-        self.answers.append((view, None))
-        answer = ask(view)
-        self.note = self._bot.note if view.rules.talk else ""
-        self.answers[-1] = (
-            view,
-            f'{answer}, saying "{printable(self.note)}"' if self.note else answer,
-        )
-        return answer
 
 
 def _optional(handles: frozenset[str]) -> CheckResult:

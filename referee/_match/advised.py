@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from referee._game.actions import Action
-from referee._game.records import Game, Round
 from referee._game.view import View
+from referee._match.wrapped_seat import WrappedSeat
 from referee._seats.seat import Seat
 
 Rule = Callable[[View, Action], Action]  # from the move that a bot chose to the one it should make
@@ -22,34 +22,15 @@ def rule_in(code: str) -> Rule:
     return rule
 
 
-class AdvisedSeat(Seat):
-    """Passes each legal bid or call of another seat through a rule. It never closes that seat."""
+class AdvisedSeat(WrappedSeat):
+    """Passes each legal bid or call of another seat through a rule."""
 
-    def __init__(self, seat: Seat, rule: Rule, rng: Random) -> None:
-        self._seat, self._rule, self._rng = seat, rule, rng
-
-    def begin_game(self) -> None:
-        self._seat.begin_game()
-        self.handles = self._seat.handles
+    def __init__(self, bot: Seat, rule: Rule, rng: Random) -> None:
+        super().__init__(bot)
+        self._rule, self._rng = rule, rng
 
     def act(self, view: View) -> Action:
-        move = self._seat.act(view)
-        self.note, self.handles = self._seat.note, self._seat.handles
-        if move not in view.legal_actions:
+        if (move := super().act(view)) not in view.legal_actions:
             return move
         # With the view's own generator, the rule would draw the numbers that the bot just drew.
         return self._rule(replace(view, rng=self._rng), move)
-
-    def calza_offer(self, view: View) -> bool:
-        accepts, self.note = self._seat.calza_offer(view), self._seat.note
-        return accepts
-
-    def show(self, view: View) -> int:
-        face, self.note = self._seat.show(view), self._seat.note
-        return face
-
-    def round_end(self, round: Round) -> None:
-        self._seat.round_end(round)
-
-    def game_end(self, game: Game) -> None:
-        self._seat.game_end(game)

@@ -18,8 +18,6 @@ from referee._bots.registry import installed
 from referee._config.entrants import entrants_for
 from referee._config.terms import TERMS, read_terms
 from referee._errors import RefereeError
-from referee._game.actions import Action
-from referee._game.records import Game, Round
 from referee._game.state import GameState
 from referee._game.view import View
 from referee._jobs.check import GAMES, CheckResult, run_checks, start_up_failure
@@ -28,6 +26,7 @@ from referee._jobs.kit.writing import RIVALS
 from referee._jobs.rehearsal import IMITATED, is_imitated, rehearsal
 from referee._match.loop import play_game
 from referee._match.seeds import Deal, derive
+from referee._match.wrapped_seat import WrappedSeat
 from referee._output import json_text, write_state
 from referee._seats.seat import Match, Seat
 from referee._text import counted
@@ -52,46 +51,21 @@ class _TimeUp(Exception):
     """The time for this part of the autograder's work has run out."""
 
 
-class _Timed(Seat):
+class _Timed(WrappedSeat):
     """A bot that is asked for no move after the deadline. Its faults are added to `faults`."""
 
     def __init__(self, bot: Seat, deadline: float, faults: list[Fault] | None = None) -> None:
-        self._bot, self._deadline, self._faults = bot, deadline, [] if faults is None else faults
-        self.handles, self.thinking = bot.handles, bot.thinking
+        super().__init__(bot)
+        self._deadline, self._faults = deadline, [] if faults is None else faults
 
-    def begin_game(self) -> None:
-        self._bot.begin_game()
-        self.handles = self._bot.handles
-
-    def act(self, view: View) -> Action:
-        return self._asked(self._bot.act, view)
-
-    def calza_offer(self, view: View) -> bool:
-        return self._asked(self._bot.calza_offer, view)
-
-    def show(self, view: View) -> int:
-        return self._asked(self._bot.show, view)
-
-    def round_end(self, round: Round) -> None:
-        self._bot.round_end(round)
-
-    def game_end(self, game: Game) -> None:
-        self._bot.game_end(game)
-
-    def close(self, gently: bool = True) -> None:
-        self._bot.close(gently)
-        self.thinking = self._bot.thinking
-
-    def _asked(self, ask: Callable[[View], T], view: View) -> T:
+    def ask(self, prompt: Callable[[View], T], view: View) -> T:
         if monotonic() > self._deadline:
             raise _TimeUp
         try:
-            answer = ask(view)
+            return super().ask(prompt, view)
         except Fault as fault:  # noted now, in case its game is not finished
             self._faults.append(fault)
             raise
-        self.note = self._bot.note
-        return answer
 
 
 def main() -> None:

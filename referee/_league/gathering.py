@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Limits
+from referee._bots.kinds import ModuleBot
 from referee._bots.registry import Registry
 from referee._config.entrants import read_item
 from referee._config.read import read_challengers
@@ -121,7 +122,7 @@ def _listed(entrant: Entrant, keys: dict[str, Node]) -> Entry:
         sender=named_sender(entrant.name, kind),
         source=entrant.origin,
         private=bot.submitted and "league" in keys,
-        named="name" in keys or not has_files,
+        named="name" in keys or not has_files or (isinstance(bot, ModuleBot) and bot.installed),
     )
 
 

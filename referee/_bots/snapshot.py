@@ -57,6 +57,11 @@ class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
         home = f"/{self.start.home}"
         return {posixpath.relpath(f"/{name}", home): digest for name, digest in self.files.items()}
 
+    def completes(self, earlier: "Snapshot") -> bool:
+        """Whether this is the same bot as an incomplete copy, with at least the same files."""
+        has_all = set(earlier.files.values()) <= set(self.files.values())
+        return earlier.incomplete and earlier.source == self.source and has_all
+
     def edited_originals(self) -> list[str]:
         """The files whose originals are still there, and differ from the copy."""
         hashes = self.hashes if self.home else {}

@@ -73,7 +73,7 @@ def _as_recorded(
     if not (kept := copy.snapshot) or not copy.bot.is_copied:
         return given
     if given.snapshot:
-        if kept.id != given.snapshot.id:
+        if kept.id != given.snapshot.id and not given.snapshot.completes(kept):
             raise cannot_resume(folder, [f"{printable(given.name)} was another version"])
         return replace(given, snapshot=replace(given.snapshot, pins=kept.pins))
     if given.problem:
@@ -87,8 +87,10 @@ def _as_recorded(
         raise cannot_resume(folder, [f"{printable(given.name)} has been edited ({edited})"])
     more = (relative(path, bot.home) for path in bot.files)
     if new := [n for n in more if not any(Path(file).is_relative_to(n) for file in kept.hashes)]:
-        if kept.incomplete:  # it has played with them all along
-            return given
+        if kept.incomplete:  # it has played with them all along, and may need yet more
+            whole = freeze(given, settings.entrants, settings.isolation, private)
+            snapshot = whole.snapshot and replace(whole.snapshot, incomplete=True)
+            return replace(whole, snapshot=snapshot)
         raise cannot_resume(folder, [f"{printable(given.name)} did not have {printable(new[0])}"])
     kept = replace(kept, home=kept.home and bot.home)  # the originals may have moved
     entrant = replace(given, snapshot=kept)

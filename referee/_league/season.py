@@ -24,6 +24,7 @@ from referee._league.play import RunPlayer
 from referee._league.scale import check_scale, users_key_file
 from referee._league.state import STATE, League, Member, read_league, save_league
 from referee._league.uploads import with_uploads
+from referee._league.versions import complete_copies
 from referee._match.seeds import derive
 from referee._output import Output
 from referee._runs.log import LOG
@@ -69,6 +70,7 @@ class Season:
         _check_anchor(self.league, self.config, self.directory.withdrawn)
         check_scale(self.league, self.config, self.directory.withdrawn, registry)
         self.save()
+        complete_copies(self.league, self.intake.latest, self.config, self.folder)
         self._make_player()
         self.entered: list[Member] = []
         self.notices: list[str] = []

@@ -66,6 +66,10 @@ def with_files(entrant: Entrant, base: Path, files: Sequence[str]) -> Entrant:
     if not entrant.bot.is_copied or entrant.snapshot:
         return entrant.failing('it is not copied from files of yours, so it takes no "files"')
     paths = [located(name, base) for name in files]
+    if isinstance(entrant.bot, ModuleBot) and entrant.bot.installed:
+        # A registered bot is named from any folder, so its files may start from its own.
+        own = [located(name, Path(entrant.bot.home)) for name in files]
+        paths = [next(filter(Path.exists, both), both[0]) for both in zip(paths, own, strict=True)]
     for name, path in zip(files, paths, strict=True):
         if not path.exists():
             beside = relative(Path(entrant.bot.search, name), base)

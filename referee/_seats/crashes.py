@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from types import FrameType
 from typing import Any
 
@@ -14,16 +15,16 @@ _UNPROMPTED = {"on_match_start": ""} | dict.fromkeys(
 
 
 def describe_crash(error: BaseException) -> Fault:
-    """The fault for an exception, with a traceback that starts and ends outside the referee."""
+    """The fault for an exception, with a traceback that starts and ends in the bot's code."""
     import traceback
 
     if isinstance(error, Fault):
         return error
     frames = error.__traceback__
-    while frames and _is_ours(frames.tb_frame):
+    while frames and _is_plumbing(frames.tb_frame):
         frames = frames.tb_next
     stack = list(traceback.walk_tb(frames))
-    depth = max((n for n, (frame, _) in enumerate(stack, 1) if not _is_ours(frame)), default=None)
+    depth = max((n for n, (at, _) in enumerate(stack, 1) if not _is_plumbing(at)), default=None)
     detail = "".join(traceback.format_exception(type(error), error, frames, depth))
     said = "".join(traceback.format_exception_only(error)).strip().splitlines()
     message = excerpt(said[-1] if isinstance(error, SyntaxError) else said[0], 300)
@@ -73,7 +74,10 @@ def _typed(error: BaseException, message: str, raiser: FrameType | None) -> Faul
                 Cause.CRASH, f"{message} (a bot has no keyboard: take out any input() call)"
             )
         case _ if type(error).__name__ == "BdbQuit":
-            remedy = 'to debug it, use "isolation: none" or --isolation none, and list it first'
+            remedy = (
+                'to debug it, use "isolation: none" or --isolation none '
+                "(among several Python bots, list this one first)"
+            )
             return Fault(Cause.DEBUGGER, f"stopped at a breakpoint; {remedy}")
     return Fault(Cause.CRASH, message)
 
@@ -90,5 +94,10 @@ def _is_utf8(error: SyntaxError) -> bool:
         return True
 
 
-def _is_ours(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__", "")).startswith("referee.")
+def _is_plumbing(frame: FrameType) -> bool:
+    """Whether a frame is the referee's, or is in Python's standard library."""
+    module = str(frame.f_globals.get("__name__", ""))
+    return module.startswith("referee.") or (
+        module.partition(".")[0] in sys.stdlib_module_names
+        and frame.f_code.co_filename.startswith(("<frozen ", os.path.dirname(os.__file__)))
+    )

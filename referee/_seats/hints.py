@@ -11,7 +11,7 @@ from typing import Any
 
 from referee._bots.entrant import Entrant
 from referee._bots.fault import Cause, Fault
-from referee._bots.kinds import Bot, relative
+from referee._bots.kinds import Bot, ModuleBot, relative
 from referee._errors import RefereeError
 from referee._text import excerpt, printable
 
@@ -42,9 +42,28 @@ def explain(entrant: Entrant, sandboxed: bool, fault: Fault) -> None:
             f"{remedy} in the config, and carry on from that config"
         )
     fault.message += (
-        f"; {name} lies beside the bot, but is not in the copy that plays: put the bot and its "
-        f"files in a folder of their own, or {remedy}"
+        f"; {name} lies beside the bot, but is not in the copy that plays: "
+        f"{_folder_remedy(entrant, left_behind)}, or {remedy}"
     )
+
+
+def _folder_remedy(entrant: Entrant, missed: str) -> str:
+    """How to make the bot a folder that holds the `missed` file. It may lie in one already."""
+    from referee._bots.locate import folder_bot
+
+    snapshot, bot = entrant.snapshot, entrant.bot
+    assert snapshot
+    is_registered = isinstance(bot, ModuleBot) and bot.installed
+    name = relative(bot.search, bot.home)
+    folder = Path(os.path.abspath(Path(snapshot.home, name)))
+    holds_it = Path(os.path.abspath(Path(snapshot.home, missed))).is_relative_to(folder)
+    script = f"{bot.module}.py" if isinstance(bot, ModuleBot) else Path(bot.reference).name
+    with suppress(RefereeError, OSError):
+        if holds_it and (is_registered or name != ".") and folder_bot(folder).reference == script:
+            if is_registered:
+                return "give the path of the bot's folder in place of its registered name"
+            return f"name the bot's whole folder, {excerpt(name, 200)}/, in place of its file"
+    return "put the bot and its files in a folder of their own"
 
 
 def _left_behind(entrant: Entrant, fault: Fault) -> str:

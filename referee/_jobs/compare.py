@@ -189,18 +189,21 @@ def lead_text(comparison: Comparison) -> str:
 def _sentences(comparison: Comparison) -> list[str]:
     question, figures = comparison.question, lead_text(comparison)
     new, old, margin = question.new, question.old, f"{question.margin:g} Elo"
+    subject = new
+    if old == f"{new}#2":  # two versions of one bot
+        subject, new, old = f"The new {new}", f"the new {new}", f"the old {new}"
     repeat = f"To repeat this: --seed {question.seed}"
     if comparison.verdict == "faulty":
         faults = comparison.faults
         return [
-            f"{new} is faulty: in {counted(comparison.games, 'game')} it made "
-            f"{faults.text(new)}, and {old} made {faults.text(old)}.",
-            *faults.first_fault(new, old),
+            f"{subject} is faulty: in {counted(comparison.games, 'game')} it made "
+            f"{faults.text(question.new)}, and {old} made {faults.text(question.old)}.",
+            *faults.first_fault(question.new, question.old),
             repeat,
         ]
     same = f"they made the same moves in all {counted(comparison.games, 'game')}"
     if comparison.identical and comparison.verdict == "not_better":
-        verdict = f"{new} is not better than {old}: {same}."
+        verdict = f"{subject} is not better than {old}: {same}."
     elif comparison.verdict == "undecided":
         fewest = comparison.fewest_games()
         why = f": no verdict is given before {fewest:,}" if comparison.games < fewest else ""
@@ -208,15 +211,15 @@ def _sentences(comparison: Comparison) -> list[str]:
         verdict = f"It is undecided whether {new} is {asked} than {old}: {figures}."
         verdict += f" Raise --max-games{why}."
     elif comparison.identical:
-        verdict = f"{new} is no worse than {old}: {same}."
+        verdict = f"{subject} is no worse than {old}: {same}."
     elif comparison.verdict == "no_worse":
-        verdict = f"{new} is no worse than {old}, to within {margin}: {figures}."
+        verdict = f"{subject} is no worse than {old}, to within {margin}: {figures}."
     elif comparison.verdict == "better":
-        verdict = f"{new} is better than {old}: {figures}."
+        verdict = f"{subject} is better than {old}: {figures}."
     elif comparison.verdict == "worse" or comparison.elo()[2] < 0:
-        verdict = f"{new} is worse than {old}: {figures}."
+        verdict = f"{subject} is worse than {old}: {figures}."
     else:
-        verdict = f"{new} is not better than {old} by {margin} or more: {figures}."
+        verdict = f"{subject} is not better than {old} by {margin} or more: {figures}."
     saved = comparison.games_saved()
     pairing = f"Pairing the dice saved about {counted(saved, 'game')}. "
     telling = saved and not comparison.identical

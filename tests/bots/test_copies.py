@@ -131,18 +131,45 @@ def test_nothing_is_written_back_by_any_command(write, cli, here):
     assert (run.folder / "diagnostics/written/lone/notes").exists()
 
 
-def test_a_registered_bot_is_compared_with_its_earlier_self(write, cli, here):
+@pytest.fixture
+def env(write, here):
+    """The variables under which project/mybot.py is registered, as by an editable install."""
     write("site/mybot-1.dist-info/METADATA", "Name: mybot\nVersion: 1")
     write("site/mybot-1.dist-info/entry_points.txt", "[referee.bots]\nmybot = mybot")
+    return {"PYTHONPATH": f"{here / 'site'}{':;'[sys.platform == 'win32']}{here / 'project'}"}
+
+
+def test_a_registered_bot_gets_its_data_file_by_the_remedy_that_it_is_given(write, cli, env):
+    write("project/mybot.py", says("WORD", HERE + "WORD = (HERE / 'word.txt').read_text()"))
+    write("project/word.txt", "found")
+    write("configs/t.yaml", "{bots: [mybot, odds], games: 2}")
+    said = cli("tournament", "configs/t.yaml", env=env, status=2).stderr
+    assert "the path of the bot's folder" in said and "files: [word.txt]" in said
+    assert "WORD = (HERE" in said and "pathlib" not in said and "importlib" not in said
+    write("configs/t.yaml", "{bots: [{bot: mybot, files: [word.txt]}, odds], games: 2}")
+    assert "Faults\n  mybot" not in cli("tournament", "configs/t.yaml", env=env).stdout
+
+
+def test_a_file_that_has_a_folder_of_its_own_already_is_told_to_name_it(write):
+    write("project/mine.py", says("WORD", HERE + "WORD = (HERE / 'word.txt').read_text()"))
+    write("project/word.txt", "found")
+    with pytest.raises(RefereeError, match="whole folder, project/, in place of its file"):
+        tournament("project/mine.py", "odds", games=2)
+    assert notes(tournament("project/", "odds", games=2)) == {"found"}
+    write("project/another.py", bot())
+    with pytest.raises(RefereeError, match="in a folder of their own"):
+        tournament("project/mine.py", "odds", games=2)
+
+
+def test_a_registered_bot_is_compared_with_its_earlier_self(write, cli, env):
     write("project/mybot.py", "from plan import act")
     write("project/plan.py", "def act(view): return view.legal_actions[-1]")
-    env = {"PYTHONPATH": f"{here / 'site'}{':;'[sys.platform == 'win32']}{here / 'project'}"}
     write("t.yaml", "{bots: [mybot, odds], games: 2}")
     cli("tournament", "t.yaml", env=env)
     write("project/plan.py", (ROOT / "bots/examples/cautious.py").read_text("utf-8"))
     for isolation in ("process", "none"):
         words = "mybot", "runs/t/bots/mybot.json", "--isolation", isolation, "--seed", 1
-        assert "mybot is better than mybot#2" in cli("compare", *words, env=env).stdout
+        assert "The new mybot is better than the old mybot" in cli("compare", *words, env=env).stdout
 
 
 def test_stored_files_name_no_folder_of_this_machine(write, here):

@@ -153,3 +153,19 @@ def test_running_out_of_descriptors_leaves_no_entrant_out(write):
     command = ["sh", "-c", 'ulimit -n 10; exec "$@"', "sh", *REFEREE, "tournament", "t.yaml"]
     done = subprocess.run([*command, "--skip-broken"], capture_output=True, text=True)
     assert done.returncode == 2 and "no bot is to blame" in done.stderr
+
+
+@pytest.mark.posix
+def test_an_interrupt_as_a_match_ends_is_still_an_interrupt(write, monkeypatch):
+    close, interrupted = os.close, []
+
+    def close_and_interrupt(descriptor):
+        close(descriptor)
+        if not interrupted and sys._getframe(1).f_code.co_name == "close_input":
+            interrupted.append(descriptor)
+            raise KeyboardInterrupt
+
+    write("mine.py", bot())
+    monkeypatch.setattr(os, "close", close_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        tournament("mine.py", "odds", games=2, isolation="process", workers=1)

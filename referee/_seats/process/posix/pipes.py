@@ -129,10 +129,11 @@ class PipedChild(Child):
     def close_input(self) -> None:
         if self._stdin >= 0:
             self._send()
+            # Forgotten before it is closed, since an interrupt leads to a second call.
+            stdin, self._stdin = self._stdin, -1
             if self._blocked:
-                self._poll.unregister(self._stdin)
-            os.close(self._stdin)
-            self._stdin = -1
+                self._poll.unregister(stdin)
+            os.close(stdin)
 
     def _resume(self) -> None:
         self._paused = False

@@ -47,7 +47,7 @@ _REMEDIES = {
 _START_UP_REMEDIES = {
     Cause.BAD_OPTIONS: "give each of the bot's parameters a default, or an option of its name",
     Cause.PACKAGE_IMPORT: "import each of the bot's files by its own name",
-    Cause.MISSING_FILE: "keep it in the bot's folder, and find it from Path(__file__).parent",
+    Cause.MISSING_FILE: "name the bot's whole folder, and find the file from Path(__file__).parent",
     Cause.MISSING_MODULE: "do without the module, install it, or keep it in the bot's folder",
     Cause.NO_ACT: "define act(view) at the top of the file, or one class with that method",
     Cause.NO_BOT: "give a Python file, or a folder with a bot.py or a bot.yaml",

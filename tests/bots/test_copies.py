@@ -169,7 +169,9 @@ def test_a_registered_bot_is_compared_with_its_earlier_self(write, cli, env):
     write("project/plan.py", (ROOT / "bots/examples/cautious.py").read_text("utf-8"))
     for isolation in ("process", "none"):
         words = "mybot", "runs/t/bots/mybot.json", "--isolation", isolation, "--seed", 1
-        assert "The new mybot is better than the old mybot" in cli("compare", *words, env=env).stdout
+        assert (
+            "The new mybot is better than the old mybot" in cli("compare", *words, env=env).stdout
+        )
 
 
 def test_stored_files_name_no_folder_of_this_machine(write, here):

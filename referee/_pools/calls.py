@@ -1,5 +1,6 @@
 """One function, called on many items in other processes. See `worker` for why they are our own."""
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -42,6 +43,7 @@ def _in_process(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
 
 
 def main() -> None:
+    gc.disable()  # the process ends with its batch, so looking for cycles only costs time
     function, batch = pickle.load(sys.stdin.buffer)
     try:
         pickle.dump([*map(function, batch)], sys.stdout.buffer)

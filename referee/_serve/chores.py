@@ -14,7 +14,7 @@ from referee._league.pages.write import write_pages
 from referee._league.season import Season
 from referee._league.similarity.copies import write_copies
 from referee._league.update import rate
-from referee._serve.workers import Call, Workers
+from referee._serve.workers import WorkerCall, Workers
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class Chore(Generic[T]):
 
     def __init__(self, workers: Workers, rest: float, ratio: float) -> None:
         self._workers, self._rest, self._ratio = workers, rest, ratio
-        self._call: Call[T] | None = None
+        self._call: WorkerCall[T] | None = None
         self._not_before = -inf
         self._has_failed = False
         self.stale = True

@@ -34,7 +34,7 @@ from referee._league.small_runs import (
 )
 from referee._league.state import Failure, Member, PendingRun, run_folder, split_label
 from referee._league.tables import PlayedTable
-from referee._serve.workers import Call, Workers, on_half_the_cores
+from referee._serve.workers import WorkerCall, Workers, on_half_the_cores
 
 SETTLED_GAMES = 400  # a place is provisional until it rests on these, or on half of those due
 _PATIENCE = 15.0  # seconds, on top of five times what a run should take
@@ -45,7 +45,7 @@ _PRESUMED_SLOW = Pace(game=SLOW_BLOCK)
 class _Running(Struct, kw_only=True, eq=False):
     """A run that a worker has. `whose` turn it is, and `plan` is None for grading games."""
 
-    call: Call[Any]
+    call: WorkerCall[Any]
     plan: PendingRun | None
     labels: list[str]
     whose: str
@@ -266,7 +266,9 @@ class Games:
         )
         self._running.append(running)
 
-    def _call(self, slow: bool, function: Callable[..., Any], *arguments: object) -> Call[Any]:
+    def _call(
+        self, slow: bool, function: Callable[..., Any], *arguments: object
+    ) -> WorkerCall[Any]:
         if slow:
             return self._workers.call(on_half_the_cores, function, *arguments)
         return self._workers.call(function, *arguments)

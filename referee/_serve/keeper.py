@@ -31,7 +31,7 @@ from referee._serve.links import (
     write_links,
 )
 from referee._serve.verdicts import Verdicts
-from referee._serve.workers import Call, Workers
+from referee._serve.workers import WorkerCall, Workers
 
 # All in seconds.
 _TICK = 0.25
@@ -86,7 +86,7 @@ class Keeper:
         self._troubles: dict[str, tuple[str, float]] = {}  # by task: what, and when
         self._seen: object = None
         self._linked: object = None
-        self._final: tuple[Final, Call[PlayedFinal]] | None = None
+        self._final: tuple[Final, WorkerCall[PlayedFinal]] | None = None
         self._history_at = monotonic()
         self._has_news = False
         self._placed: set[str] = set()

@@ -36,7 +36,7 @@ class _TooLarge(RequestEntityTooLarge):  # type: ignore[misc]
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], body
 
 
-class _Connection(HTTPChannel):  # type: ignore[misc]
+class _Channel(HTTPChannel):  # type: ignore[misc]
     _is_too_large, _discards_until = False, 0.0
 
     def __init__(self, server: Any, *arguments: Any, **keywords: Any) -> None:
@@ -135,7 +135,7 @@ def serving(app: WSGIApplication, listener: socket.socket) -> Iterator[None]:
         trusted_proxy_headers={"x-forwarded-for"},
         ident="referee",
     )
-    server.channel_class = _Connection
+    server.channel_class = _Channel
     Thread(target=server.run, daemon=True).start()
     try:
         yield

@@ -34,7 +34,7 @@ from referee._league.versions import (
 from referee._seats.seat import Match, Seat
 from referee._serve.door import Door
 from referee._serve.limits import Refusal
-from referee._serve.workers import Call, Workers, half_the_cores
+from referee._serve.workers import WorkerCall, Workers, half_the_cores
 from referee._text import counted, printable
 
 # All in seconds.
@@ -73,7 +73,7 @@ class Verdicts:
     ) -> None:
         self._season, self._door, self._workers, self._lanes = season, door, workers, lanes
         self._on_version = on_version
-        self._calls: dict[int, tuple[Receipt, str, Call[Judged]]] = {}  # by team
+        self._calls: dict[int, tuple[Receipt, str, WorkerCall[Judged]]] = {}  # by team
         self._failures: Counter[int] = Counter()
         self._not_before: dict[int, float] = {}
         self._reopen_lost_versions()

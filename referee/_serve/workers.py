@@ -25,7 +25,7 @@ _CALLS_EACH = 100  # before a process is replaced, so that nothing piles up in i
 _TO_EXIT = 4.0  # seconds
 
 
-class Call(Generic[T]):
+class WorkerCall(Generic[T]):
     """A function that is running in a worker. `done` is set once it has ended, however it did."""
 
     def __init__(self, process: "subprocess.Popen[bytes]") -> None:
@@ -61,22 +61,22 @@ class Workers:
         self._on_done, self._spare = on_done, spare
         self._lock = threading.Lock()
         self._idle = [self._start() for _ in range(spare)]
-        self._calls: dict[Call[Any], int] = {}  # with how many its process has been given
+        self._calls: dict[WorkerCall[Any], int] = {}  # with how many its process has been given
         self._uses: dict[int, int] = {}
 
-    def call(self, function: Callable[..., T], *arguments: object) -> Call[T]:
+    def call(self, function: Callable[..., T], *arguments: object) -> WorkerCall[T]:
         """Start the function on a copy of the arguments as they are now."""
         request = pickle.dumps((function, arguments))
         with self._lock:
             process = self._idle.pop() if self._idle else self._start()
             if len(self._idle) < self._spare:
                 self._idle.insert(0, self._start())  # behind those that have finished importing
-            call = Call[T](process)
+            call = WorkerCall[T](process)
             self._calls[call] = self._uses.pop(process.pid, 0) + 1
         threading.Thread(target=self._exchange, args=(call, request), daemon=True).start()
         return call
 
-    def stop(self, call: Call[Any]) -> None:
+    def stop(self, call: WorkerCall[Any]) -> None:
         """Interrupt a call. It is `done` once its process has ended its bots and gone."""
         with self._lock:
             if call in self._calls and not call.stopped:
@@ -94,7 +94,7 @@ class Workers:
         for process in processes:
             _end(process)
 
-    def _exchange(self, call: Call[Any], request: bytes) -> None:
+    def _exchange(self, call: WorkerCall[Any], request: bytes) -> None:
         process, answered = call.process, False
         assert process.stdin and process.stdout
         with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):

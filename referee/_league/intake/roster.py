@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from referee._errors import RefereeError
 from referee._league.intake.sender import Author, Id, Kind, Sender, squashed, tidy
-from referee._league.intake.sheet import Row, readings
+from referee._league.intake.sheet import SheetRow, readings
 from referee._league.intake.worksheet import PARTICIPANT, Worksheet, worksheet_in
 from referee._text import excerpt, printable
 
@@ -111,7 +111,7 @@ def read_roster(path: Path) -> Roster:
     return replace(form, people=people)
 
 
-def _people(rows: list[Row], form: Roster, where: str) -> Iterator[Person]:
+def _people(rows: list[SheetRow], form: Roster, where: str) -> Iterator[Person]:
     keys = [*map(squashed, form.headings)]
     kinds: dict[str, Kind] = _IDS | {"id": "canvas"} if form.is_from_canvas else _IDS
     if sheet := form.worksheet:
@@ -160,9 +160,9 @@ def _ids(kind: Kind, cell: str) -> Iterator[Id]:
         yield from (Id.of("email", cell), Id.of("login", cell.partition("@")[0]))
 
 
-def _table(options: list[list[Row]], where: str) -> tuple[Roster, list[Row]]:
+def _table(options: list[list[SheetRow]], where: str) -> tuple[Roster, list[SheetRow]]:
     """A roster without its people, and their rows: those under the most headings that we know."""
-    found: list[tuple[int, Roster, int, list[Row]]] = []
+    found: list[tuple[int, Roster, int, list[SheetRow]]] = []
     for rows in options:
         rows = [row for row in rows if squashed("".join(row.cells))]  # no blank, rule or fence
         for place, (line, headings) in enumerate(rows[:_HEADER_WITHIN]):

@@ -14,12 +14,12 @@ MAX_BYTES = 5 * 2**20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .ods files start, and .xls ones
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int
     cells: list[str]
 
 
-def readings(path: Path) -> Iterator[list[Row]]:
+def readings(path: Path) -> Iterator[list[SheetRow]]:
     """The rows of each sheet in a workbook, or of a text as each separator would split it."""
     where = printable(str(path))
     try:
@@ -37,19 +37,19 @@ def readings(path: Path) -> Iterator[list[Row]]:
             io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
         )
         try:
-            yield [Row(reader.line_num, cells) for cells in reader]
+            yield [SheetRow(reader.line_num, cells) for cells in reader]
         except csv.Error as error:
             raise RefereeError(f"{where}: not a CSV file ({error}); check its quotes") from None
 
 
-def _sheets(saved: bytes, where: str) -> Iterator[list[Row]]:
+def _sheets(saved: bytes, where: str) -> Iterator[list[SheetRow]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(saved))
         for name in book.sheet_names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-            yield [Row(n, [*map(_text, cells)]) for n, cells in enumerate(rows, 1)]
+            yield [SheetRow(n, [*map(_text, cells)]) for n, cells in enumerate(rows, 1)]
     except CalamineError as error:
         raise RefereeError(
             f"{where}: cannot read the workbook ({excerpt(str(error))}); "

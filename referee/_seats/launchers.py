@@ -85,7 +85,7 @@ def _launcher(plan: LaunchPlan, bot: Bot, how: Confinement, building: bool = Fal
         memory=plan.memory,
         command=tuple(bubblewrap.confine(needs, bot, how.hidden, building)),
         no_env=True,
-        call_filter=b"" if building else call_filter(),
+        call_filter=call_filter(),
     )
     # The launcher starts in /, where a relative PYTHONPATH cannot lead it to a bot's files.
     return PosixLauncher(plan, "/", env)

@@ -1,5 +1,7 @@
 """Each guard is tried against files and a loopback listener that the test itself made."""
 
+import ctypes
+import errno
 import os
 import signal
 import socket
@@ -306,3 +308,31 @@ def test_exploit_does_not_import_a_sandboxed_bot_to_ask_for_its_policy(write, cl
     write("b.py", bot(top="open('imported', 'w')\ndef policy(view): return {act(view): 1}"))
     cli("exploit", "b.py", "--isolation", "sandbox", "--rules", "{sides: 2}")
     assert not (here / "imported").exists()
+
+
+def test_a_bot_can_hold_no_memory_outside_its_processes_and_scratch_space(write):
+    write("probe.py", PROBE)
+    libc = "__import__('ctypes').CDLL(None)"
+    attempts = {
+        "file": "os.memfd_create('hoard')",
+        "segment": f"{libc}.shmget(0, 4096, 0o600) >= 0",
+        "queue": f"{libc}.msgget(0, 0o600) >= 0",
+        "semaphores": f"{libc}.semget(0, 1, 0o600) >= 0",
+        "names": "max(os.statvfs(f).f_files for f in ('.', '../..', '/tmp')) > 10_000",
+        "lock": "__import__('multiprocessing').Lock()",
+    }
+    entrant = {"bot": "probe.py", "options": {"attempts": attempts}}
+    assert notes(tournament(entrant, "odds", games=2, isolation="sandbox")) == {"lock"}
+
+
+def test_no_match_or_build_can_use_the_keyring_of_the_login_session(write):
+    number = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name
+    libc = "import ctypes\ncall = ctypes.CDLL(None, use_errno=True).syscall\n"
+    # With no arguments each call fails, and has no effect. Only the filter makes that ENOSYS.
+    refused = "".join(
+        f"call({number(name)}, 0, 0, 0, 0, 0); assert ctypes.get_errno() == {errno.ENOSYS}\n"
+        for name in (b"add_key", b"keyctl", b"request_key")
+    )
+    write("class/a/bot.py", bot(top=libc + refused))
+    write("class/a/bot.yaml", "build: python bot.py")
+    assert not fault_kinds(tournament({"folder": "class"}, "odds", games=2))

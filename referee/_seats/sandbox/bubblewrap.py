@@ -78,7 +78,7 @@ def confine(needs: Runtime, bot: Bot, hidden: Iterable[str], building: bool) -> 
     return [
         require_bubblewrap(),
         *CONFINE,
-        *(() if building else ("--seccomp", str(FILTER_DESCRIPTOR))),
+        *("--seccomp", str(FILTER_DESCRIPTOR)),
         *_IDENTITY,
         *mounts(shown, bot.own, hidden, scratch, size, building),
         *_set(env),

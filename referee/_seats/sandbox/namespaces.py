@@ -24,6 +24,7 @@ RESOURCE_LIMITS = {"nproc": 512, "nofile": 256, "fsize": LARGEST_FILE}
 USER = 1000  # who runs inside bubblewrap: without capabilities, 0 cannot be mapped again
 
 _COPIED_SIZE = 2 * 2**20
+_SCRATCH_FILES = 8192  # an empty file takes the kernel's memory, but none of the folder's size
 _NEW_USERS, _NEW_PROCESSES = 0x10000000, 0x20000000
 _NEW_OTHERS = 0x20000 | 0x02000000 | 0x08000000 | 0x40000000  # mounts, cgroups, IPC and network
 _SHARE_MEMORY_AND_FILES = 0x700
@@ -146,7 +147,7 @@ def show_only(home: str, shelf: str) -> None:
     if not shelf:
         return
     covered = os.open(home, os.O_RDONLY | os.O_DIRECTORY)
-    _mount("tmpfs", shelf, "tmpfs", _NO_SUID | _NO_DEV, "size=4096")
+    _cover(shelf, 4096)
     os.makedirs(home)
     _mount(f"/proc/self/fd/{covered}", home, "", _RECURSIVE_BIND)
     os.close(covered)
@@ -172,7 +173,7 @@ def make_writable(folder: str) -> None:
     """
     room = _COPIED_SIZE
     covered = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    _mount("tmpfs", folder, "tmpfs", _NO_SUID | _NO_DEV, f"size={SCRATCH_SIZE}")
+    _cover(folder, SCRATCH_SIZE)
     with os.scandir(covered) as entries:
         for entry in sorted(entries, key=lambda e: (e.stat(follow_symlinks=False).st_size, e.name)):
             source, path = f"/proc/self/fd/{covered}/{entry.name}", f"{folder}/{entry.name}"
@@ -191,6 +192,11 @@ def make_writable(folder: str) -> None:
 def _is_data(entry: os.DirEntry[str]) -> bool:
     mode = entry.stat().st_mode  # not `is_file`, which takes a pipe mounted on a file for that file
     return stat.S_ISREG(mode) and not (entry.name.endswith(".py") or mode & 0o111)
+
+
+def _cover(folder: str, size: int) -> None:
+    """Mount an empty folder in memory over this one."""
+    _mount("tmpfs", folder, "tmpfs", _NO_SUID | _NO_DEV, f"size={size},nr_inodes={_SCRATCH_FILES}")
 
 
 def _mount(source: str, target: str, kind: str, flags: int, options: str = "") -> None:

@@ -1,7 +1,8 @@
-"""The system calls that a sandboxed bot is denied, so that it runs only when and where it is let.
+"""The system calls that a sandboxed bot, and its build, are denied.
 
 The referee stops a bot between its turns by signalling its process group, and holds it to its
 match's cores. So a bot must not leave the group, choose its cores, or have itself sent SIGCONT.
+Nor may it keep things in the kernel, where they would outlast its match or escape its limits.
 """
 
 import ctypes
@@ -28,10 +29,14 @@ def _denied() -> list[tuple[str, int, list[Condition]]]:
         return place, _INT, signal.SIGCONT
 
     always = {
-        _SUCCESS: "setsid setpgid sched_setaffinity sched_setscheduler sched_setattr setpriority",
+        "setsid setpgid sched_setaffinity sched_setscheduler sched_setattr setpriority": _SUCCESS,
         # A filter cannot read their arguments, which can name a signal or a core.
-        errno.ENOSYS: "timer_create mq_notify clone3 io_uring_setup",
-        errno.EPERM: "ptrace",
+        "timer_create mq_notify clone3 io_uring_setup": errno.ENOSYS,
+        # No namespace hides the keyring of the user's login session.
+        "add_key keyctl request_key": errno.ENOSYS,
+        # They hold memory that belongs to no process, so no limit counts it.
+        "memfd_create shmget msgget semget": errno.ENOSYS,
+        "ptrace": errno.EPERM,
     }
     sometimes: dict[str, list[Condition]] = {
         "kill tkill rt_sigqueueinfo pidfd_send_signal": [wakes(1)],
@@ -41,7 +46,7 @@ def _denied() -> list[tuple[str, int, list[Condition]]]:
         "clone": [(0, _EXIT_SIGNAL, signal.SIGCONT)],
     }
     return [
-        *((name, result, []) for result, names in always.items() for name in names.split()),
+        *((name, result, []) for names, result in always.items() for name in names.split()),
         *((name, errno.EPERM, when) for names, when in sometimes.items() for name in names.split()),
         # That would give the launcher a child that it does not know to wait for.
         ("clone", errno.EPERM, [(0, _CLONE_PARENT, _CLONE_PARENT)]),

@@ -139,7 +139,7 @@ def _unrunnable(words: Sequence[str], base: Path) -> str:
     program = words[0]
     if _is_path(program):
         if not (file := _program_file(base / program)):
-            return missing(base / program, program)
+            return _missing_word(program, base)
         first = _first_line(file)
         if file.suffix.lower() in _SOURCES and (_WINDOWS or not first.startswith(b"#!")):
             return _not_a_program(program, file)
@@ -155,8 +155,15 @@ def _unrunnable(words: Sequence[str], base: Path) -> str:
         return f'no program "{excerpt(program)}" is on the PATH{suggest(program, programs)}'
     script = base / words[1] if len(words) > 1 else None
     if script and script.suffix in (".py", ".js", ".java", ".jar") and not os.path.exists(script):
-        return missing(script, words[1])
+        return _missing_word(words[1], base)
     return ""
+
+
+def _missing_word(word: str, base: Path) -> str:
+    """As `missing`, but it names no file outside `base`: a submission's author may be told this."""
+    if Path(os.path.realpath(base / word)).is_relative_to(os.path.realpath(base)):
+        return missing(base / word, word)
+    return f"{excerpt(word, 300)} does not exist"
 
 
 def _not_a_program(word: str, file: Path) -> str:

@@ -97,13 +97,23 @@ def blaming_entrant(bot: Bot) -> Iterator[None]:
         raise Fault(Cause.NO_BOT, message) from None
 
 
-def with_imports(roots: Iterable[Path], folder: Path, but: Collection[str] = ()) -> list[Path]:
-    """These files and packages, and the code in `folder` that their `import` statements name."""
+def with_imports(
+    roots: Iterable[Path], folder: Path, but: Collection[str] = (), follow: bool = False
+) -> list[Path]:
+    """These files and packages, and the code in `folder` that their `import` statements name.
+
+    Links are read only with `follow`, since a submission's could lead anywhere.
+    """
+
+    def may_read(path: Path) -> bool:
+        return follow or not os.path.islink(path)
+
     found = dict.fromkeys(roots)
     waiting = list(found)
     for root in waiting:  # grows as it is read
-        for source in root.rglob("*.py") if root.is_dir() else [root]:
-            for path in (p for name in _imported(source) for p in _code_named(name, folder)):
+        for source in filter(may_read, root.rglob("*.py") if root.is_dir() else [root]):
+            modules = (name for name in _imported(source) if may_read(folder / name))
+            for path in (p for module in modules for p in _code_named(module, folder)):
                 if path not in found and not any(str(p) in but for p in _down_to(path, folder)):
                     found[path] = None
                     waiting.append(path)
@@ -131,7 +141,7 @@ def _is_run(path: Path) -> bool:
 
 def _imported(source: Path) -> list[str]:
     try:
-        if source.stat().st_size > _MAX_SOURCE:
+        if not source.is_file() or source.stat().st_size > _MAX_SOURCE:
             return []
         nodes = list(ast.walk(ast.parse(source.read_bytes())))
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):  # start-up will say so

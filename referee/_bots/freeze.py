@@ -65,7 +65,7 @@ def _wanted(bot: Bot, withheld: Collection[str]) -> list[Path]:
             paths.append(venv)
     elif not bot.submitted:  # what lies beside a submission is other people's
         for script in map(Path, bot.scripts):
-            paths += with_imports([script], script.parent, withheld)
+            paths += with_imports([script], script.parent, withheld, follow=True)
         # An author who works inside the bot's folder enters it as a lone bot.py.
         listed = Path(bot.search, "requirements.txt")
         if not bot.words and paths[0].name == "bot.py" and listed.is_file():

@@ -72,7 +72,7 @@ def checked_out(revision: str, name: str, base: Path, files: Sequence[str]) -> t
         modules = [root / name for name in tracked if name.endswith("/__init__.py")]
         packages = [file.parent for file in modules if file.parent.parent == path.parent]
         there = copy / path.relative_to(root)
-        imported = {file.name for file in with_imports([there], there.parent)}
+        imported = {file.name for file in with_imports([there], there.parent, follow=True)}
         beside = [other for other in untracked if other.parent == path.parent]
         take(
             [path.with_name("requirements.txt"), *(p for p in packages if p.name in imported)]

@@ -74,7 +74,7 @@ def packed(bot: Path) -> tuple[str, bytes]:
             roots = [home]
         else:
             home = bot.parent
-            roots = with_imports([bot], home) if bot.suffix == ".py" else [bot]
+            roots = with_imports([bot], home, follow=True) if bot.suffix == ".py" else [bot]
         if roots == [bot] and not bot.is_dir():
             with bot.open("rb") as file:
                 return bot.name, file.read(MAX_UPLOAD + 1)

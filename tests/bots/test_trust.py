@@ -109,3 +109,26 @@ def test_a_short_seed_is_refused_only_where_a_submission_would_meet_new_deals(le
     write("terms.yaml", "isolation: sandbox")
     assert compare("subs/sly.py", "odds", seed=1, terms="terms.yaml", max_games=20).seed == 1
     assert len(list(read_games(run))) == 2
+
+
+@pytest.mark.parametrize("command", ["python ../slx.py", "../slx.py", "python up/slx.py"])
+def test_a_submissions_mistyped_path_is_told_no_name_from_outside_its_folder(leak, write, command):
+    write("subs/a/bot.yaml", f"command: {command}").with_name("up").symlink_to("..")
+    with pytest.raises(RefereeError, match=r"slx\.py does not exist") as refusal:
+        run_tournament("t.yaml", workers=1)
+    assert "sly" not in str(refusal.value)
+
+
+def test_the_search_for_a_submissions_main_script_follows_no_link(leak, write, here):
+    os.mkfifo(here / "pipe")
+    write("elsewhere/code.py", "import helper")
+    for name in ("a", "b", "c"):
+        write(f"subs/{name}/main.py", bot(top="import package, linked"))
+        write(f"subs/{name}/helper.py", "")
+    write("subs/a/package/__init__.py", "import helper").with_name("x.py").symlink_to(here / "pipe")
+    write("subs/a/linked.py", "")
+    write("subs/b/package/__init__.py", "").with_name("x.py").symlink_to(here / "elsewhere/code.py")
+    (here / "subs/c/linked").symlink_to(here / "elsewhere")
+    with pytest.raises(RefereeError, match="2 entrants cannot start") as refusal:
+        run_tournament("t.yaml", workers=1)
+    assert str(refusal.value).count("its folder has no bot.py") == 2

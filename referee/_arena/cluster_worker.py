@@ -11,6 +11,7 @@ import threading
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from queue import LifoQueue
 from time import monotonic, sleep
 from typing import Any
 
@@ -24,6 +25,7 @@ from referee._bots.terms import Terms
 from referee._errors import RefereeError
 from referee._match.block import Block, Played
 from referee._pools.worker import Worker
+from referee._seats.cores import shares
 from referee._seats.inline.choice import kept_apart
 
 _IDLE = 120.0  # seconds after which a run is taken to have lost its referee
@@ -38,11 +40,9 @@ class RemoteJob(Struct, frozen=True):
 
 
 class _WorkerRun:
-    """One run's bots and processes on this worker."""
+    """One run's bots on this worker, with a process and a share of the cores for each thread."""
 
-    def __init__(self, remote: RemoteJob) -> None:
-        self._idle: list[Worker] = []
-        self._workers: list[Worker] = []
+    def __init__(self, remote: RemoteJob, threads: int) -> None:
         self._used = monotonic()
         keep_scratch_in(_folder())
         with ExitStack() as stack:
@@ -58,22 +58,23 @@ class _WorkerRun:
             arena.require_all()
             built = [replace(arena.job.entrants[e.name], isolation=e.isolation) for e in entrants]
             seated = {entrant.name: entrant for entrant in kept_apart(built, terms.isolation)}
-            self._job = replace(arena.job, entrants=seated)
+            job = replace(arena.job, entrants=seated)
             self._held = stack.pop_all()
+        self._workers = [Worker(job, share) for share in shares(threads)]  # started when first used
+        self._idle: LifoQueue[Worker] = LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
 
     def play(self, batch: list[Block]) -> list[Played]:
-        try:
-            worker = self._idle.pop()
-        except IndexError:
-            self._workers.append(worker := Worker(self._job))
+        worker = self._idle.get()
         try:
             return worker.play(batch)
         finally:
             self._used = monotonic()
-            self._idle.append(worker)
+            self._idle.put(worker)
 
     def is_forgotten(self) -> bool:
-        return len(self._idle) == len(self._workers) and monotonic() - self._used > _IDLE
+        return self._idle.qsize() == len(self._workers) and monotonic() - self._used > _IDLE
 
     def close(self) -> None:
         for worker in self._workers:
@@ -110,9 +111,11 @@ def receive(contents: dict[str, bytes]) -> None:
 
 
 def prepare(run: str, remote: RemoteJob) -> None:
+    from distributed import get_worker
+
     with _preparing:
         if run not in _runs:
-            _runs[run] = _WorkerRun(remote)
+            _runs[run] = _WorkerRun(remote, get_worker().state.nthreads)
             threading.Thread(target=_finish_when_forgotten, args=(run,), daemon=True).start()
 
 

@@ -106,7 +106,9 @@ def test_an_empty_cluster_gives_a_message_and_the_run_resumes_there_under_its_li
     write(
         "a.py",
         bot(
-            "assert os.listdir(os.path.dirname(__file__)) == ['a.py']\nif view.game: bytes(2 << 30)"
+            "assert os.listdir(os.path.dirname(__file__)) == ['a.py']\n"
+            f"assert len(os.sched_getaffinity(0)) <= {max(1, len(os.sched_getaffinity(0)) // 3)}\n"
+            "if view.game: bytes(2 << 30)"
         ),
     )
     write("b.py", bot())

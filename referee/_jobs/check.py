@@ -5,7 +5,6 @@ keeps notes from move to move sees nothing that a tournament could not show it.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import TypeVar
@@ -34,7 +33,7 @@ T = TypeVar("T")
 Rival = Callable[[GameState, View], Action]
 Seating = Callable[[int], Seat]  # a started seat at this place
 
-GAMES = 4  # in each trial, unless the bot is slow
+_GAMES = 4  # in each trial, unless the bot is slow
 _ENOUGH = 2.0  # seconds of one trial
 _KNOWN = (*OPTIONAL, "match_start")
 
@@ -101,16 +100,11 @@ _TRIALS: dict[str, Rival] = {
 
 def check_entrant(arena: Arena, name: str) -> list[CheckResult]:
     """The result of each check, for one of an arena's entrants."""
-    if name in arena.failed:
-        return [start_up_failure(arena.failed[name])]
-    terms, entrant = arena.terms, arena.entrants[name]
-    if entrant.is_model:
+    if (entrant := arena.entrants[name]).is_model and name not in arena.failed:
         return [_MODEL_STARTED]
-    arena.release(name)  # so that the start-up that is timed includes the import
-    seating = partial(arena.started_seat, name, Match(terms.rules, GAMES, (0,) * terms.seats))
-    results = list(run_checks(seating, terms.rules, terms.seats, entrant.limits or terms.limits))
+    results = [*run_checks(arena, name)]
     arena.release(name)
-    return [*results, *_neighbours(entrant)]
+    return results if name in arena.failed else [*results, *_neighbours(entrant)]
 
 
 def _neighbours(entrant: Entrant) -> Iterator[CheckResult]:
@@ -123,20 +117,29 @@ def _neighbours(entrant: Entrant) -> Iterator[CheckResult]:
             yield CheckResult("files", True, message)
 
 
-def run_checks(seating: Seating, rules: Rules, seats: int, limits: Limits) -> Iterator[CheckResult]:
-    """Each check's result, as it is reached."""
+def run_checks(
+    arena: Arena, name: str, wrap: Callable[[Seat], Seat] = lambda seat: seat
+) -> Iterator[CheckResult]:
+    """Each check's result, as it is reached. Every seat that is started goes through `wrap`."""
+    rules, seats = arena.terms.rules, arena.terms.seats
+    limits = arena.entrants[name].limits or arena.terms.limits
+
+    def seating(place: int) -> Seat:
+        return wrap(arena.started_seat(name, Match(rules, _GAMES, (0,) * seats), place))
+
+    arena.release(name)  # so that the start-up that is timed includes the import
     started = perf_counter()
     try:
         (seat := seating(0)).close()
     except Fault as fault:
-        yield start_up_failure(fault)
+        yield _start_up_failure(fault)
         return
     yield CheckResult("start-up", True, f"{perf_counter() - started:.2f} s of {limits.startup:g} s")
     yield _optional(seat.handles)
     thinking = Thinking()
     trials = [_Trial(name, n % seats, rules, seats) for n, name in enumerate(_TRIALS)]
     for trial in trials:
-        yield trial.play(seating, GAMES, thinking)
+        yield trial.play(seating, _GAMES, thinking)
     if thinking.moves:
         yield _timing(thinking, limits)
     if thinking.cut_short:
@@ -145,7 +148,7 @@ def run_checks(seating: Seating, rules: Rules, seats: int, limits: Limits) -> It
         yield _repeat(clean, seating)
 
 
-def start_up_failure(fault: Fault) -> CheckResult:
+def _start_up_failure(fault: Fault) -> CheckResult:
     usual = "a bot must load and be ready before it can play; mend this first"
     remedy = _START_UP_REMEDIES.get(fault.cause, usual)
     return CheckResult("start-up", False, fault.message, fault.detail, remedy)
@@ -198,7 +201,7 @@ class _Trial:
             bot = _Recorded(seating(self.place), self.answers)
         except Fault as failure:
             self.faulted = True
-            return start_up_failure(failure)
+            return _start_up_failure(failure)
         puppet = _Puppet(_TRIALS[self.name])
         table: list[Seat] = [bot if s == self.place else puppet for s in range(self.seats)]
         started = perf_counter()

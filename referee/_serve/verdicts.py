@@ -14,7 +14,7 @@ from referee._arena import Arena, frozen
 from referee._bots.fault import last_words
 from referee._errors import RefereeError
 from referee._game.words import position_text
-from referee._jobs.check import GAMES, CheckResult, run_checks, start_up_failure
+from referee._jobs.check import CheckResult, run_checks
 from referee._league.admission import settle_members
 from referee._league.contest import Team
 from referee._league.season import Season
@@ -31,7 +31,7 @@ from referee._league.versions import (
     store_version,
     upload_digest,
 )
-from referee._seats.seat import Match, Seat
+from referee._seats.seat import Seat
 from referee._serve.door import Door
 from referee._serve.limits import Refusal
 from referee._serve.workers import WorkerCall, Workers, half_the_cores
@@ -221,18 +221,14 @@ def _is_slow(arena: Arena, name: str) -> bool:
 
 def _check(arena: Arena, name: str) -> tuple[tuple[CheckLine, ...], float]:
     """As many of `check`'s results as there is time for, and the bot's seconds for a game."""
-    if name in arena.failed:
-        return (_line(start_up_failure(arena.failed[name])),), 0.0
     terms, seats = arena.terms, list[Seat]()
 
-    def seating(place: int) -> Seat:
-        match = Match(terms.rules, GAMES, (0,) * terms.seats)
-        seats.append(arena.started_seat(name, match, place))
-        return seats[-1]
+    def noted(seat: Seat) -> Seat:
+        seats.append(seat)
+        return seat
 
     lines, deadline = [], monotonic() + _CHECKING
-    limits = arena.entrants[name].limits or terms.limits
-    for result in run_checks(seating, terms.rules, terms.seats, limits):
+    for result in run_checks(arena, name, noted):
         lines.append(_line(result))
         if monotonic() > deadline and any(seat.thinking.moves for seat in seats):
             lines.append(_SKIPPED)

@@ -20,7 +20,7 @@ from referee._config.terms import TERMS, read_terms
 from referee._errors import RefereeError
 from referee._game.state import GameState
 from referee._game.view import View
-from referee._jobs.check import GAMES, CheckResult, run_checks, start_up_failure
+from referee._jobs.check import CheckResult, run_checks
 from referee._jobs.check_report import result_lines
 from referee._jobs.kit.writing import RIVALS
 from referee._jobs.rehearsal import IMITATED, is_imitated, rehearsal
@@ -93,10 +93,9 @@ def _checks(source: Path, upload: Path, deadline: float) -> Iterator[CheckResult
     # Each rival fills the table with copies of itself.
     field = entrants_for([entrant, *(rival for rival in rivals for _ in range(terms.seats - 1))])
     with rehearsal(field, terms, workers=1) as arena:
-        if _NAME in arena.failed:
-            yield start_up_failure(arena.failed[_NAME])
-            return
         yield from _positions(arena, (monotonic() + deadline) / 2)
+        if _NAME in arena.failed:
+            return
         yield from [IMITATED] * is_imitated(terms)
         tables = [field[n : n + terms.seats - 1] for n in range(1, len(field), terms.seats - 1)]
         for left, table in zip(range(len(tables), 0, -1), tables, strict=True):
@@ -105,15 +104,8 @@ def _checks(source: Path, upload: Path, deadline: float) -> Iterator[CheckResult
 
 def _positions(arena: Arena, deadline: float) -> Iterator[CheckResult]:
     """As many of `check`'s results as there is time for."""
-    terms, limits = arena.terms, arena.entrants[_NAME].limits
-    match = Match(terms.rules, GAMES, (0,) * terms.seats)
-
-    def seating(place: int) -> Seat:
-        return _Timed(arena.started_seat(_NAME, match, place), deadline)
-
-    arena.release(_NAME)  # so that the start-up that is timed includes the import
     try:
-        yield from run_checks(seating, terms.rules, terms.seats, limits or terms.limits)
+        yield from run_checks(arena, _NAME, lambda seat: _Timed(seat, deadline))
     except _TimeUp:
         message = "there was no time for them here; referee check on your own machine tries them"
         yield CheckResult("the other checks", True, message)

@@ -25,6 +25,9 @@ class Stats(Row, frozen=True, kw_only=True):
     games: int
     wins: int
     faults: int
+    win_rate: float
+    win_low: float
+    win_high: float
     bids: int
     bluffs: int
     calls: int
@@ -65,6 +68,8 @@ def stats(*runs: str | os.PathLike[str], without: Collection[str] = ()) -> list[
     Each of `runs` is a run folder, a league's folder or a log file. The games of the entrants in
     `without` are skipped. Raises `RefereeError` if a run cannot be read.
     """
+    from referee._ratings.scores import win_rate
+
     results = read_results(runs, without=without)
     styles, rows = styles_of(results, lambda: None), []
     told = stats_json(results, styles)
@@ -74,6 +79,8 @@ def stats(*runs: str | os.PathLike[str], without: Collection[str] = ()) -> list[
             key: value for key, value in told[rating.name].items() if key in Stats.__struct_fields__
         }
         row |= {"rounds": style.rounds.total(), "rounds_lost": style.rounds_lost.total()}
+        won = win_rate(results.tally, rating.name)
+        row |= {"win_rate": won.score, "win_low": won.low, "win_high": won.high}
         row["bluff_rate"] = round(style.bluffs / style.bids, 4) if style.bids else None
         for key in ("calls_right", "unheld", "unbacked", "uncalled"):
             rate: Rate = getattr(deception, key)

@@ -32,6 +32,15 @@ def points_of(tally: Tally, name: str, scoring: Sequence[float]) -> Score:
     return _score(_points(tally, [name], scoring)[name], min(scoring), max(scoring))
 
 
+def win_rate(tally: Tally, name: str) -> Score:
+    """The share of its games that an entrant won. Those who tie for first share the win."""
+    samples = []
+    for table in tally.tables_of[name]:
+        results = tally.tables[table]
+        samples.append(_sample(table, results, _places(results)[:, table.index(name), 0]))
+    return _score(Mean(samples))
+
+
 def score_against(tally: Tally, name: str, rivals: Collection[str]) -> Score | None:
     """How often `name` finished above these rivals, a tie counting a half. None if it met none."""
     samples = []

@@ -36,6 +36,15 @@ def test_the_rows_are_flat_and_have_the_commands_figures(cli):
     assert set(sheet.entrant) == {"'=odds", "random"}
 
 
+@pytest.mark.parametrize("scoring", [[1, 0], [1, 0, 0]])
+def test_a_win_rate_has_the_interval_of_a_score_that_counts_only_wins(scoring):
+    seats = {"seats": len(scoring), "scoring": scoring}
+    run = tournament("odds", "bluffer", "random", games=60, **seats, **SMALL)
+    for row, rating in zip(stats(run), run.ratings, strict=True):
+        assert row.win_rate == round(row.wins / row.games, 4)
+        assert (row.win_low, row.win_high) == (rating.score_low, rating.score_high)
+
+
 def test_a_mistake_is_told(here):
     run = tournament("odds", "bluffer", **SMALL)
     with pytest.warns(UserWarning, match="no game was against a house bot that offers policy"):

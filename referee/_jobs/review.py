@@ -36,7 +36,8 @@ _EFFORT = 4
 _COSTLIEST = 5  # moves that a run's review lists
 _ESTIMATES = (
     "Costs are estimates by the house bot master, from what the seat knew at the time, in\n"
-    "percentage points of the chance of winning the game. A small one may be the judge's error."
+    "percentage points of the chance of winning the game. A small one may be the judge's error.\n"
+    '"Could win" is that chance after the best move.'
 )
 
 
@@ -287,7 +288,7 @@ def _costs_text(log: Log, result: Review, found: int) -> str:
 
 
 def _table(moves: Sequence[ReviewedMove], games: bool) -> str:
-    columns = ["Game"] * games + ["Round", "Position", "Played", "Chance", "Cost", "", "Better"]
+    columns = ["Game"] * games + ["Round", "Position", "Played", "Could win", "Cost", "", "Better"]
     rows = [
         [
             *[str(move.game)] * games,

@@ -128,7 +128,8 @@ def _announce(settings: Settings, job: Job, tally: Tally) -> int:
             games_per_match=settings.games_per_match,
         )
     per_match = settings.games_per_match
-    announce_calls(job.models, among, job.rules, settings.seats, games, sides, False, per_match)
+    models = job.models if tally.games < games else {}
+    announce_calls(models, among, job.rules, settings.seats, games, sides, False, per_match)
     return games
 
 

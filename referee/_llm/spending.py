@@ -55,11 +55,15 @@ def announce_calls(
         notice = f"{printable(name)} will make {'up to ' * at_most}roughly {counted(calls, 'call')}"
         notice += f" in all, and has made {made:,}" if made > 1 else ""
         notice += f"; its budget is {budget:,}" if budget else ""
+        if budget and calls > budget and not at_most:
+            notice += ", which will probably run out"
         if price := client.options.price or _charged(client.usage):
             sent = _prompt_length(client.options, rules, seats, games_per_match) / _TOKEN
             received = _reply_tokens(client)
             cost = money(_roughly(calls * price.of(sent, received)))
-            notice += f"; they will cost roughly {cost}, at {counted(received, 'token')} a reply"
+            notice += (
+                f"; the calls will cost roughly {cost}, at {counted(received, 'token')} a reply"
+            )
         warnings.warn(notice, stacklevel=1)
 
 

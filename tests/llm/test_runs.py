@@ -6,6 +6,7 @@ import re
 import subprocess
 import threading
 import traceback
+import warnings
 from itertools import count
 
 import pytest
@@ -272,6 +273,15 @@ def test_the_example_config_says_what_it_will_spend_and_what_it_did(server, cli,
     assert f"{server.answered} calls, of which 0 asked again" in done.stdout
     (usage,) = json.loads((here / "run/ratings.json").read_bytes())["usage"].values()
     assert usage["tokens_in"] == 100 * server.answered
+
+
+def test_a_forecast_says_when_the_budget_is_short_and_is_not_made_for_a_finished_run(server):
+    with pytest.warns(match="is 2, which will probably run out"), pytest.raises(RefereeError):
+        small(server.entrant(budget=2), out="run")
+    with pytest.warns(match="its budget is 9,999$"):
+        small(server.entrant(budget=9999), out="run", resume=True)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        small(server.entrant(budget=9999), out="run", resume=True)
 
 
 def test_check_makes_one_call_and_exploit_and_tune_make_none(server, cli):

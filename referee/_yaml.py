@@ -63,8 +63,8 @@ class Node:
             message += f" ({_odd_space(odd[0])})"
         return RefereeError(f"{self.where}: {message}")
 
-    def mapping(self, known: Collection[str] | None = None) -> dict[str, "Node"]:
-        """The values by key. With `known`, any other key is an error."""
+    def mapping(self, known: Collection[str] | None = None, advice: str = "") -> dict[str, "Node"]:
+        """The values by key. With `known`, any other key is an error, which ends with `advice`."""
         if not isinstance(self._node, yaml.MappingNode):
             raise self._expected('"key: value" pairs, with a space after each colon')
         merged: dict[str, Node] = {}
@@ -75,12 +75,12 @@ class Node:
             value = self._child(value_node, excerpt(name))
             if name == "<<":
                 for base in reversed(value.items() if value.is_list else [value]):
-                    merged |= base.mapping(known)
+                    merged |= base.mapping(known, advice)
             elif name in found:
                 raise key.error(f'"{value.key}" is given twice; keep one')
             elif known is not None and name not in known:
                 hint = "; put a space after the colon" if ":" in name else suggest(name, known)
-                raise key.error(f'unknown key "{value.key}"{hint}')
+                raise key.error(f'unknown key "{value.key}"{hint}{advice}')
             elif self._node.flow_style and value._plain and not value_node.value:
                 # YAML reads {depth:3} and {depth=3} as one key, and gives it the value null.
                 raise key.error(

@@ -19,7 +19,7 @@ from referee._cli.options import (
 )
 from referee._cli.output import echo_json, progress_shown
 from referee._cli.standings import faults_text, standings_text
-from referee._config.read import overridden, seeded
+from referee._config.read import CONFIG_NEEDED, overridden, seeded
 from referee._errors import RefereeError
 from referee._jobs.rerun import against_last_time
 from referee._jobs.tournament import Launch
@@ -30,7 +30,7 @@ from referee._runs.shell import command_line
 from referee._text import printable
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @click.argument("config", type=click.Path(path_type=Path))
 @click.option(
     "--out",
@@ -65,6 +65,8 @@ def command(
     Example:
       referee tournament tournaments/demo.yaml --out runs/first
     """
+    if click.get_current_context().args:
+        raise RefereeError(f"a tournament takes one config; {CONFIG_NEEDED}")
     registry = Registry()
     read, folder = config_and_folder(config, out, how["resume"], registry)
     read = replace(read, settings=overridden(read.settings, isolation, install_requirements))

@@ -69,7 +69,7 @@ def read_item(node: Node, limits: Limits | None = None, in_league: bool = False)
     own: dict[str, Any] = {"origin": node.where}
     if not node.is_mapping:
         return Item({"bot": node}, own)
-    keys = node.mapping(ITEM_KEYS)
+    keys = node.mapping(ITEM_KEYS, """ (a bot's own settings go under "options")""")
     for key in INTAKE_KEYS:
         if key in keys and not (in_league and "folder" in keys):
             raise keys[key].error(f'"{key}" is for a "folder" in the config of "referee league"')

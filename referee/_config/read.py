@@ -21,12 +21,13 @@ from referee._formats import FORMATS
 from referee._formats.format import Unplayable
 from referee._formats.matching import MAX_SWISS_ROUNDS
 from referee._settings import Settings
-from referee._text import excerpt
+from referee._text import excerpt, printable
 from referee._yaml import Node, read_file, read_value
 
 T = TypeVar("T")
 
 MAX_SEED = 2**256
+CONFIG_NEEDED = 'list the bots in a YAML file, as in "bots: [mine.py, odds]", and name that file'
 
 _KEYS: dict[str, Callable[[Node], Any]] = {
     "seed": lambda node: node.whole(0, MAX_SEED),
@@ -71,6 +72,7 @@ def read_config(
         root, base, name = read_value(source, "config"), Path.cwd(), "tournament"
         private: tuple[str, ...] = (str(base),)
     else:
+        _refuse_bot(Path(source))
         root = read_file(Path(source), "the config")
         path = Path(os.path.abspath(source))
         base, name, private = path.parent, path.stem, (str(path.parent), str(path))
@@ -197,3 +199,13 @@ def _entrants_by_item(file: ConfigFile, registry: Registry) -> list[list[Entrant
             raise RefereeError(f'{entrant.origin}: two entrants are named "{name}"; {remedy}')
         names.add(entrant.name)
     return items
+
+
+def _refuse_bot(path: Path) -> None:
+    """Raise if a bot's file or folder was given in place of a config."""
+    if path.suffix != ".py" and not os.path.isdir(path):
+        return
+    inside = path / "tournament.yaml"
+    remedy = f"did you mean {inside}?" if os.path.isfile(inside) else CONFIG_NEEDED
+    what = "a folder" if os.path.isdir(path) else "Python"
+    raise RefereeError(printable(f"{path}: cannot read the config: it is {what}; {remedy}"))

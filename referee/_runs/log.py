@@ -152,6 +152,9 @@ class Log:
             where = printable(str(self.path))
             league = os.path.isfile(self.given / LEAGUE)
             why = "this league has played no games" if league else ""
+            meant = Path("runs", self.given.name)
+            if self.given.name and os.path.isdir(meant) and not os.path.exists(self.given):
+                why = f"{error.strerror}; did you mean {printable(str(meant))}?"
             raise RefereeError(f"{where}: cannot read the log: {why or error.strerror}") from None
 
     def games(self) -> Iterator[tuple[int, Game]]:

@@ -40,6 +40,9 @@ def test_the_shell_can_complete(cli, typed, offered):
         (["tornament"], 'did you mean "tournament"'),
         (["tournament", "absent.yaml"], "absent.yaml: cannot read the config"),
         (["tournament", "."], "cannot read the config"),
+        (["tournament", "mine.py"], '"bots: [mine.py, odds]"'),
+        (["tournament", "odds", "reader"], '"bots: [mine.py, odds]"'),
+        (["check", "{bot: llm, budget: 5}"], 'go under "options"'),
         (["replay", "absent"], "absent: cannot read the log"),
         (["ratings", "."], "games.jsonl: cannot read the log"),
         (["odds", "--rules", "{dice: 11}"], "--rules: dice must be from 1 to 10"),
@@ -76,3 +79,10 @@ def test_odds_gives_the_chance_of_a_bid_and_the_table(cli):
 )
 def test_bids_are_read_as_people_say_them(texts, action):
     assert {parse_action(text) for text in texts} == {action}
+
+
+def test_a_near_miss_for_a_config_or_a_run_is_pointed_to_it(cli, write):
+    write("mybot/tournament.yaml", "")
+    write("runs/first/games.jsonl", "")
+    assert "tournament.yaml?" in cli("tournament", "mybot", status=2).stderr
+    assert "did you mean runs" in cli("replay", "first", status=2).stderr

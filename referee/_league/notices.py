@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from referee._bots.store import load_entrant
@@ -136,7 +137,8 @@ class Notices:
         """A late upload plays, and the organiser is told how to undo that."""
         if not member.versions or member.pinned or not member.current.late:
             return
-        late = f"{member.name}: version {member.current.number} was handed in late, and it counts"
+        who = self._who(member)
+        late = f"{who}: version {member.current.number} was handed in late, and it counts"
         on_time = [v.number for v in member.versions if not (v.late or v.disowned)]
         uploads = newest([e for e in self._intake.entries.get(member.name, ()) if not e.late])
         if uploads and not any(
@@ -149,6 +151,14 @@ class Notices:
             yield f"{late}; nothing was handed in on time"
             return
         yield f"{late}. To count the one that was on time, put this under overrides: {line}"
+
+    def _who(self, member: Member) -> str:
+        """The member's name, with the id if someone else in the roster has the same name."""
+        people, roster = self._directory.people[member.name], self._config.roster
+        if member.team or not (roster and len(people) == 1 and people[0].name and people[0].id):
+            return member.name
+        namesakes = sum(person.name == people[0].name for person in roster.people)
+        return f"{member.name} ({people[0].id})" if namesakes > 1 else member.name
 
     def _key(self, member: Member) -> str:
         """The key in `overrides` that means this member."""
@@ -192,7 +202,7 @@ class Notices:
             else:
                 yield from self._unmatched(member)
         yield from self._sections()
-        yield from self._excused(roster)
+        yield from self._gradebook(roster)
         handed_in = any(entry.entrant.bot.submitted for entry in self._config.entries)
         if handed_in and not any(self._directory.people.values()) and roster.not_understood:
             listed = excerpt(", ".join(f'"{heading}"' for heading in roster.not_understood), 400)
@@ -243,24 +253,34 @@ class Notices:
                     f"upload away from {member.name}, put this under overrides: {line}"
                 )
 
-    def _excused(self, roster: Roster) -> Iterator[str]:
+    def _gradebook(self, roster: Roster) -> Iterator[str]:
         if not self._config.grading:
             return
-        book, directory = Gradebook(roster, self._config.grading.column), self._directory
+        column, directory = self._config.grading.column, self._directory
+        book = Gradebook(roster, column)
+        if book.assignments and not (book.alike or roster.worksheet):
+            (nearest,) = get_close_matches(column, book.assignments, 1, cutoff=0)
+            yield (
+                f'The gradebook has no assignment "{column}", so grades.csv would not fill one of '
+                f'its own. If you mean "{nearest}", give that as the "column" of "grades"; if the '
+                "assignment is new, create it and export the gradebook again"
+            )
         people = (p for member in self._active for p in directory.people[member.name])
         if excused := [p for p in people if book.excuses(p) and p not in directory.set_grades]:
             yield f"Excused in the gradebook, so not in grades.csv: {'; '.join(map(str, excused))}"
 
     def _sections(self) -> Iterator[str]:
         parties = self._intake.parties
+        playing = {member.team for member in self._active if member.versions}
         alike = defaultdict(list)
         for key, people in parties.listed.items():
             alike[team_key(people[0].team)].append(parties.names[key])
         for names in alike.values():
             if len(names) > 1:
+                kept = next((name for name in names if team_key(name) in playing), names[0])
                 yield (
                     f"{' and '.join(names)} are in different sections, so they are kept apart; if "
-                    "they are one team, give its members one section in the roster"
+                    f'they are one team, put "{kept}" under "team" in the row of each member'
                 )
 
     def _namesakes(self) -> Iterator[str]:
@@ -291,11 +311,11 @@ class Notices:
                 )
 
     def _failures(self, member: Member) -> Iterator[str]:
-        name, version = member.name, member.current.number if member.versions else 0
+        name, version = self._who(member), member.current.number if member.versions else 0
         if member.refused:
             outcome = f"version {version} plays on" if version else "not entered"
             yield f"{name}: {outcome}, as the latest upload was refused: {member.refused.message}"
-        if member.refused and version and (latest := self._intake.latest.get(name)):
+        if member.refused and version and (latest := self._intake.latest.get(member.name)):
             old, new = load_entrant(self._folder / member.current.bot), latest.entrant
             if (old.limits, old.isolation) != (new.limits, new.isolation):
                 yield (

@@ -134,3 +134,20 @@ def test_a_bot_that_starts_and_then_keeps_crashing_gets_a_notice(season):
     assert "b: 8 faults in 8 games, most often crash" in season.text("notices.txt")
     season.hand_in(b=2)
     assert not any("fault" in notice for notice in season.update().notices)
+
+
+@pytest.mark.parametrize(
+    "roster",
+    [
+        'Student,ID,Section,Quiz (7),{} (8)\n"One, A",s1,L1,,\n',
+        "Username,Quiz [Total Pts: 5 Score] |7,{} [Total Pts: 100 Score] |8\ns1,,\n",
+        "Username,{} Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n#s1,,#\n",
+    ],
+)
+def test_a_column_that_the_gradebook_lacks_gets_a_notice_with_the_nearest(season, write, roster):
+    write("r.csv", roster.format("Liar's Dice"))
+    season.hand_in(s1=1)
+    grades = {"column": "Dice", "scale": {"random": 0, "odds": 100}, "games": 10}
+    (notice,) = season.update(roster="r.csv", grades=grades).notices
+    assert 'no assignment "Dice"' in notice and 'If you mean "Liar\'s Dice"' in notice
+    assert not season.update(grades=grades | {"column": "Liar's Dice"}).notices

@@ -99,6 +99,30 @@ def test_groups_of_one_name_in_two_sections_are_kept_apart(season, write):
     assert [name for name, _ in map(rows(season).get, "23")] == ["Group 1 (A)", "Group 1 (B)"]
 
 
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("aone_1_5001_bot.py", "Red (A)"),
+        ("dfour_4_5001_bot.py", "Red (B)"),
+        ("Red_7_assignsubmission_file/bot.py", "Red (A)"),
+    ],
+)
+def test_the_notice_of_a_split_team_gives_the_name_that_joins_it(season, write, file, name):
+    write("r.csv", SECTIONS.format("Red", *"AABB"))
+    export(season, {file: 1})
+    assert any(f'put "{name}" under "team"' in n for n in season.update(roster="r.csv").notices)
+    write("r.csv", SECTIONS.format(name, *"AABB"))
+    assert not season.update().notices
+    assert rows(season) == dict.fromkeys("1234", (name, "1"))
+
+
+def test_a_notice_tells_namesakes_apart_by_their_ids(season, write):
+    write("r.csv", 'Student,ID,Section\n"One, A",1,A\n"One, A",2,A\n')
+    export(season, {"onea_LATE_1_5001_bot.py": 1, "onea_2_5002_bot.py": "def act("})
+    late, refused = season.update(roster="r.csv").notices
+    assert "(1): version 1 was handed in late" in late and "(2): not entered" in refused
+
+
 def test_a_team_stays_whole_when_a_member_changes_section(season, write):
     export(season, {"1.py": 1})
     for sections in ("AAAA", "AABC"):

@@ -16,6 +16,7 @@ _CANVAS = (
 _BRIGHTSPACE = ("orgdefinedid", "username")  # its manual says to import no other detail
 _END_OF_LINE = "End-of-Line Indicator"
 _MAXIMUM = re.compile(r"(?:\[Total Pts|<Numeric MaxPoints): ?(\d+(?:[.,]\d+)*)")
+_ASSIGNMENT = re.compile(r"(.+?)(?: \(\d+\)| \[Total Pts.*| Points Grade.*)")
 _EXCUSED = ("ex", "excused", "exempt")
 
 
@@ -30,7 +31,8 @@ class Column(NamedTuple):
 class Gradebook:
     """A roster as the gradebook of the assignment that is called `assignment`.
 
-    `maximum` is the most that the assignment is worth, if the roster says.
+    `maximum` is the most that the assignment is worth, if the roster says. `assignments` are the
+    names of all those that the roster has a website's column for.
     """
 
     def __init__(self, roster: Roster, assignment: str) -> None:
@@ -41,6 +43,7 @@ class Gradebook:
         )
         own = [n for n, heading in enumerate(headings) if named.fullmatch(_plain(heading))]
         self.alike = [headings[n] for n in own]
+        self.assignments = [m[1] for h in headings if (m := _ASSIGNMENT.fullmatch(_plain(h)))]
         self._marks = own[:1]
         self.maximum = number_in(roster.possible[own[0]]) if own else None
         added = [] if own else [Column(assignment)]

@@ -19,7 +19,8 @@ def team_key(name: str) -> str:
 def teams_of(roster: Roster, members: Iterable[Member] = ()) -> dict[str, list[Person]]:
     """The roster's teams by name. One name in several sections is a team in each.
 
-    Sections stay together where a team that is among `members` already has people in them.
+    Sections stay together where a team that is among `members` already has people in them, and
+    where the roster itself writes a section after the team's name.
     """
     by_key: defaultdict[str, list[Person]] = defaultdict(list)
     for person in filter(lambda person: person.team, roster.people):
@@ -29,11 +30,20 @@ def teams_of(roster: Roster, members: Iterable[Member] = ()) -> dict[str, list[P
     for key, people in by_key.items():
         name, sections = people[0].team, {person.section for person in people}
         known = {person.section for person in people if person.id in entered.get(key, ())}
+        if _without_section(people) != name:
+            teams[name] += people
+            continue
         for person in people:
             own = f"{name} ({person.section})"
             together = len(sections) == 1 or person.section in known
             teams[name if together and team_key(own) not in entered else own].append(person)
     return dict(teams)
+
+
+def _without_section(people: list[Person]) -> str:
+    """The name of these people's team, with "Red" for "Red (A)" if one of them is in section A."""
+    name = people[0].team
+    return min((name.removesuffix(f" ({person.section})") for person in people), key=len)
 
 
 class Parties:
@@ -51,6 +61,8 @@ class Parties:
         for key, people in self.listed.items():
             self._called[squashed(people[0].team)][key] = team_key(people[0].team)
             self._called[squashed(key)].setdefault(key, key)
+            short = _without_section(people)
+            self._called[squashed(short)].setdefault(key, team_key(short))
         for key in (team_key(sender.team) for sender in senders if sender.is_team):
             if not self.listed or squashed(key) not in self._called:
                 self._called[squashed(key)][key] = key

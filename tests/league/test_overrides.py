@@ -33,6 +33,7 @@ def test_a_pinned_version_plays_whatever_follows_until_the_ruling_goes(season):
         season.update(overrides={"Three, Cy": {"version": 1}})
         assert versions(season)["s3"] == "1"
     assert "Version 1 plays and is graded" in season.text("feedback/s3.html")
+    assert "Version 1 came back at" in season.text("feedback/s3.html")
     assert not season.update(overrides={}).entered and versions(season)["s3"] == "3"
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
@@ -72,3 +73,5 @@ def _greet(venue: Venue) -> None:
         "Your own page": own if sys.stdout.isatty() else f"see {venue.folder / ORGANISER_LINK}",
     }
     click.echo("\n".join(f"{what}: {printable(text)}" for what, text in lines.items() if text))
+    if urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost"):
+        say("Only this machine can open these. To let in the room's network, add --host 0.0.0.0")

@@ -23,8 +23,12 @@ def test_a_whole_event(serve, here):
         screen.set_viewport_size({"width": 1920, "height": 1080})
         screen.goto(f"{served.url}/screen")
         expect(screen.locator("#clock")).to_contain_text("days left")
+        assert "--host 0.0.0.0" in served.log.read_text()
+        page.goto(served.url)
+        expect(page.locator("main")).to_contain_text("plays in a sandbox")
         play(served, screen, page, here)
         hold_final(served, screen, page)
+        follow_on_a_phone(served, page)
         assert trouble == []
 
 
@@ -80,3 +84,12 @@ def hold_final(served, screen, page):
     winner = served.get("/screen.json").json["final"]["last"]["pairing"]["winner"]
     expect(screen.locator(".champion bdi")).to_have_text(winner)
     assert screen.locator("img").count() == page.locator("img").count() == 0
+
+
+def follow_on_a_phone(served, page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(served.url)
+    page.get_by_role("link", name="The final").click()
+    expect(page.locator(".champion")).to_be_in_viewport()
+    assert page.locator("#bracket bdi").first.bounding_box()["height"] > 14
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

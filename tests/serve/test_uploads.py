@@ -43,6 +43,7 @@ def test_submit_and_curl_get_one_verdict_and_a_refusal_leaves_the_last_version(
     accepted = json.loads(cli("submit", "mine.py", "--to", served.url + link, "--json").stdout)
     assert (accepted["accepted"], accepted["version"]) == (True, 1)
     assert all(check["passed"] for check in accepted["checks"])
+    assert list(accepted)[-1] == "message"  # where a terminal still shows it
     assert not list(served.folder.rglob("unrelated.py"))
 
     write("typo.py", "def act(view):\n    return veiw.legal_actions[0]\n")

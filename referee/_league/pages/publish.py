@@ -10,6 +10,7 @@ from referee._bots.entrant import Entrant, Limits
 from referee._bots.store import load_entrant
 from referee._bots.terms import Terms
 from referee._config.terms import for_submissions, limits_as_yaml
+from referee._league.contest import CONTEST
 from referee._league.pages.history import Movement, among, debuts, points_of
 from referee._league.pages.public import Profile, PublicLeague, PublicVersion, Rival
 from referee._league.pages.replays import Replays
@@ -36,7 +37,8 @@ class Publisher:
         self._league, self._standings = league, standings
         self._aliases = aliases = season.directory.aliases
         self._terms = for_submissions(settings.terms, season.config.keys["bots"])
-        if not any(member.submitted for member in league.members.values()):
+        takes_uploads = (season.folder / CONTEST).exists()
+        if not (takes_uploads or any(member.submitted for member in league.members.values())):
             self._terms = replace(self._terms, isolation=settings.isolation or "process")
         self._limits = settings.limits
         self._stored = cache(partial(_stored, season.folder))

@@ -110,7 +110,10 @@ def _unstored(response: Response) -> Response:
 
 
 def _told(receipt: Receipt) -> dict[str, object]:
-    """An upload's verdict as JSON. `accepted` is null until it has one."""
+    """An upload's verdict as JSON. `accepted` is null until it has one.
+
+    The long list of checks comes first, so that what curl prints ends with the outcome.
+    """
     message = "The upload is stored, and is being checked."
     waiting: dict[str, object] = {
         "accepted": None,
@@ -118,7 +121,8 @@ def _told(receipt: Receipt) -> dict[str, object]:
         "message": message,
         "checks": [],
     }
-    return (asdict(receipt.verdict) if receipt.verdict else waiting) | {"upload": receipt.number}
+    verdict = asdict(receipt.verdict) if receipt.verdict else waiting
+    return {"checks": verdict.pop("checks"), "upload": receipt.number} | verdict
 
 
 def _state(venue: Venue, team: Team) -> dict[str, object]:

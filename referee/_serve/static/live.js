@@ -8,7 +8,8 @@
   const link = (text, href) => Object.assign(make("a", text), { href, style: "margin-left: 20px; font-weight: 600" });
   const nav = document.querySelector(".top .wrap").appendChild(make("nav", link("Screen", "screen")));
 
-  function mark({ join, rows }) {
+  function mark({ join, rows, final }) {
+    if (final) nav.replaceChildren(link("The final", "screen"));
     if (join) nav.prepend(link("Join", "join"));
     const early = new Set(rows.filter((row) => row.provisional).map((row) => row.name));
     for (const name of document.querySelectorAll(".board tbody th bdi")) {

@@ -1,5 +1,6 @@
 """The step of an update that grades each entrant against the yardstick."""
 
+from collections.abc import Iterable
 from contextvars import copy_context
 from itertools import pairwise
 
@@ -18,6 +19,10 @@ from referee._ratings.table import SURE
 from referee._text import counted
 
 _FINENESS = 200  # marks that are tried for an interval, between two steps of the scale
+
+
+class BrokenScale(RefereeError):
+    """A bot of the scale cannot start, so no grading game can be played."""
 
 
 class Grade(Struct, frozen=True):
@@ -46,11 +51,13 @@ def grade(season: Season) -> dict[str, Grade]:
     """Play the grading games that are missing, and return each member's grade by name."""
     if not (yardstick := yardstick_of(season)):
         return {}
-    # The scale plays first, since nobody else need play if it is out of order.
-    _play(season, yardstick, yardstick.unplayed(yardstick.names))
-    if not any(map(_disorder, pairwise(_steps(season, yardstick)))):
-        members = [member for member in gradable(season) if not member.stalled]
-        _play(season, yardstick, yardstick.unplayed(members))
+    try:
+        # The scale plays first, since nobody else need play if it is out of order.
+        play_grading_games(season, yardstick, yardstick.names)
+        if not any(map(_disorder, pairwise(_steps(season, yardstick)))):
+            play_grading_games(season, yardstick, [m for m in gradable(season) if not m.stalled])
+    except BrokenScale as error:
+        season.notices.append(str(error))
     return grades_so_far(season, yardstick)
 
 
@@ -159,8 +166,12 @@ def _disorder(pair: tuple[ScaleStep, ScaleStep]) -> str:
     )
 
 
-def _play(season: Season, yardstick: Yardstick, unplayed: list[Member | str]) -> None:
-    caller, each = copy_context(), yardstick.games
+def play_grading_games(season: Season, yardstick: Yardstick, among: Iterable[Member | str]) -> None:
+    """Play the games that these members, or names in the scale, lack.
+
+    A member that no longer starts is marked as stalled. Raises `BrokenScale`.
+    """
+    caller, each, unplayed = copy_context(), yardstick.games, yardstick.unplayed(among)
 
     def show(done: int, expected: int | None, note: str) -> None:
         caller.run(report, number * each + min(done, each), len(unplayed) * each, "grading")
@@ -180,5 +191,6 @@ def _play(season: Season, yardstick: Yardstick, unplayed: list[Member | str]) ->
                 who.stalled = failure(who.stalled, who.label, fault)
                 continue
             name, fault = next(iter(failed.items()))
-            season.notices.append(f"Grading has stopped: {name} cannot start: {fault.message}")
-            return
+            raise BrokenScale(
+                f"Grading has stopped: {name} cannot start: {fault.message}"
+            ) from None

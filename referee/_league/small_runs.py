@@ -38,8 +38,7 @@ class SmallRun(Struct, frozen=True):
 
 def seconds_a_game(folder: Path, archive: PlayedTables, run: int) -> dict[str, float]:
     """How long each version of a finished run thought, by label."""
-    if not (thinking := Diagnostics(run_folder(folder, run)).thinking):
-        return {}  # too few of its bots started for any game
+    thinking = Diagnostics(run_folder(folder, run)).thinking
     games = games_by_label(archive.tables([run], thinking))
     return {
         label: max(own.seconds, own.cpu_on_turn) / games[label]

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 from referee._bots.scratch import remove_tree
 from referee._errors import RefereeError
 from referee._formats.format import Table
-from referee._league.grading import gradable, yardstick_of
+from referee._league.grading import gradable, play_grading_games, yardstick_of
 from referee._league.schedule import missing_games
 from referee._league.season import Season
 from referee._league.small_runs import (
@@ -32,7 +32,7 @@ from referee._league.small_runs import (
     games_by_label,
     seconds_a_game,
 )
-from referee._league.state import Failure, Member, PendingRun, run_folder, split_label
+from referee._league.state import Failure, PendingRun, run_folder, split_label
 from referee._league.tables import PlayedTable
 from referee._serve.workers import WorkerCall, Workers, on_half_the_cores
 
@@ -238,7 +238,7 @@ class Games:
             small = self._cutter.next_run(label, tables, wide)
             # A slow bot's grading games take hours, so they wait for all other slow games.
             if label in ungraded and not (small and wide) and not (slow and tables):
-                self._grade(label, ungraded[label], slow)
+                self._grade(label, slow)
                 return True
             if small:
                 self._begin(small, label, slow)
@@ -279,21 +279,24 @@ class Games:
             weight = 1 if self._is_provisional(run.whose) else 4
             self._next_turn[split_label(run.whose)[0]] = monotonic() + weight * run.call.age
         try:
-            result = run.call.result()
+            played, stalled = run.call.result()
         except RefereeError:
             if run.call.stopped:
                 return
             self._not_before[plan.number if plan else run.whose] = monotonic() + _RETRY
             raise
         self._on_change()
-        if not plan:
-            self._graded.add(run.whose)
-            return
-        played, stalled = result
         for label, fault in stalled.items():
             if member := self._active.get(label):
                 member.stalled = fault
-        thinking = seconds_a_game(season.folder, season.player.archive, plan.number)
+        if not plan:
+            if not stalled:
+                self._graded.add(run.whose)
+            return
+        # If too few of its bots started, there is no run to time.
+        thinking = (
+            seconds_a_game(season.folder, season.player.archive, plan.number) if played else {}
+        )
         # If thinking does not explain a slow run, as with a slow start, the presumption stands.
         if (
             not run.slow
@@ -341,28 +344,28 @@ class Games:
                 season.league.pending.remove(plan)
                 season.save()
 
-    def _ungraded(self, slow: bool) -> dict[str, Member]:
-        """By label, the members whose grading games are due in this lane."""
+    def _ungraded(self, slow: bool) -> set[str]:
+        """The labels of the versions whose grading games are due in this lane."""
         if not self._season.config.grading:
-            return {}
+            return set()
         # One at a time until the first is done, since that one plays the scale's own games too.
         in_play = {run.whose for run in self._running if not run.plan}
         if in_play and not self._graded:
-            return {}
+            return set()
         return {
-            member.label: member
+            member.label
             for member in gradable(self._season)
             if not member.stalled and (label := member.label) not in (*self._graded, *in_play)
             if label in self._paces and self._is_due(label)
             if (self._cutter.is_slow(label) or label in self._overdue) == slow
         }
 
-    def _grade(self, label: str, member: Member, slow: bool) -> None:
+    def _grade(self, label: str, slow: bool) -> None:
         grading = self._season.config.grading
         assert grading
         games = grading.games * (1 if self._graded else 1 + len(grading.scale))
         running = _Running(
-            call=self._call(slow, play_for_grade, self._season, member.name),
+            call=self._call(slow, play_for_grade, self._season, label),
             plan=None,
             labels=[label],
             whose=label,
@@ -374,13 +377,16 @@ class Games:
 
 def play(season: Season, plan: PendingRun) -> tuple[list[PlayedTable], dict[str, Failure]]:
     """In a worker: the tables of a run, and by label why any of its versions no longer starts."""
-    played = season.player.play(plan)
-    members = {label: season.league.members[split_label(label)[0]] for label in plan.labels}
-    return played, {x: m.stalled for x, m in members.items() if m.stalled and m.label == x}
+    return season.player.play(plan), _stalled(season, plan.labels)
 
 
-def play_for_grade(season: Season, name: str) -> None:
-    """In a worker: play the grading games that the scale or this member lacks."""
+def play_for_grade(season: Season, label: str) -> tuple[list[PlayedTable], dict[str, Failure]]:
+    """As `play`, for the grading games that the scale or this version lacks. They add no table."""
     if yardstick := yardstick_of(season):
-        for who in yardstick.unplayed([*yardstick.names, season.league.members[name]]):
-            yardstick.run_of(who).play(season.registry)
+        member = season.league.members[split_label(label)[0]]
+        play_grading_games(season, yardstick, [*yardstick.names, member])
+    return [], _stalled(season, [label])
+
+
+def _stalled(season: Season, labels: list[str]) -> dict[str, Failure]:
+    return {m.label: m.stalled for m in season.league.playing if m.stalled and m.label in labels}

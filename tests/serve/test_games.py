@@ -1,6 +1,7 @@
 from contextlib import closing, contextmanager
 
 from benchmarks.served import quick_bot, until
+from referee import update_league
 from referee._bots.registry import Registry
 from referee._league.admission import take_in_uploads
 from referee._league.config import read_league_config
@@ -57,10 +58,14 @@ def test_a_bot_that_stalls_late_in_a_match_holds_up_nobody_and_keeps_its_run(
         assert stalled.number in season.league.live_runs
 
 
+def starts_until(signal):
+    return f"import os\nassert not os.path.exists({str(signal)!r})\n" + quick_bot(0.4)
+
+
 def test_a_bot_that_no_longer_starts_is_set_aside_and_the_rest_play_on(write, here):
     signal = here / "signal"
     write("subs/a.py", quick_bot(0.3))
-    write("subs/b.py", f"import os\nassert not os.path.exists({str(signal)!r})\n" + quick_bot(0.4))
+    write("subs/b.py", starts_until(signal))
     path = write("league.yaml", "isolation: process\ngames: 4\nbots: [{folder: subs}, odds]\n")
     with live_games(path) as (season, lanes, play_until):
         signal.touch()
@@ -69,3 +74,13 @@ def test_a_bot_that_no_longer_starts_is_set_aside_and_the_rest_play_on(write, he
         # As a run that was stopped before the bot was known to have stalled.
         season.player.begin([("b@1", "odds@1")], 4, (), [])
         play_until(lambda: not season.league.pending)
+
+
+def test_a_bot_that_no_longer_starts_for_its_grading_games_is_set_aside(write, here):
+    write("subs/a.py", starts_until(signal := here / "signal"))
+    config = "isolation: process\ngames: 2\nbots: [{folder: subs}, odds]\n"
+    update_league(write("league.yaml", config), out="out", workers=1)
+    config += "grades: {games: 4, scale: {random: 0, odds: 100}}\n"
+    with live_games(write("league.yaml", config)) as (season, _, play_until):
+        signal.touch()
+        play_until(lambda: season.league.members["a"].stalled)

@@ -8,9 +8,7 @@ from textwrap import indent
 from referee._bots.fault import Fault
 from referee._game.rules import Rules
 from referee._match.block import FaultReport
-from referee._output import (
-    Output,
-)
+from referee._output import Output
 from referee._ratings.table import Rating
 from referee._runs.diagnostics import FAULTS_KEPT, file_name
 from referee._runs.results import Results

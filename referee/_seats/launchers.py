@@ -103,10 +103,10 @@ def _shared_launcher(
 
     assert how.sandboxes
     command, shown, env = bubblewrap.runtime(plan.command, bot, how.hidden, ours | first)
-    shelf = bubblewrap.shelf_of(bot, shown, how.hidden)
-    prefix = bubblewrap.confine_launcher(bot, shown, how.hidden, ours, shelf)
+    copies = bubblewrap.copies_folder(bot, shown, how.hidden)
+    prefix = bubblewrap.confine_launcher(bot, shown, how.hidden, ours, copies)
     common = ServerPlan(
-        shelf=shelf,
+        copies=copies,
         scratch=SCRATCH,
         call_filter=call_filter(),
         preload=plan.preload,
@@ -119,7 +119,7 @@ def _shared_launcher(
         command=command,
         extra_env=env | {"PWD": bot.cwd} if command else {},
         no_env=True,
-        home=bot.own[0] if shelf else "",
+        home=bot.own[0] if copies else "",
         cwd=bot.cwd,
         writable_cwd=bot.cwd in {*scratch_folders(bot, shown)} - {*SCRATCH},
     )

@@ -16,8 +16,8 @@ _ONE_THREAD = threading.RLock()  # a process has only one working directory to l
 _borrowers: list["BorrowedProcess"] = []  # all in the thread that has the lock
 
 
-class Footing:
-    """One bot's working directory, and the module that `FILE_MODULE` means to it."""
+class BotContext:
+    """What differs between inline bots: the working directory, and the module `FILE_MODULE`."""
 
     __slots__ = ("cwd", "module")
 
@@ -62,7 +62,7 @@ class BorrowedProcess:
         self._uninterrupted = uninterrupted
         self._bots = self._thread = 0
         self._has_modules = False
-        self._current: Footing | None = None  # None while the caller's own is in place
+        self._current: BotContext | None = None  # None while the caller's own is in place
 
     def can_take(self, has_modules: bool) -> bool:
         """Whether a bot would stay apart from those of another table that is in play.
@@ -114,16 +114,18 @@ class BorrowedProcess:
                 if not self._in_turns:
                     _ONE_THREAD.release()
 
-    def on(self, footing: Footing, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        """The function, called on this footing."""
+    def in_context(
+        self, context: BotContext, function: Callable[[Any], Any]
+    ) -> Callable[[Any], Any]:
+        """The function, made to run with this bot's working directory and module in place."""
 
         def call(argument: object) -> Any:
-            if self._current is not footing:
+            if self._current is not context:
                 if self._current is None:
                     self._take()
-                self._current = footing
-                os.chdir(footing.cwd)
-                modules[FILE_MODULE] = footing.module
+                self._current = context
+                os.chdir(context.cwd)
+                modules[FILE_MODULE] = context.module
             return function(argument)
 
         def call_and_give_back(argument: object) -> Any:
@@ -149,6 +151,6 @@ class BorrowedProcess:
         os.chdir(self._callers.cwd)
 
     def _take(self) -> None:
-        self._callers = Footing(os.getcwd(), sys.modules.get(FILE_MODULE))
+        self._callers = BotContext(os.getcwd(), sys.modules.get(FILE_MODULE))
         self._streams = {"stdout": sys.stdout, "__stdout__": sys.__stdout__, "stderr": sys.stderr}
         vars(sys).update(stdout=self._stdouts[-1], __stdout__=self._stdouts[-1])

@@ -11,7 +11,7 @@ from typing import Any
 from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import Bot, HouseBot, ObjectBot, PythonSource
 from referee._seats.global_rngs import IMPORT_SEED, seed
-from referee._seats.inline.borrowed import BorrowedProcess, Footing
+from referee._seats.inline.borrowed import BorrowedProcess, BotContext
 from referee._seats.loader import FILE_MODULE, load
 from referee._seats.python_bot import PythonBot
 from referee._seats.seat import Start
@@ -60,12 +60,14 @@ class _UserSource(InlineSource):
     def start(self, start: Start) -> PythonBot:
         process = self._process
         process.give_back()  # for a bot in hand, which works where its caller does
-        footing = self._footing = Footing(self._bot.cwd or os.getcwd())
+        context = self._context = BotContext(self._bot.cwd or os.getcwd())
         process.join(self._bot.has_modules)
         if self._modules:
             self._modules.make_room()
-        bot: PythonBot = process.on(footing, partial(self._started, footing))(start)
-        bot.methods = {name: process.on(footing, method) for name, method in bot.methods.items()}
+        bot: PythonBot = process.in_context(context, partial(self._started, context))(start)
+        bot.methods = {
+            name: process.in_context(context, method) for name, method in bot.methods.items()
+        }
         return bot
 
     def stop(self) -> None:
@@ -74,10 +76,10 @@ class _UserSource(InlineSource):
                 self._modules.forget()
         finally:
             self._process.leave()
-        if isinstance(self._footing.cwd, int):
-            os.close(self._footing.cwd)
+        if isinstance(self._context.cwd, int):
+            os.close(self._context.cwd)
 
-    def _started(self, footing: Footing, start: Start) -> PythonBot:
+    def _started(self, context: BotContext, start: Start) -> PythonBot:
         loaded: Any
         if isinstance(self._bot, ObjectBot):
             loaded = self._bot.value
@@ -86,10 +88,10 @@ class _UserSource(InlineSource):
             loaded = load(self._bot)
         seed(start.seed)
         bot = PythonBot(loaded, start)
-        footing.module = sys.modules.get(FILE_MODULE)
+        context.module = sys.modules.get(FILE_MODULE)
         # It may have changed directory as it started. A descriptor is quicker than a name.
         by_descriptor = os.chdir in os.supports_fd and os.access(".", os.R_OK)
-        footing.cwd = os.open(".", os.O_RDONLY) if by_descriptor else os.getcwd()
+        context.cwd = os.open(".", os.O_RDONLY) if by_descriptor else os.getcwd()
         return bot
 
 

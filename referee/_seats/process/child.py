@@ -128,7 +128,8 @@ class Child(ABC):
         excuses, next_excuse = self._excuses(seconds), clock + longest
         can_be_excused, late, step = seconds > longest, False, SHORTEST_STEP
         while True:
-            elapsed = -clock + (clock := monotonic())
+            before, clock = clock, monotonic()
+            elapsed = clock - before
             if elapsed > step + _PAUSE:
                 elapsed = self.unasked_time(elapsed)
             seconds -= elapsed

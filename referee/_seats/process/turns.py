@@ -15,9 +15,8 @@ from referee._seats import cores
 from referee._seats.process.child import SHORTEST_STEP, Child, Late
 
 _QUICK_RUN = 20  # moves
-_SECONDS_A_MOVE = (
-    50e-6  # a slow move lengthens the run that is needed by one move for each of these
-)
+# For each of these that a slow move took, one more quick move is needed.
+_SECONDS_A_MOVE = 50e-6
 
 
 class Turns:

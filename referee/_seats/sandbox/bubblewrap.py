@@ -90,29 +90,29 @@ def confine(needs: Runtime, bot: Bot, hidden: Iterable[str], building: bool) -> 
     ]
 
 
-def shelf_of(bot: Bot, shown: Iterable[str], hidden: Collection[str]) -> str:
-    """The hidden folder that holds this bot's folder and others, if a launcher can share it.
+def copies_folder(bot: Bot, shown: Iterable[str], hidden: Collection[str]) -> str:
+    """The hidden folder that holds this bot's copy and others', if they can share a launcher.
 
     Each match covers that folder, so it must hold nothing else that a bot needs.
     """
     if len(bot.own) != 1 or not Path(bot.cwd).is_relative_to(bot.own[0]):
         return ""
-    shelf = next((str(p) for p in Path(bot.own[0]).parents if str(p) in hidden), "/")
+    copies = next((str(p) for p in Path(bot.own[0]).parents if str(p) in hidden), "/")
     needed = (*shown, *SCRATCH, "/proc", "/etc/passwd")
-    return "" if any(_is_in(path, shelf) for path in needed) else shelf
+    return "" if any(_is_in(path, copies) for path in needed) else copies
 
 
 def confine_launcher(
-    bot: Bot, shown: list[str], hidden: Iterable[str], env: Mapping[str, str], shelf: str
+    bot: Bot, shown: list[str], hidden: Iterable[str], env: Mapping[str, str], copies: str
 ) -> list[str]:
-    """The command to run a launcher under. It is the same for all the bots of a `shelf`."""
+    """The command to run a launcher under. It is the same for all the bots in `copies`."""
     own, scratch, hidden = bot.own, scratch_folders(bot, shown), _hidden(hidden)
-    if shelf:
-        own, scratch = (shelf,), SCRATCH
+    if copies:
+        own, scratch = (copies,), SCRATCH
         hidden = {
             path
             for path in hidden
-            if not _is_in(path, shelf) or (path != bot.own[0] and _is_in(path, bot.own[0]))
+            if not _is_in(path, copies) or (path != bot.own[0] and _is_in(path, bot.own[0]))
         }
     return [
         require_bubblewrap(),

@@ -40,7 +40,7 @@ class SandboxServer:
 
     def __init__(self, prefix: Sequence[str], plan: ServerPlan) -> None:
         self._prefix, self._plan = prefix, plan
-        self._connection: _Connection | None = None
+        self._connection: _ServerConnection | None = None
         self._users = 0
 
     def hold(self) -> "SandboxServer":
@@ -52,13 +52,13 @@ class SandboxServer:
         if not self._users and self._connection:
             self._connection.process.end()
 
-    def connection(self) -> "_Connection":
+    def connection(self) -> "_ServerConnection":
         """To the process, which is started if it is not running."""
         if not (self._connection and self._connection.process.is_running):
             if self._connection:
                 self._connection.process.end()
             process = ServerProcess(_SERVER, self._plan.encode(), "/", {}, self._prefix)
-            self._connection = _Connection(process)
+            self._connection = _ServerConnection(process)
         return self._connection
 
 
@@ -106,7 +106,7 @@ class SandboxLauncher(Launcher):
             server.release()
 
 
-class _Connection:
+class _ServerConnection:
     """Requests to one launcher process."""
 
     def __init__(self, process: ServerProcess) -> None:
@@ -150,7 +150,7 @@ class _Connection:
 
 class SandboxChild(PipedChild):
     def __init__(
-        self, connection: _Connection, number: int, pid: int, pipes: Pipes, limits: Limits
+        self, connection: _ServerConnection, number: int, pid: int, pipes: Pipes, limits: Limits
     ) -> None:
         super().__init__(pipes, limits)
         self._connection, self._number, self._group = connection, number, pid

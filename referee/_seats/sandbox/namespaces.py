@@ -142,12 +142,12 @@ def enter(scratch: Sequence[str]) -> None:
         make_writable(folder)
 
 
-def show_only(home: str, shelf: str) -> None:
-    """Cover the folder `shelf`, and put back nothing but the folder `home` that lies in it."""
-    if not shelf:
+def show_only(home: str, copies: str) -> None:
+    """Cover the folder `copies`, and put back nothing but the folder `home` that lies in it."""
+    if not copies:
         return
     covered = os.open(home, os.O_RDONLY | os.O_DIRECTORY)
-    _cover(shelf, 4096)
+    _cover(copies, 4096)
     os.makedirs(home)
     _mount(f"/proc/self/fd/{covered}", home, "", _RECURSIVE_BIND)
     os.close(covered)

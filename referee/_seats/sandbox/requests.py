@@ -20,7 +20,7 @@ REPLY_SIZE, STATUS_AT = 256, 248
 class ServerPlan(Plan, frozen=True, kw_only=True):
     """What all the matches of one launcher have in common."""
 
-    shelf: str  # the folder that holds all of its bots' own folders; none may see the others
+    copies: str  # the folder that holds its bots' copies; no bot may see another's
     scratch: tuple[str, ...]  # the folders that each match gets afresh
     call_filter: bytes
     preload: tuple[str, ...]

@@ -30,13 +30,13 @@ _libc = ctypes.CDLL(None)
 def main() -> NoReturn:
     """The arguments are the control socket and the `ServerPlan`."""
     control, plan = socket.socket(fileno=int(sys.argv[1])), ServerPlan.decode(sys.argv[2])
-    server = _Server(control, plan)
+    server = _SharedServer(control, plan)
     with suppress(ConnectionError):
         server.serve()
     os._exit(0)  # which ends every sandbox
 
 
-class _Server:
+class _SharedServer:
     def __init__(self, control: socket.socket, plan: ServerPlan) -> None:
         self._control, self._plan = control, plan
         self._namespaces = namespaces.Namespaces()
@@ -82,7 +82,7 @@ class _Server:
             plan = LaunchPlan.decode(text)
             namespaces.enter(self._plan.scratch)
             blame = requests.UNFIT
-            namespaces.show_only(plan.home, self._plan.shelf)
+            namespaces.show_only(plan.home, self._plan.copies)
             if plan.writable_cwd:
                 namespaces.make_writable(plan.cwd)
             blame = requests.FAILED

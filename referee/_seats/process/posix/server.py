@@ -38,14 +38,14 @@ from referee._seats.process.posix.group import signal_group
 def main() -> NoReturn:
     """The arguments are the control socket, the `LaunchPlan`, and any pipes that await a bot."""
     control, plan, *waiting = sys.argv[1:]
-    server = _Server(socket.socket(fileno=int(control)), LaunchPlan.decode(plan))
+    server = _EntrantServer(socket.socket(fileno=int(control)), LaunchPlan.decode(plan))
     with suppress(ConnectionError):  # the referee is gone
         server.serve([*map(int, waiting)])
     kernel.end_descendants()
     os._exit(0)  # without waiting for any thread that the bot's import started
 
 
-class _Server:
+class _EntrantServer:
     def __init__(self, control: socket.socket, plan: LaunchPlan) -> None:
         self._control, self._plan = control, plan
         self._loaded: Any = NOT_IMPORTED

@@ -11,7 +11,6 @@ import threading
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from queue import LifoQueue
 from time import monotonic, sleep
 from typing import Any
 
@@ -24,8 +23,7 @@ from referee._bots.scratch import keep_scratch_in
 from referee._bots.terms import Terms
 from referee._errors import RefereeError
 from referee._match.block import Block, Played
-from referee._pools.worker import Worker
-from referee._seats.cores import shares
+from referee._pools.worker import Workers
 from referee._seats.inline.choice import kept_apart
 
 _IDLE = 120.0  # seconds after which a run is taken to have lost its referee
@@ -60,27 +58,20 @@ class _WorkerRun:
             seated = {entrant.name: entrant for entrant in kept_apart(built, terms.isolation)}
             job = replace(arena.job, entrants=seated)
             self._held = stack.pop_all()
-        self._workers = [Worker(job, share) for share in shares(threads)]  # started when first used
-        self._idle: LifoQueue[Worker] = LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._workers = Workers(job, threads)
 
     def play(self, batch: list[Block]) -> list[Played]:
-        worker = self._idle.get()
+        self._used = monotonic()
         try:
-            return worker.play(batch)
+            return self._workers.play(batch)
         finally:
             self._used = monotonic()
-            self._idle.put(worker)
 
     def is_forgotten(self) -> bool:
-        return self._idle.qsize() == len(self._workers) and monotonic() - self._used > _IDLE
+        return self._workers.are_idle and monotonic() - self._used > _IDLE
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.stop()
-        for worker in self._workers:
-            worker.reap()
+        self._workers.close()
         self._held.close()
 
 

@@ -1,11 +1,9 @@
 """Workers on this machine."""
 
-from queue import LifoQueue
-
 from referee._match.block import Block, Job, Played
 from referee._pools.pool import InProcessPool, ParallelPool, Pool
-from referee._pools.worker import Worker
-from referee._seats.cores import shares, usable_cores
+from referee._pools.worker import Workers
+from referee._seats.cores import usable_cores
 from referee._seats.factory import SeatFactory
 from referee._seats.inline.choice import is_imported_inline
 
@@ -13,26 +11,16 @@ from referee._seats.inline.choice import is_imported_inline
 class LocalPool(ParallelPool):
     def __init__(self, job: Job, workers: int) -> None:
         super().__init__(workers)
-        self._workers = [Worker(job, share) for share in shares(workers)]  # started when first used
-        self._idle: LifoQueue[Worker] = LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._workers = Workers(job, workers)
 
     def _play_batch(self, batch: list[Block]) -> list[Played]:
-        worker = self._idle.get()
-        try:
-            return worker.play(batch)
-        finally:
-            self._idle.put(worker)
+        return self._workers.play(batch)
 
     def _games_in_play(self) -> int:
-        return sum(worker.games for worker in self._workers)
+        return self._workers.games
 
     def _abandon(self) -> None:
-        for worker in self._workers:
-            worker.stop()
-        for worker in self._workers:
-            worker.reap()
+        self._workers.close()
 
 
 def local_pool(job: Job, workers: int | None, warm: SeatFactory, blocks: int | None) -> Pool:

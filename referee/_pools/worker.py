@@ -15,13 +15,13 @@ import threading
 import time
 import warnings
 from contextlib import closing, suppress
-from queue import SimpleQueue
+from queue import LifoQueue, SimpleQueue
 from typing import IO, Any
 
 from referee._errors import RefereeError
 from referee._match.block import Block, BlockPlayer, Job, Played
 from referee._pools.core_turns import CoreTurns
-from referee._seats.cores import Cores, hold_to
+from referee._seats.cores import Cores, hold_to, shares
 from referee._seats.launchers import REPEATABLE_ENV
 
 _TRIES = 3
@@ -32,11 +32,11 @@ _QUIET = 0.2  # seconds between reports of progress
 class Worker:
     """Plays one batch at a time. A lost process is replaced, and its batch is played again.
 
-    It and its bots run on `cores`, if any are given.
-    `games` is how many games of the batch in play are over, as last reported.
+    It and its bots run on `cores`. `games` is how many games of the batch in play are over, as
+    last reported.
     """
 
-    def __init__(self, job: Job, cores: Cores = frozenset()) -> None:
+    def __init__(self, job: Job, cores: Cores) -> None:
         self._job, self._cores = job, cores
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
@@ -93,6 +93,39 @@ class Worker:
             self._process = start_worker(f"from {__name__} import main; main()")
             hold_to(self._cores, self._process.pid)
             return self._process, pickle.dumps(self._job)
+
+
+class Workers:
+    """So many workers, each with its share of the cores. One is started when it is first needed."""
+
+    def __init__(self, job: Job, count: int) -> None:
+        self._all = [Worker(job, share) for share in shares(count)]
+        self._idle: LifoQueue[Worker] = LifoQueue()
+        for worker in self._all:
+            self._idle.put(worker)
+
+    @property
+    def are_idle(self) -> bool:
+        return self._idle.qsize() == len(self._all)
+
+    @property
+    def games(self) -> int:
+        """How many games are over in the batches still being played."""
+        return sum(worker.games for worker in self._all)
+
+    def play(self, batch: list[Block]) -> list[Played]:
+        """Play a batch on an idle worker. Several threads may call this at once."""
+        worker = self._idle.get()
+        try:
+            return worker.play(batch)
+        finally:
+            self._idle.put(worker)
+
+    def close(self) -> None:
+        for worker in self._all:
+            worker.stop()
+        for worker in self._all:
+            worker.reap()
 
 
 def start_worker(code: str) -> "subprocess.Popen[bytes]":

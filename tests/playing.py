@@ -16,6 +16,10 @@ def bot(body=GOOD_MOVE, top=""):
     return f"import os, sys, time\nfrom referee import *\n{top}\ndef act(view):\n{lines}"
 
 
+def says(expression, top=""):
+    return bot(f"return view.legal_actions[0], {expression}", top)
+
+
 def program(on_act="pass", on_start="pass"):
     """The source of a protocol bot. `on_act` may change `reply`, or `continue` to send none."""
     return f"""
@@ -46,6 +50,14 @@ def tournament(*bots, out=None, workers=1, resume=False, skip_broken=False, **co
 
 def log(run):
     return (run.folder / "games.jsonl").read_bytes()
+
+
+def notes(run):
+    return {note for game in read_games(run) for r in game.rounds for _, note in r.notes}
+
+
+def record(run):
+    return json.loads((run.folder / "run.json").read_text(encoding="utf-8"))
 
 
 def rating(run, name):

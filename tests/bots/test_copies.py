@@ -9,8 +9,17 @@ import pytest
 
 from referee import RefereeError, play, run_tournament
 from tests.machine import ROOT, need, need_sandbox
-from tests.playing import bot, fault_kinds, fault_reports, log, program, tournament
-from tests.tournament.test_frozen import notes, record, says
+from tests.playing import (
+    bot,
+    fault_kinds,
+    fault_reports,
+    log,
+    notes,
+    program,
+    record,
+    says,
+    tournament,
+)
 
 HERE = "from pathlib import Path\nHERE = Path(__file__).parent\n"
 # How a bot gets its WORD, the file that holds it, and what `files` must then list.

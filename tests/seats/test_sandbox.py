@@ -10,9 +10,9 @@ import venv
 
 import pytest
 
-from referee import RefereeError, read_games, run_tournament
+from referee import RefereeError, run_tournament
 from tests.machine import REFEREE, ROOT, eventually, need, need_sandbox, processes_in
-from tests.playing import bot, fault_kinds, fault_reports, log, program, tournament
+from tests.playing import bot, fault_kinds, fault_reports, log, notes, program, tournament
 
 PROBE = """
 import os, socket
@@ -35,10 +35,6 @@ class Probe:
 @pytest.fixture(autouse=True)
 def _sandbox():
     need_sandbox()
-
-
-def notes(run):
-    return {text for game in read_games(run.folder) for r in game.rounds for _, text in r.notes}
 
 
 def test_a_sandboxed_bot_reaches_nothing_that_a_plain_process_can(write, here):

@@ -1,28 +1,15 @@
 """The code that is recorded is the code that plays."""
 
 import hashlib
-import json
 import shutil
 
 import pytest
 
 from referee import RefereeError, read_games, run_tournament
 from tests.machine import need_sandbox
-from tests.playing import bot, fault_kinds, log, program, tournament
+from tests.playing import bot, fault_kinds, log, notes, program, record, says, tournament
 
 LEVELS = ["none", "process", "sandbox"]
-
-
-def notes(run):
-    return {note for game in read_games(run) for r in game.rounds for _, note in r.notes}
-
-
-def record(run):
-    return json.loads((run.folder / "run.json").read_text(encoding="utf-8"))
-
-
-def says(expression, top=""):
-    return bot(f"return view.legal_actions[0], {expression}", top)
 
 
 @pytest.mark.parametrize("isolation", LEVELS)

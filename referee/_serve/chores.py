@@ -13,6 +13,7 @@ from referee._league.outputs import write_figures, write_notices
 from referee._league.pages.write import write_pages
 from referee._league.season import Season
 from referee._league.similarity.copies import write_copies
+from referee._league.state import League
 from referee._league.update import rate
 from referee._serve.workers import WorkerCall, Workers
 
@@ -84,8 +85,8 @@ def study_one(season: Season, labels: Collection[str]) -> bool:
     return bool(study_versions(season.league, rate(season), withdrawn, season.folder, 1, labels))
 
 
-def look_for_copies(season: Season) -> dict[str, str]:
-    """Write `copies.txt`, and return the league's `baselines`, which are slow to work out."""
+def look_for_copies(season: Season) -> League:
+    """Write `copies.txt`. Returns the worker's league, for its `baselines` and `copy_leads`."""
     people = season.directory.placement.ever
     write_copies(season.league, season.config, people, season.registry, season.folder)
-    return season.league.baselines
+    return season.league

@@ -17,6 +17,7 @@ from referee._league.admission import settle_members, take_in_uploads
 from referee._league.contest import Final
 from referee._league.season import Season
 from referee._league.standings import record_standings
+from referee._league.state import League
 from referee._league.uploads import is_by_link
 from referee._serve.board import LiveBoard, make_board
 from referee._serve.chores import Chore, look_for_copies, study_one, write_files
@@ -125,7 +126,7 @@ class Keeper:
             self._board = Chore[LiveBoard](self._workers, rest=1, ratio=6)
             self._files = Chore[list[str]](humble, rest=2, ratio=4)
             self._advice = Chore[bool](humble, rest=0, ratio=4)
-            self._copies = Chore[dict[str, str]](humble, rest=60, ratio=20)
+            self._copies = Chore[League](humble, rest=60, ratio=20)
             latest = self.season.intake.latest.items()
             skip = [name for name, e in latest if is_by_link(e) or e.entrant.is_model]
             self.season.league.is_unfinished = True
@@ -230,8 +231,10 @@ class Keeper:
         """One writer at a time, since all share the folder's ledger."""
         if (notices := self._files.collect()) is not None:
             self._publish(notices=notices)
-        if (baselines := self._copies.collect()) is not None:
-            self.season.league.baselines = baselines
+        if found := self._copies.collect():
+            league = self.season.league
+            self._files.stale |= found.copy_leads != league.copy_leads  # they are among the notices
+            league.baselines, league.copy_leads = found.baselines, found.copy_leads
         if not self._copies.is_running:
             self._files.start(write_files, self.season, rested=self._is_final_due())
         if self._files.is_current and self._advice.is_current and self._games.is_idle:

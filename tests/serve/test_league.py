@@ -105,3 +105,10 @@ def test_a_server_does_not_start_on_a_guessable_seed_or_a_port_in_use(write, cli
     with socket.create_server(("127.0.0.1", 0)) as taken:
         said = cli("serve", "contest.yaml", "--port", taken.getsockname()[1], status=2).stderr
     assert "choose another --port" in said
+
+
+def test_the_organiser_is_told_of_a_likely_copy(serve, write):
+    for name in "ab":
+        write(f"subs/{name}.py", "import math\nLIMIT = math.tau / 16\n" + quick_bot(0.3))
+    served = serve("games: 2\nbots: [{folder: subs}]\n")
+    until(lambda: "Possibly copied" in " ".join(served.state(served.organiser)["notices"]))

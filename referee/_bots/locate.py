@@ -20,6 +20,7 @@ from referee._bots.files import with_imports
 from referee._bots.kinds import Bot, CommandBot, FileBot, HouseBot, ModelBot, ModuleBot, relative
 from referee._bots.registry import Registry
 from referee._bots.scratch import left_packed
+from referee._bots.store import with_files_added
 from referee._errors import RefereeError
 from referee._text import excerpt
 from referee._yaml import Node, read_file
@@ -63,7 +64,7 @@ def with_files(entrant: Entrant, base: Path, files: Sequence[str]) -> Entrant:
     """The entrant with more paths for its copy, or else with the problem that one is missing."""
     if entrant.problem or not files:
         return entrant
-    if not entrant.bot.is_copied or entrant.snapshot:
+    if not entrant.bot.is_copied or (entrant.snapshot and not entrant.snapshot.incomplete):
         return entrant.failing('it is not copied from files of yours, so it takes no "files"')
     paths = [located(name, base) for name in files]
     if isinstance(entrant.bot, ModuleBot) and entrant.bot.installed:
@@ -72,12 +73,15 @@ def with_files(entrant: Entrant, base: Path, files: Sequence[str]) -> Entrant:
         paths = [next(filter(Path.exists, both), both[0]) for both in zip(paths, own, strict=True)]
     for name, path in zip(files, paths, strict=True):
         if not path.exists():
-            beside = relative(Path(entrant.bot.search, name), base)
+            folder = entrant.snapshot.home if entrant.snapshot else entrant.bot.search
+            beside = relative(Path(folder, name), base)
             if os.path.exists(base / beside):
                 return entrant.failing(
                     f'"files" start from the config\'s folder: write {excerpt(beside)}'
                 )
             return entrant.failing(f'in "files", {missing(path)}')
+    if entrant.snapshot:
+        return with_files_added(entrant, paths, base)
     return replace(entrant, bot=replace(entrant.bot, files=tuple(map(str, paths))))
 
 

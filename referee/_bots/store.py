@@ -2,8 +2,10 @@
 
 import json
 import os
+import posixpath
 import shutil
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
@@ -13,8 +15,10 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from referee._bots.entrant import Entrant, Isolation, Limits
-from referee._bots.kinds import StorableBot, relative
-from referee._bots.scratch import remove_tree
+from referee._bots.fault import Fault
+from referee._bots.files import blaming_entrant, digest_of, list_files
+from referee._bots.kinds import Bot, StorableBot, relative
+from referee._bots.scratch import remove_tree, scratch_folder
 from referee._bots.snapshot import Snapshot
 from referee._errors import RefereeError
 from referee._migrate.stored_bots import FORMAT, migrate_stored_bot
@@ -79,11 +83,40 @@ def load_entrant(path: Path) -> Entrant:
     places = {key: getattr(stored.bot, key) for key in ("stored", "home")}
     absolute = {key: os.path.abspath(path.parent / place) for key, place in places.items() if place}
     snapshot = Snapshot(**asdict(stored.bot) | absolute)
-    bot = snapshot.start
-    if snapshot.stored:
-        bot = bot.at(lambda name: os.path.normpath(os.path.join(snapshot.stored, name)))
     terms: dict[str, Any] = {"limits": stored.limits, "isolation": stored.isolation}
-    return Entrant(stored.name, bot, stored.options, snapshot=snapshot, **terms)
+    return Entrant(stored.name, _stored_bot(snapshot), stored.options, snapshot=snapshot, **terms)
+
+
+def with_files_added(entrant: Entrant, paths: Iterable[Path], base: Path) -> Entrant:
+    """A stored entrant whose copy has these files too, in a temporary folder.
+
+    A file keeps its path from the original's home or, if it lies elsewhere, from `base`.
+    """
+    snapshot, folder = entrant.snapshot, scratch_folder() / "copy"
+    assert snapshot
+    files = dict(snapshot.files)
+    try:
+        with blaming_entrant(entrant.bot):
+            _store_files(snapshot, folder)
+            for path in list_files(paths, (), follow=True).files:
+                top = snapshot.home if path.is_relative_to(snapshot.home) else base
+                name = posixpath.normpath(posixpath.join(snapshot.start.home, relative(path, top)))
+                if not (copy := Path(os.path.abspath(folder / name))).is_relative_to(folder):
+                    return entrant.failing(f"its stored copy has no place for {excerpt(name)}")
+                if name not in files:
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    files[name] = digest_of(Path(shutil.copyfile(path, copy)))
+    except Fault as fault:
+        return entrant.failing(fault.message)
+    snapshot = replace(snapshot, stored=str(folder), files=files)
+    return replace(entrant, bot=_stored_bot(snapshot), snapshot=snapshot)
+
+
+def _stored_bot(snapshot: Snapshot) -> Bot:
+    """The bot with its paths in the stored folder, if it has one."""
+    if not snapshot.stored:
+        return snapshot.start
+    return snapshot.start.at(lambda name: os.path.normpath(os.path.join(snapshot.stored, name)))
 
 
 def _check_inside(snapshot: Snapshot) -> None:

@@ -86,11 +86,12 @@ def _as_recorded(
     if edited := excerpt(", ".join(_edited(given, was, folder)), 300):
         raise cannot_resume(folder, [f"{printable(given.name)} has been edited ({edited})"])
     more = (relative(path, bot.home) for path in bot.files)
-    if new := [n for n in more if not any(Path(file).is_relative_to(n) for file in kept.hashes)]:
-        if kept.incomplete:  # it has played with them all along, and may need yet more
-            whole = freeze(given, settings.entrants, settings.isolation, private)
-            snapshot = whole.snapshot and replace(whole.snapshot, incomplete=True)
-            return replace(whole, snapshot=snapshot)
+    new = [n for n in more if not any(Path(file).is_relative_to(n) for file in kept.hashes)]
+    if kept.incomplete:  # it has played with any new files all along, and may need yet more
+        again = freeze(given, settings.entrants, settings.isolation, private)
+        if again.snapshot and (new or again.snapshot.completes(kept)):
+            return replace(again, snapshot=replace(again.snapshot, incomplete=True))
+    if new:
         raise cannot_resume(folder, [f"{printable(given.name)} did not have {printable(new[0])}"])
     kept = replace(kept, home=kept.home and bot.home)  # the originals may have moved
     entrant = replace(given, snapshot=kept)

@@ -83,19 +83,20 @@ def take_in(
 def complete_copies(
     league: League, uploads: Mapping[str, Entry], config: LeagueConfig, folder: Path
 ) -> None:
-    """Add to each incomplete copy the `files` that the config now lists for it.
+    """Copy again each unchanged version whose copy is incomplete, with any `files` now listed.
 
     The version has played with those files all along, so it keeps its number and its games.
     """
     for name, upload in uploads.items():
         member, bot = league.members[name], upload.entrant.bot
-        if not (member.versions and bot.files) or bot.submitted:
+        if not (member.versions and bot.is_copied) or bot.submitted:
             continue
         stored = load_entrant(path := folder / member.current.bot)
         if not ((old := stored.snapshot) and old.incomplete):
             continue
         with frozen([upload.entrant], config.settings.terms, config.private) as (entrant,):
-            if (new := entrant.snapshot) and new.completes(old):
+            new = entrant.snapshot
+            if new and new.completes(old) and (bot.files or len(new.files) == len(old.files)):
                 new = replace(new, pins=old.pins, incomplete=True)
                 save_entrant(replace(stored, snapshot=new), path)
 

@@ -39,7 +39,8 @@ def explain(entrant: Entrant, sandboxed: bool, fault: Fault) -> None:
     if entrant.snapshot and entrant.snapshot.incomplete:  # it did have the file in earlier games
         raise RefereeError(
             f"{printable(entrant.name)} needs {name}, which is not in its stored copy; "
-            f"{remedy} in the config, and carry on from that config"
+            f"{remedy} in the config and carry on from that config, or name the stored copy as "
+            f'"{{bot: ITS.json, files: [{name}]}}"'
         )
     fault.message += (
         f"; {name} lies beside the bot, but is not in the copy that plays: "

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from referee import RefereeError, run_tournament, update_league
+from referee import RefereeError, read_games, run_tournament, update_league
 from tests.machine import ROOT
 
 STORED = ROOT / "tests/released/third/beside"
@@ -61,3 +61,12 @@ def test_a_stopped_run_ends_the_same_once_each_of_its_errors_is_followed(amend, 
         amend(old, new)
     run_tournament(amend(), out=log.parent, resume=True, workers=1)
     assert log.read_bytes() == (STORED / "class/run/games.jsonl").read_bytes()
+
+
+def test_a_stored_bot_can_be_given_its_files_after_the_original_has_changed(amend, here):
+    (here / "class/hungry.py").unlink()
+    (stored,) = here.glob("class/run/bots/hungry*.json")
+    config = amend("- hungry.py", f"- {{bot: '{stored}', files: [first.txt, second.txt]}}")
+    amend("../bots/project/bot", "{bot: ../bots/project/bot, name: bot}")
+    run = run_tournament(config, out="again", workers=1)
+    assert list(read_games(run)) == list(read_games(STORED / "class/run"))

@@ -39,11 +39,11 @@ class Terms(Struct, frozen=True):
 
     def refuse_guessable(self, seed: int, entrants: Iterable[Entrant], remedy: str = "") -> None:
         """Raise if a sandboxed submission could work out this seed, and so its rivals' dice."""
-        if seed < _LEAST_SAFE_SEED and any(e.bot.submitted for e in self.sandboxed(entrants)):
-            usual = (
-                f"Remove the seed, or use a long one, such as {secrets.randbits(128)}. "
-                "If you trust every bot, keep it and give --isolation process"
-            )
+        submissions = [entrant for entrant in self.sandboxed(entrants) if entrant.bot.submitted]
+        if seed < _LEAST_SAFE_SEED and submissions:
+            usual = f"Remove the seed, or use a long one, such as {secrets.randbits(128)}"
+            if not (self.isolation or any(entrant.isolation for entrant in submissions)):
+                usual += ". If you trust every bot, keep the seed and give --isolation process"
             raise RefereeError(f"{_guessable(seed, 'a submission')}. {remedy or usual}")
 
     def warn_if_guessable(self, seed: int, entrants: Iterable[Entrant]) -> None:

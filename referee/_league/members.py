@@ -229,6 +229,8 @@ def _with_known_names(entries: list[Entry], league: League) -> list[Entry]:
     listed = {e.entrant.name.casefold(): e.sender for e in entries if not e.entrant.bot.submitted}
     plain: dict[Id, Sender] = {}
     for member in league.members.values():
+        if not member.submitted and member.name.casefold() in listed:
+            member.senders = [listed[member.name.casefold()]]
         for sender in member.senders:
             for author in sender.authors:
                 if member.submitted:

@@ -31,6 +31,8 @@ def test_a_league_keeps_the_names_and_versions_of_bots_that_lie_elsewhere(amend)
     updated = update_league(amend(), out="class/league", workers=1)
     assert not updated.games and not updated.entered
     assert {rating.name for rating in updated.ratings} == {"far", "bot", "hungry", "odds"}
+    named = amend("../bots/project/bot", "{bot: ../bots/project/bot, name: bot}")
+    assert not update_league(named, out="class/league", workers=1).entered
 
 
 def test_a_bot_that_is_moved_is_no_new_version(amend, here):

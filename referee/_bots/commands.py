@@ -183,5 +183,6 @@ def _not_a_program(word: str, file: Path) -> str:
 
 def _first_line(file: Path) -> bytes:
     with suppress(OSError), file.open("rb") as opened:
-        return opened.readline(256)
+        # A file of the kernel's has the size 0, and reading one can block for ever.
+        return opened.readline(min(256, file.stat().st_size))
     return b""

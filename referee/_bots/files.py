@@ -18,6 +18,7 @@ from referee._text import excerpt, size_text
 
 MAX_FILES = 20_000
 MAX_BYTES = 2**30
+_MAX_PATH = 512  # bytes within a bot, so that its copy fits under any run folder
 COPIES = "bots"  # the folder of a run that holds its entrants' files
 _MAX_SOURCE = 2**20
 _CLUTTER = {"__pycache__", ".git", ".venv", ".DS_Store", ".pytest_cache", ".ruff_cache"}
@@ -46,6 +47,8 @@ def list_files(roots: Iterable[Path], private: Collection[str], follow: bool = F
             if path != root and (path.name in _CLUTTER or str(path) in private or _is_run(path)):
                 continue
             seen.add(path)
+            if len(os.fsencode(path)) - len(os.fsencode(root)) > _MAX_PATH:
+                raise Fault(Cause.NO_BOT, f"it has a path past the limit of {_MAX_PATH} bytes")
             if path != root and is_link(path) and not (follow and _leads_out(path, root, private)):
                 found.links.append(path)
             elif path.is_dir():

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -143,3 +144,19 @@ def test_marked_challengers_get_the_same_dice_and_never_meet(here):
     assert a == b and len(a) + len(b) == len(games) == 8
     with pytest.raises(RefereeError, match="format: gauntlet"):
         tournament("odds", *twins)
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_path_too_long_to_store_is_charged_to_its_own_submission(write, here, packed):
+    write("class/a/bot.py", bot())
+    deep = Path("class/a", *["d" * 200] * 19)
+    deep.mkdir(parents=True)
+    (deep / "file").touch()
+    if packed:
+        shutil.make_archive("class/a", "gztar", "class/a")
+        shutil.rmtree("class/a")
+    out = here / ("long" * 50) / ("long" * 10)
+    config = {"games": 2, "isolation": "process", "skip_broken": True, "out": out}
+    run = tournament({"folder": "class"}, "odds", "random", **config)
+    assert "past the limit of 512 bytes" in record(run)["left_out"][0]["reason"]

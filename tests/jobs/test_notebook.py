@@ -37,7 +37,7 @@ def test_the_rows_are_flat_and_have_the_commands_figures(cli):
 
 
 @pytest.mark.parametrize("scoring", [[1, 0], [1, 0, 0]])
-def test_a_win_rate_has_the_interval_of_a_score_that_counts_only_wins(scoring):
+def test_a_win_rate_has_the_interval_of_a_score_that_counts_only_wins(here, scoring):
     seats = {"seats": len(scoring), "scoring": scoring}
     run = tournament("odds", "bluffer", "random", games=60, **seats, **SMALL)
     for row, rating in zip(stats(run), run.ratings, strict=True):

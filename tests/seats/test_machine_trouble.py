@@ -161,7 +161,7 @@ def test_an_interrupt_as_a_match_ends_is_still_an_interrupt(write, monkeypatch):
 
     def close_and_interrupt(descriptor):
         close(descriptor)
-        if not interrupted and sys._getframe(1).f_code.co_name == "close_input":
+        if not interrupted and sys._getframe(2).f_code.co_name == "end_match":
             interrupted.append(descriptor)
             raise KeyboardInterrupt
 

@@ -35,12 +35,19 @@ def link_holders(season: Season, teams: Iterable[Team]) -> list[tuple[str, str, 
 
 
 def without_links(season: Season) -> list[str]:
-    """A notice for each name that the roster gives to several people who have no id."""
+    """Notices of whom no link serves: namesakes with no id, and those graded apart from a team."""
     names = Counter((key, name) for key, name, _, _ in _in_roster(season))
-    return [
+    namesakes = [
         f"{name} has no link, since the roster has that name {times} times; give each an id"
         for (_, name), times in names.items()
         if times > 1
+    ]
+    apart = {p for _, _, _, people in _in_roster(season) if len(people) > 1 for p in people}
+    return namesakes + [
+        f"{who} has a grade of their own, which the link that their team shares does not show; "
+        f"send them feedback/{stem}.html"
+        for who, stem in season.directory.own_pages.items()
+        if who in apart
     ]
 
 

@@ -51,12 +51,14 @@ def test_each_command_carries_on_a_class_that_the_other_began(serve, write, here
         body = served.get(path).body.decode()
         assert not any(private in body for private in ("Student", '"Red"', ">Red<", "my own words"))
 
-    write("contest.yaml", CLASS + "closes: 2020-01-01T00:00Z\n")
+    write("contest.yaml", CLASS + "closes: 2020-01-01T00:00Z\n    overrides: {s3: {grade: 7}}\n")
     served.post(f"{served.organiser}/reread")
     until(lambda: not served.state(one)["open"])
     assert "closed" in served.hand_in(one, quick_bot(0.5)).json["message"]
     until(lambda: not served.state(served.organiser)["rereading"])
+    until(lambda: "(s3) has a grade of" in str(served.state(served.organiser)["notices"]))
     assert served.stop() == 130
+    assert "Your grade: 7<" in (here / "out/feedback/Student Three.html").read_text("utf-8")
 
     last = update_league("contest.yaml", out="out", workers=1)
     assert (last.games, last.grading_games, last.entered) == (0, 0, {})

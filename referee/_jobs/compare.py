@@ -21,9 +21,7 @@ from referee._jobs.sequential import Comparison, Question, Verdict
 from referee._llm.endpoint import Paused
 from referee._llm.spending import announce_calls, usage_of, usage_text
 from referee._llm.transcripts import Usage, folder_for
-from referee._output import (
-    creating,
-)
+from referee._output import creating
 from referee._text import counted, printable
 
 

@@ -22,11 +22,7 @@ from referee._jobs.admission import as_begun, keep_copies, leave_out
 from referee._llm.client import RequestCount
 from referee._llm.spending import announce_calls
 from referee._match.block import Block, Job
-from referee._output import (
-    Output,
-    json_text,
-    write_state,
-)
+from referee._output import Output, json_text, write_state
 from referee._progress import report
 from referee._ratings.seatings import warn_if_few_seatings
 from referee._ratings.tally import Tally

@@ -16,9 +16,7 @@ from referee._jobs.advice.trial import Seated
 from referee._league.standings import RatedTables
 from referee._league.state import League, Member, run_folder, split_label
 from referee._league.tables import Bookmark, PlayedTables
-from referee._output import (
-    write_state,
-)
+from referee._output import write_state
 from referee._pools.calls import map_in_processes
 from referee._progress import report
 from referee._runs.log import Log

@@ -13,9 +13,7 @@ from referee._formats.format import Table
 from referee._game.records import Game, faults_of
 from referee._league.state import run_folder
 from referee._match.block import FaultReport
-from referee._output import (
-    write_state,
-)
+from referee._output import write_state
 from referee._ratings.style import Styles
 from referee._ratings.tally import Tally
 from referee._runs.diagnostics import Diagnostics

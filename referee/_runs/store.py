@@ -11,11 +11,7 @@ from typing import Self
 
 from referee._errors import RefereeError
 from referee._game.records import Game
-from referee._output import (
-    LEDGER,
-    Output,
-    cannot_write,
-)
+from referee._output import LEDGER, Output, cannot_write
 from referee._ratings.tally import Tally
 from referee._runs.entrant_files import copy_path
 from referee._runs.log import LOG, MAX_LINE, RECORD, Log

@@ -21,10 +21,7 @@ from referee._jobs.new import (
     protocol_text,
     with_terms,
 )
-from referee._output import (
-    create_files,
-    refuse_existing,
-)
+from referee._output import create_files, refuse_existing
 from referee._settings import Settings
 from referee._yaml import Node, read_file
 

@@ -8,9 +8,7 @@ from referee._league.gathering import GatheredConfig
 from referee._league.similarity.baselines import baselines
 from referee._league.similarity.evidence import Evidence, Findings
 from referee._league.state import League
-from referee._output import (
-    Output,
-)
+from referee._output import Output
 from referee._text import printable
 
 COPIES = "copies.txt"

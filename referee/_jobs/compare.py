@@ -26,9 +26,10 @@ from referee._text import counted, printable
 
 
 class Compared(Result, frozen=True, kw_only=True):
-    """`elo` is NEW's lead, with a 95% interval.
+    """What `compare` returns: the verdict, and the figures behind it.
 
-    `faults` counts each bot's faults, and `usage` is that of each language model.
+    `elo` is NEW's lead, with a 95% interval. `faults` counts each bot's faults, and `usage` is that
+    of each language model.
     """
 
     verdict: Verdict

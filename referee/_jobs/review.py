@@ -42,9 +42,10 @@ _ESTIMATES = (
 
 
 class ReviewedMove(Row, frozen=True, kw_only=True):
-    """`round` and `move` count from 1. `chance` and `cost` run from 0 to 1, or are None.
+    """One move, and what it cost.
 
-    `view` is the `make_view` call that builds the position, where the move was a bid or a call.
+    `round` and `move` count from 1. `chance` and `cost` run from 0 to 1, or are None. `view` is the
+    `make_view` call that builds the position, where the move was a bid or a call.
     """
 
     game: int
@@ -60,7 +61,10 @@ class ReviewedMove(Row, frozen=True, kw_only=True):
 
 
 class GameOfMatch(Row, frozen=True):
-    """Of the `games` that were number `game` of their matches, from 1, how many were `won`."""
+    """How the entrant did at one point in its matches.
+
+    Of the `games` that were number `game` of their matches, from 1, how many were `won`.
+    """
 
     game: int
     games: int
@@ -68,10 +72,11 @@ class GameOfMatch(Row, frozen=True):
 
 
 class Review(Result, frozen=True, kw_only=True):
-    """`advice` comes from `studied` games, and `moves` are all that it made in `judged` games.
+    """What `review` returns: advice for one entrant, and what its moves cost.
 
-    `being_read` says so in words, with what gives the bot away, or is empty. `edited` are
-    the bot's files that have changed since the run.
+    `advice` comes from `studied` games, and `moves` are all that it made in `judged` games.
+    `being_read` says so in words, with what gives the bot away, or is empty. `edited` are the bot's
+    files that have changed since the run.
     """
 
     entrant: str

@@ -34,7 +34,10 @@ class Grading(Struct, frozen=True):
 
 
 class LeagueConfig(Struct, frozen=True, kw_only=True):
-    """`settings` has no entrants. `private` are the paths that no sandbox may show."""
+    """A league's config as it was read, before anything is unpacked or fetched.
+
+    `settings` has no entrants. `private` are the paths that no sandbox may show.
+    """
 
     name: str
     path: Path  # of the file; a mapping counts as league.yaml in the working directory

@@ -52,9 +52,10 @@ class Final(Struct, frozen=True, kw_only=True):
 
 
 class Contest(Struct, frozen=True, kw_only=True):
-    """`organiser` is the token of their link.
+    """What a live contest keeps, apart from its league and its uploads.
 
-    `withdrawn` has the number of each such team, with its member's name if it had one.
+    `organiser` is the token of their link. `withdrawn` has the number of each such team, with its
+    member's name if it had one.
     """
 
     format: int = 1

@@ -18,7 +18,10 @@ _REMEDY = "update the league again, which has a new budget, or raise the option 
 
 
 class Models:
-    """A version may be called only while the config lists it, since that says how to reach it."""
+    """The league's language models.
+
+    A version may be called only while the config lists it, since that says how to reach it.
+    """
 
     def __init__(self, league: League, listed: Mapping[str, Entry], folder: Path) -> None:
         self._league, self._folder = league, folder

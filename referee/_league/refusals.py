@@ -15,7 +15,10 @@ from referee._text import printable
 
 
 class Refusals:
-    """Call it with members whose uploads have just been refused. `tell` gets a line for each."""
+    """Writes the notice and the feedback of each refused upload.
+
+    Call it with members whose uploads have just been refused. `tell` gets a line for each.
+    """
 
     def __init__(self, season: Season, tell: Callable[[str], object]) -> None:
         self._season, self._tell = season, tell

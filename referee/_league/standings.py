@@ -14,7 +14,10 @@ from referee._settings import Settings
 
 
 class RatedTables(Struct, frozen=True):
-    """`tally` and `ratings` go by members' names. `anchor` is None if it has played no game."""
+    """The tables that count, and the ratings that they give.
+
+    `tally` and `ratings` go by members' names. `anchor` is None if it has played no game.
+    """
 
     tables: list[PlayedTable]
     tally: Tally

@@ -107,7 +107,10 @@ class Update(Struct, frozen=True):
 
 
 class Place(Struct, frozen=True, array_like=True):
-    """`score` is mean points under `scoring`, or else a challenger's share against the field."""
+    """An entrant's standing after one update.
+
+    `score` is mean points under `scoring`, or else a challenger's share against the field.
+    """
 
     rank: int
     version: int

@@ -41,7 +41,10 @@ class CheckLine(Struct, frozen=True):
 
 
 class UploadVerdict(Struct, frozen=True, kw_only=True):
-    """`version` is the number that an accepted upload plays under. `message` sums it up."""
+    """Whether an upload was accepted, and why.
+
+    `version` is the number that an accepted upload plays under. `message` sums it up.
+    """
 
     accepted: bool
     version: int | None = None

@@ -51,7 +51,10 @@ class BoardRow(Struct, frozen=True, kw_only=True):
 
 
 class LiveBoard(Struct, frozen=True, kw_only=True):
-    """`pages` are the paths of the entrants' pages in the site, and `recent` some games by id."""
+    """The standings and pages that the server hands to the room.
+
+    `pages` are the paths of the entrants' pages in the site, and `recent` some games by id.
+    """
 
     measure: str
     games: int

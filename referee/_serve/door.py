@@ -27,10 +27,11 @@ _ASK = "ask the organiser"
 
 
 class Door:
-    """Every change is on the disk before the method that makes it returns.
+    """The contest's teams, links and uploads.
 
-    `on_change` is called after each. Whoever keeps the league sets `closes`, `has_roster`, the
-    `taken` names and the numbers of the teams that are `barred` from handing in.
+    Every change is on the disk before the method that makes it returns. `on_change` is called after
+    each. Whoever keeps the league sets `closes`, `has_roster`, the `taken` names and the numbers of
+    the teams that are `barred` from handing in.
     """
 
     def __init__(self, folder: Path, on_change: Callable[[], object]) -> None:

@@ -22,7 +22,10 @@ FINALS = "finals"
 
 
 class Meeting(Struct, frozen=True):
-    """`race` has the winner of each game, as 0 or 1, or 2 for a draw. `game` is one to watch."""
+    """The games between two finalists.
+
+    `race` has the winner of each game, as 0 or 1, or 2 for a draw. `game` is one to watch.
+    """
 
     pairing: Pairing
     race: str

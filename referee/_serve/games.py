@@ -55,9 +55,10 @@ class _Running(Struct, kw_only=True, eq=False):
 
 
 class Games:
-    """`lanes` is how many runs are played at once. `on_change` is called when results come in.
+    """Chooses the league's next runs, and gives them to workers.
 
-    `games` are those played by each current version, and `lacking` those that it is still due.
+    `lanes` is how many runs are played at once. `on_change` is called when results come in. `games`
+    are those played by each current version, and `lacking` those that it is still due.
     """
 
     def __init__(

@@ -67,9 +67,10 @@ class Status(Struct, frozen=True, kw_only=True):
 
 
 class Keeper:
-    """Call `step` over and over while it is `working`. `wake` is set whenever there is news.
+    """Keeps the league up to date: verdicts, games, the board, the files and the final.
 
-    `lanes` is the number of workers that play at once, and `say` tells the organiser of trouble.
+    Call `step` over and over while it is `working`. `wake` is set whenever there is news. `lanes`
+    is the number of workers that play at once, and `say` tells the organiser of trouble.
     """
 
     def __init__(

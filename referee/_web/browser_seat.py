@@ -25,7 +25,10 @@ _WAKE = 0.2  # seconds: on Windows, Ctrl-C cannot interrupt a wait that has no t
 
 
 class PostedMove(Struct, frozen=True, forbid_unknown_fields=True):
-    """`turn` names the position that is answered, so that none can be answered twice."""
+    """A move as the page sends it.
+
+    `turn` names the position that is answered, so that none can be answered twice.
+    """
 
     turn: str
     type: Word
@@ -73,7 +76,10 @@ class PageState(Struct, frozen=True, kw_only=True):
 
 
 class BrowserSeat(PersonSeat):
-    """`position` and `answer` are for requests. `server_id` tells this server from a later one."""
+    """The person's seat, played from a browser.
+
+    `position` and `answer` are for requests. `server_id` tells this server from a later one.
+    """
 
     def __init__(self, session: HumanSession, record: WinRecord) -> None:
         super().__init__(session)

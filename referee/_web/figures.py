@@ -41,7 +41,10 @@ class Board(Struct, frozen=True):
 
 
 class Cell(Struct, frozen=True):
-    """`shade` runs from -5, always below the rival, to 5, always above."""
+    """One cell of the heat map.
+
+    `shade` runs from -5, always below the rival, to 5, always above.
+    """
 
     percent: str
     shade: int
@@ -89,7 +92,7 @@ def _ticks(ratings: Sequence[Rating], measure: Measure) -> list[float]:
 
 
 def _without_stragglers(ratings: Sequence[Rating]) -> Sequence[Rating]:
-    """Less those so far behind that an axis with them on it would crush all the rest."""
+    """The same, less any so far behind that an axis with them on it would crush all the rest."""
     for place in range(max(3, len(ratings) // 2), len(ratings)):
         above = ratings[place - 1]
         if above.elo - ratings[place].elo > max(_STRAGGLING, (ratings[0].elo - above.elo) / 2):

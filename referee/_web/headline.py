@@ -16,7 +16,10 @@ _MOST_NAMED = 3
 
 
 class Headline(Struct, frozen=True):
-    """`words` follow the `names`, if there are any. `certainty` says how sure the result is."""
+    """The sentence at the top of a page that says who leads.
+
+    `words` follow the `names`, if there are any. `certainty` says how sure the result is.
+    """
 
     names: list[str]
     words: str

@@ -48,10 +48,11 @@ class Pass(Struct, frozen=True):
 
 
 class PageMove(Struct, omit_defaults=True):
-    """`chances` are by seat, as the bid was made, and `dice` is the table after a show.
+    """A move as a page draws it.
 
-    `true` goes by the reveal. Where dice are rerolled, `now` goes by those that this move left on
-    the table. `true_if_wild` is for a bid that was true until 1s stopped being wild.
+    `chances` are by seat, as the bid was made, and `dice` is the table after a show. `true` goes by
+    the reveal. Where dice are rerolled, `now` goes by those that this move left on the table.
+    `true_if_wild` is for a bid that was true until 1s stopped being wild.
     """
 
     seat: int
@@ -74,9 +75,10 @@ class PageMove(Struct, omit_defaults=True):
 
 
 class PageEnding(Struct, frozen=True, omit_defaults=True):
-    """`highest` is the highest true bid, and is None for a void round, whose cups stay down.
+    """How a round ended, as a page draws it.
 
-    `dice` are the cups turned up, in a round that hid them until then.
+    `highest` is the highest true bid, and is None for a void round, whose cups stay down. `dice`
+    are the cups turned up, in a round that hid them until then.
     """
 
     count: str
@@ -87,9 +89,10 @@ class PageEnding(Struct, frozen=True, omit_defaults=True):
 
 
 class PageRound(Struct, omit_defaults=True):
-    """`wild` are the faces that count towards any bid at the reveal.
+    """A round as a page draws it.
 
-    `points` are as the round began, and so is `finished`: the seats that have shed all their dice.
+    `wild` are the faces that count towards any bid at the reveal. `points` are as the round began,
+    and so is `finished`: the seats that have shed all their dice.
     """
 
     dice: Dice

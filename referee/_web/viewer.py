@@ -27,9 +27,10 @@ _GAMES = "<!--games-->"  # no name can hold this, since names are escaped
 
 
 class PageGame(Struct, frozen=True, omit_defaults=True):
-    """With `seat`, the game holds only what that seat knew. It never holds a deal or a seed.
+    """A game as the viewer draws it.
 
-    Links name it by `number`: its line in the log, or on a league's pages an id that lasts.
+    With `seat`, the game holds only what that seat knew. It never holds a deal or a seed. Links
+    name it by `number`: its line in the log, or on a league's pages an id that lasts.
     """
 
     number: int | str

@@ -112,7 +112,10 @@ def advise(
 
 
 class _Study(Struct, frozen=True):
-    """`reading` are the rivals that no imitation can stand in for."""
+    """The search for advice among the rounds that were studied.
+
+    `reading` are the rivals that no imitation can stand in for.
+    """
 
     trial: Trial
     rounds: list[StudiedRound]

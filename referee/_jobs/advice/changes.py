@@ -15,9 +15,10 @@ BIDS = RAISES | OPENINGS
 
 
 class Kind(NamedTuple):
-    """The texts are templates of `limit`. `habit` is what the bot does where the rule differs.
+    """A kind of change, which is tried with each of its `limits`.
 
-    A kind `is_general` if it brings in a way of choosing that owes nothing to the bot's own.
+    The texts are templates of `limit`. `habit` is what the bot does where the rule differs. A kind
+    `is_general` if it brings in a way of choosing that owes nothing to the bot's own.
     """
 
     name: str

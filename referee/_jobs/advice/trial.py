@@ -54,7 +54,10 @@ class StudiedRound(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`saved` is how much less the round would have cost, with `better` played at `turn`."""
+    """What a change would have done in one round.
+
+    `saved` is how much less the round would have cost, with `better` played at `turn`.
+    """
 
     round: StudiedRound
     turn: Turn

@@ -31,9 +31,10 @@ _MOVE_TERMS = 1 + 4 * len(_CHANCES)
 
 
 class RoundLuck(NamedTuple):
-    """`expected` is the round's `result` averaged over the cups that the house bot may have held.
+    """How much of one round's result was luck.
 
-    A result is 1 for a round won and -1 for one lost. `terms` are the rest of the luck.
+    `expected` is the round's `result` averaged over the cups that the house bot may have held. A
+    result is 1 for a round won and -1 for one lost. `terms` are the rest of the luck.
     """
 
     lives: Lives

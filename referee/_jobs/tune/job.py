@@ -40,7 +40,10 @@ class Effect(Row, frozen=True):
 
 
 class TunedOptions(Result, frozen=True, kw_only=True):
-    """`elo` is the lead of `options` over the defaults. `entrant` has them, as `bots` takes it."""
+    """What `tune` returns: the best options that it found.
+
+    `elo` is the lead of `options` over the defaults. `entrant` has them, as `bots` takes it.
+    """
 
     options: Options
     elo: float

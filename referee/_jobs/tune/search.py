@@ -138,7 +138,7 @@ def _suggested(trial: Trial, param: Param) -> object:
 
 
 def _every_candidate(params: Sequence[Param], at_most: int) -> list[dict[str, int]]:
-    """All that there are, as Optuna numbers them, or nothing if they are too many."""
+    """Every combination of the options, as Optuna numbers them, or nothing if they are too many."""
     if any(isinstance(param, Range) and not param.whole for param in params):
         return []
     axes = {

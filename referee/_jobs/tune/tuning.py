@@ -33,7 +33,10 @@ _MEND_THE_DEFAULTS = (
 
 
 class Tuned(Struct, frozen=True, kw_only=True):
-    """`effects` has, for each option, some values and the Elo that each gains on the winner."""
+    """The outcome of a search for options.
+
+    `effects` has, for each option, some values and the Elo that each gains on the winner.
+    """
 
     options: Options
     gain: Comparison
@@ -43,7 +46,10 @@ class Tuned(Struct, frozen=True, kw_only=True):
 
 
 class Tuning(Struct, frozen=True, kw_only=True):
-    """`defaults` names a second entrant of the same bot, which is the rival if `field` is empty."""
+    """One search for a bot's best options.
+
+    `defaults` names a second entrant of the same bot, which is the rival if `field` is empty.
+    """
 
     bot: Entrant
     defaults: str

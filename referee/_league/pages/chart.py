@@ -67,7 +67,10 @@ def entrant_chart(dates: Sequence[str], measure: Measure, points: Sequence[Point
 
 
 def field_chart(dates: Sequence[str], measure: Measure, lines: Sequence[Sequence[Point]]) -> Chart:
-    """Low outliers, by Tukey's fence, are left off the scale: they would crush the rest."""
+    """The chart of all the entrants.
+
+    Low outliers, by Tukey's fence, are left off the scale: they would crush the rest.
+    """
     figures = [point.figure.score for line in lines for point in line]
     if len(lines) >= _CROWD:
         lower, _, upper = quantiles(figures)

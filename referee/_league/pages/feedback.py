@@ -29,7 +29,10 @@ class OwnFault(Struct, frozen=True):
 
 
 class Feedback(Struct, frozen=True):
-    """`example` links to a move that the advice would change. `marks` are those of the `games`."""
+    """The private part of an entrant's page.
+
+    `example` links to a move that the advice would change. `marks` are those of the `games`.
+    """
 
     faults: list[OwnFault]
     study: Study | None

@@ -19,7 +19,10 @@ from referee._web.ranking import Measure, figure_of
 
 
 class Rival(Struct, frozen=True):
-    """`loss` is the id of a game that was lost to this rival, if one is on the page."""
+    """How an entrant has done against one rival.
+
+    `loss` is the id of a game that was lost to this rival, if one is on the page.
+    """
 
     alias: str
     elo: float
@@ -30,7 +33,10 @@ class Rival(Struct, frozen=True):
 
 
 class PublicVersion(Struct, frozen=True):
-    """`same_code` is for one that differs from the version before only in limits or isolation."""
+    """One version of an entrant.
+
+    `same_code` is for one that differs from the version before only in limits or isolation.
+    """
 
     number: int
     date: str
@@ -73,8 +79,9 @@ class Profile(Struct, frozen=True, kw_only=True):
 
 
 class PublicLeague(Struct, frozen=True, kw_only=True):
-    """`profiles` are by alias: first those on the `boards`, in order, then a gauntlet's field.
+    """A league as its site shows it.
 
+    `profiles` are by alias: first those on the `boards`, in order, then a gauntlet's field.
     `Replays.game` gives the game that an id names.
     """
 

@@ -28,9 +28,10 @@ class Hints(Struct, frozen=True):
 
 
 class Site:
-    """`game` gives the JSON of a public game by its id.
+    """Renders the site's pages.
 
-    A server may add `parts`, such as a script that updates the page; pages may then call it back.
+    `game` gives the JSON of a public game by its id. A server may add `parts`, such as a script
+    that updates the page; pages may then call it back.
     """
 
     def __init__(

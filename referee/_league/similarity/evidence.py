@@ -35,7 +35,10 @@ class Work:
 
 
 class Evidence(Struct, frozen=True):
-    """The lowest `strength` is the strongest. `among` is whether its works are alike."""
+    """One reason to think that some works were copied.
+
+    The lowest `strength` is the strongest. `among` is whether its works are alike.
+    """
 
     strength: tuple[int, int]
     what: str

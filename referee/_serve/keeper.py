@@ -40,7 +40,7 @@ _RETRY = 2.0
 _HISTORY_WHEN_IDLE, _HISTORY_WHEN_BUSY = 60.0, 300.0
 
 
-class Entrance(Struct, frozen=True, kw_only=True):
+class Membership(Struct, frozen=True, kw_only=True):
     """A team's member of the league. `version` is the one that plays, or 0."""
 
     name: str
@@ -53,12 +53,12 @@ class Entrance(Struct, frozen=True, kw_only=True):
 class Status(Struct, frozen=True, kw_only=True):
     """What requests read of the league. It is replaced whole, so they need no lock.
 
-    `entrances`, and the stems of `feedback` pages, go by team number. `troubles` are what keeps
+    `memberships`, and the stems of `feedback` pages, go by team number. `troubles` are what keeps
     the server from doing its work.
     """
 
     board: LiveBoard | None = None
-    entrances: dict[int, Entrance] = {}
+    memberships: dict[int, Membership] = {}
     feedback: dict[int, str] = {}
     notices: list[str] = []
     troubles: tuple[str, ...] = ()
@@ -120,14 +120,14 @@ class Keeper:
     def working(self) -> Iterator[None]:
         """Take in the config's own bots, and have workers for as long as the block lasts."""
         with ExitStack() as stack:
-            self._workers, humble = (
-                stack.enter_context(closing(Workers(__name__, self._wake.set, spare, humble)))
-                for spare, humble in ((2, False), (0, True))
+            self._workers, low_priority = (
+                stack.enter_context(closing(Workers(__name__, self._wake.set, spare, low_priority)))
+                for spare, low_priority in ((2, False), (0, True))
             )
             self._board = Chore[LiveBoard](self._workers, rest=1, ratio=6)
-            self._files = Chore[list[str]](humble, rest=2, ratio=4)
-            self._advice = Chore[bool](humble, rest=0, ratio=4)
-            self._copies = Chore[League](humble, rest=60, ratio=20)
+            self._files = Chore[list[str]](low_priority, rest=2, ratio=4)
+            self._advice = Chore[bool](low_priority, rest=0, ratio=4)
+            self._copies = Chore[League](low_priority, rest=60, ratio=20)
             latest = self.season.intake.latest.items()
             skip = [name for name, e in latest if is_by_link(e) or e.entrant.is_model]
             self.season.league.is_unfinished = True
@@ -197,8 +197,8 @@ class Keeper:
         season.read_uploads(unpack=False)
         settle_members(season)
         directory, members = season.directory, members_by_team(season, door.teams)
-        entrances = {
-            number: Entrance(
+        memberships = {
+            number: Membership(
                 name=member.name,
                 alias=directory.aliases[member.name],
                 version=member.current.number if member.versions else 0,
@@ -209,9 +209,9 @@ class Keeper:
         }
         installed = (offer.name for offer in season.registry.bots)
         door.taken = [*directory.aliases, *directory.aliases.values(), *installed]
-        door.barred = {number for number, entrance in entrances.items() if entrance.withdrawn}
+        door.barred = {number for number, membership in memberships.items() if membership.withdrawn}
         stems = {n: member.stem for n, member in members.items() if n not in door.barred}
-        self._publish(entrances=entrances, feedback=stems | own_pages(season, door.teams))
+        self._publish(memberships=memberships, feedback=stems | own_pages(season, door.teams))
 
     def _play(self) -> None:
         if not self._is_final_due():

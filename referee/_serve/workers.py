@@ -48,15 +48,15 @@ class WorkerCall(Generic[T]):
 class Workers:
     """Starts a process for each call that finds none free, and keeps `spare` of them ready.
 
-    `module` is imported ahead of the first call. Workers that are `humble` give way to the rest.
+    `module` is imported ahead of the first call. Workers with `low_priority` give way to the rest.
     `on_done` is called, from another thread, whenever a call ends.
     """
 
     def __init__(
-        self, module: str, on_done: Callable[[], object], spare: int = 0, humble: bool = False
+        self, module: str, on_done: Callable[[], object], spare: int = 0, low_priority: bool = False
     ) -> None:
         self._start = partial(
-            start_worker, f"from {__name__} import main; main({module!r}, {humble})"
+            start_worker, f"from {__name__} import main; main({module!r}, {low_priority})"
         )
         self._on_done, self._spare = on_done, spare
         self._lock = threading.Lock()
@@ -144,9 +144,9 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def main(module: str, humble: bool) -> None:
+def main(module: str, low_priority: bool) -> None:
     """Answer the calls that arrive on stdin, until it closes."""
-    if humble and hasattr(os, "nice"):
+    if low_priority and hasattr(os, "nice"):
         os.nice(10)
     import_module(module)
     sys.unraisablehook = lambda _: None  # an interruption that lands in a finalizer is no news

@@ -52,11 +52,11 @@ def routes(venue: Venue) -> Blueprint:
     def change_team(number: int, action: str) -> Response:
         if all(team.number != number for team in door.teams):
             abort(404)
-        entrance = venue.status.entrances.get(number)
+        membership = venue.status.memberships.get(number)
         if action == "reissue":
             door.reissue(number)
         elif action == "withdraw":
-            name = entrance.name if entrance else ""
+            name = membership.name if membership else ""
             door.change(lambda contest: {"withdrawn": contest.withdrawn | {number: name}})
         else:
             door.change(
@@ -67,8 +67,8 @@ def routes(venue: Venue) -> Blueprint:
     @desk.post("/final")
     def run_final() -> Response:
         top, games = _whole("top", 2, MAX_FINALISTS), _whole("games", 2, MAX_FINAL_GAMES)
-        entrances = venue.status.entrances.values()
-        if len({e.name for e in entrances if e.version and not e.withdrawn}) < 2:
+        memberships = venue.status.memberships.values()
+        if len({e.name for e in memberships if e.version and not e.withdrawn}) < 2:
             raise Refusal(409, "a final needs two teams with a bot", "wait for their uploads")
 
         def begun(contest: Contest) -> dict[str, Any]:
@@ -136,15 +136,15 @@ def _state(venue: Venue) -> dict[str, object]:
 
 def _team(venue: Venue, team: Team) -> dict[str, object]:
     door, board = venue.door, venue.status.board
-    entrance, receipts = venue.status.entrances.get(team.number), door.receipts(team)
+    membership, receipts = venue.status.memberships.get(team.number), door.receipts(team)
     verdict = receipts[-1].verdict if receipts else None
     return {
         "number": team.number,
         "name": team.name,
-        "alias": entrance and entrance.alias,
+        "alias": membership and membership.alias,
         "link": team_link(team, venue.url),
-        "version": entrance.version if entrance else 0,
-        "place": board.rows.get(entrance.alias) if board and entrance else None,
+        "version": membership.version if membership else 0,
+        "place": board.rows.get(membership.alias) if board and membership else None,
         "last": (verdict.message if verdict else "Being checked.") if receipts else "",
         "withdrawn": team.number in door.contest.withdrawn,
         "barred": team.number in door.barred,

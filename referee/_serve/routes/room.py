@@ -52,7 +52,7 @@ def routes(venue: Venue) -> Blueprint:
     @room.get("/screen.json")
     def screen_state() -> Response:
         status, is_own = venue.status, _is_own_machine(venue)
-        sources = status.board, status.entrances, status.final, door.contest, door.is_open
+        sources = status.board, status.memberships, status.final, door.contest, door.is_open
 
         def make() -> Document:
             return Document.of_json(_screen(venue, is_own))
@@ -102,13 +102,13 @@ def _screen(venue: Venue, with_code: bool) -> dict[str, object]:
     contest, played = door.contest, played_final(venue)
     news = []
     for team in door.teams:
-        entrance = status.entrances.get(team.number)
+        membership = status.memberships.get(team.number)
         # The first upload of its version, since a later one with the same code is no news.
         made = (r for r in door.receipts(team) if r.verdict and r.verdict.accepted)
-        if entrance and not (entrance.withdrawn or team.number in contest.withdrawn):
-            own = (r for r in made if r.verdict and r.verdict.version == entrance.version)
+        if membership and not (membership.withdrawn or team.number in contest.withdrawn):
+            own = (r for r in made if r.verdict and r.verdict.version == membership.version)
             if receipt := next(own, None):
-                news.append((receipt.received, entrance.alias, entrance.version))
+                news.append((receipt.received, membership.alias, membership.version))
     final = played.shown(contest.final.revealed) if played and contest.final else {}
     return {
         "open": door.is_open,

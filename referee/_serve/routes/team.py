@@ -127,22 +127,22 @@ def _told(receipt: Receipt) -> dict[str, object]:
 
 def _state(venue: Venue, team: Team) -> dict[str, object]:
     door, status = venue.door, venue.status
-    entrance, board = status.entrances.get(team.number), status.board
-    row = board.rows.get(entrance.alias) if board and entrance else None
+    membership, board = status.memberships.get(team.number), status.board
+    row = board.rows.get(membership.alias) if board and membership else None
     receipts = door.receipts(team)[-_LISTED:]
     uploads = [_told(r) | {"file": r.file, "received": r.received} for r in reversed(receipts)]
     for earlier in uploads[1:]:
         del earlier["checks"]
     return {
         "name": team.name,
-        "alias": entrance and entrance.alias,
-        "version": entrance.version if entrance else 0,
+        "alias": membership and membership.alias,
+        "version": membership.version if membership else 0,
         "feedback": team.number in status.feedback,
-        "stalled": entrance and entrance.stalled,
+        "stalled": membership and membership.stalled,
         "withdrawn": team.number in (*door.barred, *door.contest.withdrawn),
         "open": door.is_open,
         "closes": door.closes and door.closes.timestamp(),
-        "place": row if row and entrance and row.version == entrance.version else None,
+        "place": row if row and membership and row.version == membership.version else None,
         "ranked": len(board.rows) if board else 0,
         "measure": board and board.measure,
         "uploads": uploads,

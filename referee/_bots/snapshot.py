@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from referee._bots.files import digest_of
-from referee._bots.kinds import Bot
+from referee._bots.kinds import Bot, relative
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -61,6 +61,12 @@ class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Whether this is the same bot as an incomplete copy, with at least the same files."""
         has_all = set(earlier.files.values()) <= set(self.files.values())
         return earlier.incomplete and earlier.source == self.source and has_all
+
+    def adds_only_files_of(self, bot: Bot, earlier: "Snapshot") -> bool:
+        """Whether all that this copy has over an earlier one is what the bot's `files` list."""
+        listed, had = [relative(path, bot.home) for path in bot.files], set(earlier.files.values())
+        added = (Path(name) for name, digest in self.hashes.items() if digest not in had)
+        return all(any(map(path.is_relative_to, listed)) for path in added)
 
     def edited_originals(self) -> list[str]:
         """The files whose originals are still there, and differ from the copy."""

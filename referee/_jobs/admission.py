@@ -89,8 +89,9 @@ def _as_recorded(
     new = [n for n in more if not any(Path(file).is_relative_to(n) for file in kept.hashes)]
     if kept.incomplete:  # it has played with any new files all along, and may need yet more
         again = freeze(given, settings.entrants, settings.isolation, private)
-        if again.snapshot and (new or again.snapshot.completes(kept)):
-            return replace(again, snapshot=replace(again.snapshot, incomplete=True))
+        whole = again.snapshot
+        if whole and (new or (whole.completes(kept) and whole.adds_only_files_of(bot, kept))):
+            return replace(again, snapshot=replace(whole, incomplete=True))
     if new:
         raise cannot_resume(folder, [f"{printable(given.name)} did not have {printable(new[0])}"])
     kept = replace(kept, home=kept.home and bot.home)  # the originals may have moved

@@ -96,7 +96,7 @@ def complete_copies(
             continue
         with frozen([upload.entrant], config.settings.terms, config.private) as (entrant,):
             new = entrant.snapshot
-            if new and new.completes(old) and (bot.files or len(new.files) == len(old.files)):
+            if new and new.completes(old) and new.adds_only_files_of(bot, old):
                 new = replace(new, pins=old.pins, incomplete=True)
                 save_entrant(replace(stored, snapshot=new), path)
 

@@ -70,5 +70,5 @@ def _from_format_2(bot: Json) -> Json:
             n: name for n, name in bot.get("words", {}).items() if os.path.isabs(command[int(n)])
         },
         "runtime": str(runtime) if trusted and in_environment else "",
-        "incomplete": trusted and start["cwd"] not in start["own"],
+        "incomplete": trusted,
     }

@@ -50,6 +50,14 @@ def test_a_version_is_given_the_files_that_it_has_played_with(amend, write, cli)
     cli("replay", "class/league", "--verify")
 
 
+def test_a_folder_can_be_given_outside_files_but_a_file_added_to_it_is_a_new_version(amend, write):
+    with_files(amend)
+    config = amend("../bots/project/bot", "{bot: ../bots/project/bot, files: [first.txt]}")
+    assert not update_league(config, out="class/league", workers=1).entered
+    write("bots/project/bot/weights.txt", "1")
+    assert len(update_league(config, out="class/league", workers=1).entered) == 1
+
+
 def test_a_stopped_run_ends_the_same_once_each_of_its_errors_is_followed(amend, here):
     log = here / "class/run/games.jsonl"
     log.write_bytes(b"")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from referee import read_games
 from tests.machine import eventually
 from tests.playing import bot
-from tests.web.guests import HOSTILE, TALKER
+from tests.web.awkward import HOSTILE, TALKER
 
 
 def choices(page):

@@ -11,7 +11,7 @@ import pytest
 from referee import read_games
 from tests.machine import eventually, processes_in
 from tests.playing import bot
-from tests.web.guests import TALKER
+from tests.web.awkward import TALKER
 
 
 def fetch(server, route, body=None, **headers):

@@ -15,7 +15,7 @@ from referee._web.report import write_report
 from referee._web.viewer import game_json, page_game, with_private_text
 from tests.llm.server import ChatServer, sensible
 from tests.playing import bot, tournament
-from tests.web.guests import HOSTILE, TALKER
+from tests.web.awkward import HOSTILE, TALKER
 
 FACES = "seats => seats.map(s => [...s.querySelectorAll('.cup .die')].map(d => +d.dataset.face))"
 SLIDE_TO = """steps => steps.map(step => {

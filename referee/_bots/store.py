@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -122,7 +122,7 @@ def _stored_bot(snapshot: Snapshot) -> Bot:
 def _check_inside(snapshot: Snapshot) -> None:
     """Raise unless a working copy would be written inside its own folder."""
     for name in (*snapshot.files, *snapshot.folders, *snapshot.links, snapshot.start.cwd):
-        if ".." in PurePosixPath(name).parts or PureWindowsPath(name).root:
+        if Path(name).anchor or ".." in Path(name).parts:
             raise ValueError(f'"{name}" lies outside its folder')
 
 

@@ -160,3 +160,12 @@ def test_a_path_too_long_to_store_is_charged_to_its_own_submission(write, here, 
     config = {"games": 2, "isolation": "process", "skip_broken": True, "out": out}
     run = tournament({"folder": "class"}, "odds", "random", **config)
     assert "past the limit of 512 bytes" in record(run)["left_out"][0]["reason"]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("name", [r"C:\Users\me\log.txt", r"\log", r"..\log"])
+def test_a_file_named_like_a_windows_path_is_stored_and_read_back(write, name):
+    write("mine/bot.py", says(f"open({name!r}).read()"))
+    write(f"mine/{name}", "kept")
+    copy = tournament("mine", "odds", games=2, isolation="none").folder / "bots/mine.json"
+    assert notes(tournament(str(copy), "odds", games=2, isolation="none")) == {"kept"}

@@ -1,6 +1,5 @@
 """How a bot's failure is reported: a typed cause, a public text and a private text."""
 
-import os
 from enum import StrEnum, auto
 
 from referee._game.records import FaultKind
@@ -98,13 +97,6 @@ class Fault(Exception):
     @property
     def kind(self) -> FaultKind:
         return self.cause.kind
-
-    def shorten_paths(self, folder: str, to: str = "") -> None:
-        """Write `to` wherever the texts have a path that starts from this folder."""
-        start = os.path.join(folder, "")
-        for spelling in (start, start.replace("\\", "\\\\")):  # an exception quotes with repr
-            self.message = self.message.replace(spelling, to)
-            self.detail = self.detail.replace(spelling, to)
 
 
 def last_words(message: str, detail: str, lines: int = 4) -> list[str]:

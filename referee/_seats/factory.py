@@ -80,7 +80,7 @@ class SeatFactory:
         else:
             launcher = self._launchers.pop(name, None)
             self._keep(name, launcher or match_launcher(bot, start, self._confinement(entrant)))
-            seat = ProcessSeat(self._launchers[name], start, strikes, bot.runs == "hosted")
+            seat = ProcessSeat(self._launchers[name], start, strikes, bot)
         seat.explain = partial(self._explain, entrant)
         return seat
 

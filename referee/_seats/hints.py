@@ -27,11 +27,7 @@ def explain(entrant: Entrant, sandboxed: bool, fault: Fault) -> None:
     left_behind = fault.kind == "crash" and _left_behind(entrant, fault)
     if fault.kind == "crash" and not left_behind:
         fault.message += _hint(entrant, sandboxed or bot.imitates == "sandbox", fault)
-    for folder in (bot.cwd, *bot.own):
-        fault.shorten_paths(folder)
-    for folder in (bot.packages, str(Path(__file__).parents[2]), sys.prefix, sys.base_prefix):
-        if len(Path(folder).parts) > 2:
-            fault.shorten_paths(folder, "…/")
+    fault.message, fault.detail = short_paths(fault.message, bot), short_paths(fault.detail, bot)
     if not left_behind:
         return
     name = excerpt(left_behind, 200)
@@ -65,6 +61,20 @@ def _folder_remedy(entrant: Entrant, missed: str) -> str:
                 return "give the path of the bot's folder in place of its registered name"
             return f"name the bot's whole folder, {excerpt(name, 200)}/, in place of its file"
     return "put the bot and its files in a folder of their own"
+
+
+def short_paths(text: str, bot: Bot) -> str:
+    """The text without the folders of the bot's copy, of Python and of installed packages."""
+    if not text:
+        return text
+    installed = bot.packages, str(Path(__file__).parents[2]), sys.prefix, sys.base_prefix
+    shorter = dict.fromkeys((bot.cwd, *bot.own), "")
+    shorter |= {folder: "…/" for folder in installed if len(Path(folder).parts) > 2}
+    for folder, short in shorter.items():
+        start = os.path.join(folder, "")
+        for spelling in (start, start.replace("\\", "\\\\")):  # an exception quotes with repr
+            text = text.replace(spelling, short)
+    return text
 
 
 def _left_behind(entrant: Entrant, fault: Fault) -> str:

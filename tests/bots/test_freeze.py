@@ -2,7 +2,9 @@
 
 import hashlib
 import shutil
+import sys
 from pathlib import Path
+from tempfile import gettempdir
 
 import pytest
 
@@ -169,3 +171,13 @@ def test_a_file_named_like_a_windows_path_is_stored_and_read_back(write, name):
     write(f"mine/{name}", "kept")
     copy = tournament("mine", "odds", games=2, isolation="none").folder / "bots/mine.json"
     assert notes(tournament(str(copy), "odds", games=2, isolation="none")) == {"kept"}
+
+
+def test_a_run_holds_no_path_of_this_machine_even_where_a_bot_crashed(write, here):
+    write("mine.py", bot("json.loads('no')", "import json"))
+    run = tournament("mine.py", "odds", games=2)
+    assert 'File "mine.py"' in (run.folder / "diagnostics/stderr/mine.txt").read_text("utf-8")
+    stored = b"".join(path.read_bytes() for path in run.folder.rglob("*") if path.is_file())
+    assert not [
+        place for place in (gettempdir(), here, sys.prefix) if f"{place}/".encode() in stored
+    ]

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 
 from referee._bots.fault import Cause, Fault
+from referee._bots.kinds import Bot
 from referee._game.actions import Answer
 from referee._game.records import Game, Round
 from referee._game.view import View
 from referee._seats.guarded import GuardedSeat
+from referee._seats.hints import short_paths
 from referee._seats.process import host_messages, protocol
 from referee._seats.process.child import STILL_RUNNING, Child, Closed, Late, Launcher, TooLong
 from referee._seats.process.cpu_meter import READ_EVERY, CpuMeter
@@ -21,17 +23,17 @@ _FLUSH = "; if it did write a reply, it must flush stdout after each line"
 
 
 class ProcessSeat(GuardedSeat):
-    """`hosted` says that the program is our host for a Python bot, and not the entrant's own."""
+    """A bot's own program, or our host for a Python bot."""
 
     _child: Child
     _meter: CpuMeter
 
-    def __init__(self, launcher: Launcher, start: Start, strikes: int, hosted: bool) -> None:
+    def __init__(self, launcher: Launcher, start: Start, strikes: int, bot: Bot) -> None:
         super().__init__(strikes)
         self._launcher = launcher
         self._match = start
         self._limits = start.limits
-        self._hosted = hosted
+        self._bot, self._hosted = bot, bot.runs == "hosted"
         self._bank = self._limits.bank
         self._spawned = self._gone = False
         self._id = 0
@@ -128,7 +130,7 @@ class ProcessSeat(GuardedSeat):
         if gently and ending is STILL_RUNNING:
             self.thinking.cut_short += 1
             stderr += f"referee: this bot {CUT_SHORT}\n"
-        self.stderr = (self.stderr + stderr)[-self._limits.stderr :]
+        self.stderr = (self.stderr + short_paths(stderr, self._bot))[-self._limits.stderr :]
         if fault:
             fault.detail = stderr
             if self._gone and ending is not STILL_RUNNING:

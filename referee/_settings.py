@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
+from referee._bots.limits import Limits
 from referee._bots.terms import Terms
 from referee._game.rules import Rules
 

@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 import msgspec
 
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._bots.registry import installed
 from referee._cli import COMMANDS, referee
 from referee._config.entrants import ITEM_KEYS

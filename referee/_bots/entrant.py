@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from referee._bots.fault import Cause
 from referee._bots.kinds import Bot
-from referee._bots.limits import Limits as Limits
+from referee._bots.limits import Limits
 from referee._bots.snapshot import Snapshot
 
 Isolation = Literal["process", "sandbox", "none"]

@@ -14,10 +14,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
 from referee._bots.fault import Fault
 from referee._bots.files import blaming_entrant, digest_of, list_files
 from referee._bots.kinds import Bot, StorableBot, relative
+from referee._bots.limits import Limits
 from referee._bots.scratch import remove_tree, scratch_folder
 from referee._bots.snapshot import Snapshot
 from referee._errors import RefereeError

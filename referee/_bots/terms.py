@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
+from referee._bots.limits import Limits
 from referee._errors import RefereeError
 from referee._game.rules import Rules
 

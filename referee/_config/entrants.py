@@ -9,8 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee._bots.commands import command_entrant, read_command
-from referee._bots.entrant import Entrant, Limits
+from referee._bots.entrant import Entrant
 from referee._bots.kinds import ObjectBot
+from referee._bots.limits import Limits
 from referee._bots.locate import (
     archive_stem,
     located,

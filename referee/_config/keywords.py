@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
+from referee._bots.limits import Limits
 from referee._bots.registry import installed
 from referee._bots.terms import Terms
 from referee._config.limits import read_isolation, read_limits

@@ -5,7 +5,8 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from referee._bots.entrant import Isolation, Limits
+from referee._bots.entrant import Isolation
+from referee._bots.limits import Limits
 from referee._yaml import Node
 
 _HOUR = 3600

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from referee._bots.commands import missing
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._bots.locate import located
 from referee._bots.registry import Registry, installed
 from referee._bots.terms import Terms

@@ -12,9 +12,10 @@ from typing import TypeVar
 from msgspec import Struct
 
 from referee._arena import Arena
-from referee._bots.entrant import Entrant, Limits
+from referee._bots.entrant import Entrant
 from referee._bots.fault import Cause, Fault
 from referee._bots.kinds import FileBot, relative
+from referee._bots.limits import Limits
 from referee._errors import suggest
 from referee._game.actions import LIAR, Action
 from referee._game.records import NOTE_LENGTH

@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from referee._bots.entrant import Entrant, Limits
+from referee._bots.entrant import Entrant
+from referee._bots.limits import Limits
 from referee._bots.locate import ENTRY_FILES, MANIFEST, NoBot, archive_bot, archive_stem
 from referee._bots.registry import installed
 from referee._config.entrants import INTAKE_KEYS, entrants_for, numbered

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from referee._bots.entrant import Entrant, Limits
+from referee._bots.entrant import Entrant
 from referee._bots.kinds import ModuleBot
+from referee._bots.limits import Limits
 from referee._bots.registry import Registry
 from referee._config.entrants import read_item
 from referee._config.read import read_challengers

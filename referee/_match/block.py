@@ -10,8 +10,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
 from referee._bots.fault import Cause, Fault
+from referee._bots.limits import Limits
 from referee._game.records import FORMAT, FaultKind, Game
 from referee._game.rules import Rules
 from referee._game.state import GameState

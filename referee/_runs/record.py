@@ -11,9 +11,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
 from referee._bots.fault import Cause
 from referee._bots.files import COPIES
+from referee._bots.limits import Limits
 from referee._bots.registry import DISTRIBUTION
 from referee._errors import RefereeError, suggest
 from referee._formats import FORMATS

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
-from referee._bots.entrant import Entrant, Isolation, Limits
+from referee._bots.entrant import Entrant, Isolation
 from referee._bots.fault import Cause, Fault
+from referee._bots.limits import Limits
 from referee._seats.guarded import STRIKES, GuardedSeat
 from referee._seats.hints import explain
 from referee._seats.inline.borrowed import BorrowedProcess

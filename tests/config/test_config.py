@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee import RefereeError, Rules
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._bots.registry import installed
 from referee._config.read import KEYS, gather_entrants, read_config
 from referee._config.terms import read_terms

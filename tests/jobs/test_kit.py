@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from referee import RefereeError
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._config.entrants import entrants_for
 from referee._config.keywords import as_terms
 from referee._config.terms import terms_text

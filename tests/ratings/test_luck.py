@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from referee import LIAR, Rules
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._game.records import FORMAT, Game
 from referee._game.rng import Rng
 from referee._game.state import GameState

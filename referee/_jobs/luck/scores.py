@@ -7,7 +7,7 @@ from itertools import groupby
 from math import comb
 from pkgutil import resolve_name
 
-from referee._bots.entrant import Limits
+from referee._bots.limits import Limits
 from referee._bots.registry import installed
 from referee._game.records import Game
 from referee._game.rules import Rules

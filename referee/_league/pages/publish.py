@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee._bots.entrant import Entrant, Limits
+from referee._bots.entrant import Entrant
+from referee._bots.limits import Limits
 from referee._bots.store import load_entrant
 from referee._bots.terms import Terms
 from referee._config.terms import for_submissions, limits_as_yaml

@@ -13,8 +13,8 @@ from typing import IO
 
 import psutil
 
-from referee._bots.entrant import Limits
 from referee._bots.fault import Cause, Fault
+from referee._bots.limits import Limits
 from referee._seats.process import process_tree
 from referee._seats.process.child import (
     CHECK_EVERY,

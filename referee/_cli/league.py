@@ -13,6 +13,7 @@ from referee._cli.options import (
     install_option,
     isolation_override,
     json_option,
+    league_out_option,
     workers_option,
 )
 from referee._cli.output import echo_json, progress_shown
@@ -24,12 +25,7 @@ _JSON_KEYS = ("format", "ratings", "head_to_head", "places", "left_out")
 
 @click.command()
 @click.argument("config", type=click.Path(path_type=Path))
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The league's folder. Default: runs/NAME, named for the config.",
-)
+@league_out_option
 @workers_option
 @cluster_option
 @isolation_override

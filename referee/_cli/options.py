@@ -79,6 +79,12 @@ workers_option = click.option(
     metavar="N",
     help="How many processes play at once. Default: one for each core.",
 )
+league_out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The league's folder. Default: runs/NAME, named for the config.",
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=reserve_stdout, help="Print JSON instead of text."
 )

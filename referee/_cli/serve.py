@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import click
 
 from referee._cli.exits import say
-from referee._cli.options import workers_option
+from referee._cli.options import league_out_option, workers_option
 from referee._serve.job import serve
 from referee._serve.links import LINKS, ORGANISER_LINK, organiser_link
 from referee._serve.venue import Venue
@@ -16,12 +16,7 @@ from referee._text import printable
 
 @click.command()
 @click.argument("config", type=click.Path(path_type=Path))
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The league's folder. Default: runs/NAME, named for the config.",
-)
+@league_out_option
 @click.option(
     "--host",
     default="127.0.0.1",

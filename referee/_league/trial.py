@@ -35,6 +35,7 @@ def trial(arena: Arena, name: str) -> Fault | None:
         if not (fault := _first_fault(arena, name, number)):
             return None
         faults.append(fault)
+    faults[0].message = f"it faults in every trial game: {faults[0].message}"
     return faults[0]
 
 

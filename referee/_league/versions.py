@@ -136,7 +136,6 @@ def refusal(arena: Arena, member: Member, config: LeagueConfig, folder: Path) ->
         arena.release(member.name)
     if not fault:
         return None
-    fault.message = f"it faults in every trial game: {fault.message}"
     playing = load_entrant(folder / member.current.bot)
     if playing.is_model:  # starting it would be a call
         return fault

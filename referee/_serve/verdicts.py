@@ -203,8 +203,6 @@ def judge(season: Season, name: str, team: Team, receipt: Receipt) -> Judged:
         if not is_new(member, entry, entrant, digest, folder):
             return Judged(checks=checks)
         if not all(check.passed for check in checks) and (fault := trial(arena, name)):
-            if name not in arena.failed:
-                fault.message = f"it faults in every trial game: {fault.message}"
             refused = failure(None, digest, fault, season.date)
             return Judged(checks=checks, refused=refused)
         version = store_version(arena, member, entry, digest, folder, season.date, _NOTING_MOVES)

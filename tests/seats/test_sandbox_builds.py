@@ -109,3 +109,18 @@ def test_a_working_directory_inside_the_copy_keeps_its_files_and_leads_nowhere(
     pages = here / "runs/t/diagnostics/entrants"
     assert "No faults" in (pages / "good.txt").read_text()
     assert "left out" in (said := (pages / "sly.txt").read_text()) and "escaped" not in said
+
+
+def test_naming_a_program_in_the_users_own_bin_shows_none_of_its_neighbours(
+    write, tmp_path_factory, monkeypatch
+):
+    home = tmp_path_factory.mktemp("home")
+    for name in ("bin/backup", "conf/token", "lib/runtime"):
+        write(home / name, "")
+    script = f"cd {home}; test -e lib/runtime; test ! -e bin/backup; test ! -e conf"
+    write(home / "bin/dicec", f"#!/bin/sh -e\n{script}").chmod(0o755)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
+    write("class/a/bot.py", bot())
+    write("class/a/bot.yaml", "build: dicec")
+    assert not fault_kinds(tournament({"folder": "class"}, "odds", games=2))

@@ -16,8 +16,9 @@ from referee._bots.kinds import Bot
 from referee._seats.loader import site_folders
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib*", "/etc/alternatives", "/etc/ld.so.cache", "/etc/java*")
+_LIBRARIES = ("lib", "lib64", "libexec")
 # Around a program that has no installation to itself, only these are shown.
-_RUNTIME_PARTS = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
+_RUNTIME_PARTS = ("bin", *_LIBRARIES, "conf", "include", "pyvenv.cfg")
 _VERSION_MANAGERS = ("asdf", "goenv", "jenv", "mise", "nodenv", "pyenv", "rbenv")
 
 
@@ -60,15 +61,19 @@ def paths_of(program: str, hidden: Collection[str] | None = None) -> list[str]:
     That includes its whole installation only if it is known what is `hidden`.
     """
     paths: list[str] = []
+    home = os.path.realpath(os.path.expanduser("~"))
     files = [Path(program)]
     while files[-1].is_symlink() and len(files) < 10:
         files.append(Path(os.path.abspath(files[-1].parent / files[-1].readlink())))
     for file in (*files, Path(program).resolve()):
         root = file.parents[1] if file.parent.name == "bin" else None
-        if root and root != Path("/"):
-            paths += [str(root / part) for part in _RUNTIME_PARTS]
-        elif not root:
+        if not root:
             paths.append(str(file))
+        elif os.path.realpath(root) == home != "/":
+            # The rest of ~/bin is the user's own scripts, which may hold passwords.
+            paths += [str(file), *(str(root / part) for part in _LIBRARIES)]
+        elif root != Path("/"):
+            paths += [str(root / part) for part in _RUNTIME_PARTS]
         if hidden is not None:
             paths += installation(file.parent, hidden)
     return paths

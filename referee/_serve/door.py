@@ -10,9 +10,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from referee._errors import RefereeError
 from referee._league.contest import CONTEST, Contest, Team, new_token, read_contest, save_contest
 from referee._league.intake.sender import Sender, squashed, tidy
 from referee._league.uploads import (
+    UPLOADS,
     Receipt,
     UploadVerdict,
     read_receipts,
@@ -35,6 +37,7 @@ class Door:
     """
 
     def __init__(self, folder: Path, on_change: Callable[[], object]) -> None:
+        _refuse_strange_uploads(folder)
         self._folder, self._on_change = folder, on_change
         self._changed = threading.Condition()
         self._uploads = RateLimit(limits.UPLOADS_A_MINUTE)
@@ -200,6 +203,15 @@ class Door:
             remedy = f"choose another, or {_ASK} for the link if the team is yours"
             raise Refusal(409, "that name, or one very like it, is taken", remedy)
         return name
+
+
+def _refuse_strange_uploads(folder: Path) -> None:
+    """Teams are numbered from 1, so a new contest would take over or delete what lies there."""
+    if not (folder / CONTEST).exists() and any((folder / UPLOADS).glob("*")):
+        raise RefereeError(
+            f"{printable(str(folder / UPLOADS))} is where teams' uploads are kept, but it holds "
+            f"files and there is no {CONTEST}; move it, or choose another --out"
+        )
 
 
 def _is_same(given: str, secret: str) -> bool:

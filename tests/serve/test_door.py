@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from referee import RefereeError
 from referee._league.uploads import UploadVerdict
 from referee._serve import limits
 from referee._serve.door import Door
@@ -85,3 +86,9 @@ def test_an_upload_without_its_receipt_is_as_if_never_made(door, here):
     hand_in(again := Door(here, lambda: None), team)
     assert again.team_of(team.token) == team
     assert [path.name for path in (here / "uploads/1/1").iterdir()] == ["bot.py"]
+
+
+def test_a_new_contest_does_not_take_over_an_uploads_folder(write, here):
+    write("out/uploads/1/1/bot.py", "# mine\n")
+    with pytest.raises(RefereeError, match="move it, or choose another --out"):
+        Door(here / "out", lambda: None)

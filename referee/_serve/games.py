@@ -73,6 +73,7 @@ class Games:
         self._next_turn: dict[str, float] = {}  # by member's name
         self._not_before: dict[object, float] = {}
         self._graded: set[str] = set()
+        self._scale_since = monotonic()
         self._is_stale = True
         self._recall_paces()
         self._survey()
@@ -94,6 +95,9 @@ class Games:
     def add_version(self, label: str, pace: Pace) -> None:
         self._paces[label] = pace
         self._newcomers.add(label)
+        if (grading := self._season.config.grading) and split_label(label)[0] in grading.scale:
+            self._graded.clear()  # every grade was measured against the version before
+            self._scale_since = monotonic()
 
     def reconsider(self) -> None:
         """Take note that the league's members have changed."""
@@ -291,7 +295,7 @@ class Games:
             if member := self._active.get(label):
                 member.stalled = fault
         if not plan:
-            if not stalled:
+            if not stalled and run.call.started >= self._scale_since:
                 self._graded.add(run.whose)
             return
         # If too few of its bots started, there is no run to time.

@@ -6,7 +6,9 @@ from referee._bots.registry import Registry
 from referee._league.admission import take_in_uploads
 from referee._league.config import read_league_config
 from referee._league.gathering import gather
+from referee._league.grading import yardstick_of
 from referee._league.season import open_season
+from referee._league.small_runs import Pace
 from referee._serve import games
 from referee._serve.workers import Workers
 
@@ -84,3 +86,19 @@ def test_a_bot_that_no_longer_starts_for_its_grading_games_is_set_aside(write, h
     with live_games(write("league.yaml", config)) as (season, _, play_until):
         signal.touch()
         play_until(lambda: season.league.members["a"].stalled)
+
+
+def test_everyone_is_graded_again_once_a_bot_of_the_scale_has_a_new_version(write):
+    write("subs/a.py", quick_bot(0.3))
+    write("subs/b.py", quick_bot(0.4))
+    config = "isolation: process\ngames: 2\nbots: [{folder: subs}]\n"
+    path = write("league.yaml", config + "grades: {games: 4, scale: {random: 0, b: 100}}\n")
+    with live_games(path) as (season, lanes, play_until):
+        member = season.league.members["a"]
+        play_until(lambda: yardstick_of(season).shares_of(member) and lanes.is_idle)
+        write("subs/b.py", quick_bot(0.5))
+        take_in_uploads(season)
+        lanes.add_version("b@2", Pace())
+        lanes.reconsider()
+        assert not yardstick_of(season).shares_of(member)
+        play_until(lambda: yardstick_of(season).shares_of(member))

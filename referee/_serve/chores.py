@@ -15,7 +15,7 @@ from referee._league.season import Season
 from referee._league.similarity.copies import write_copies
 from referee._league.state import League
 from referee._league.update import rate
-from referee._serve.workers import WorkerCall, Workers
+from referee._serve.workers import WorkerCall, WorkerPool
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ class Chore(Generic[T]):
     After each time it rests for at least `rest` seconds, and for `ratio` times as long as it took.
     """
 
-    def __init__(self, workers: Workers, rest: float, ratio: float) -> None:
+    def __init__(self, workers: WorkerPool, rest: float, ratio: float) -> None:
         self._workers, self._rest, self._ratio = workers, rest, ratio
         self._call: WorkerCall[T] | None = None
         self._not_before = -inf

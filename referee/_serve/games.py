@@ -34,7 +34,7 @@ from referee._league.small_runs import (
 )
 from referee._league.state import Failure, PendingRun, run_folder, split_label
 from referee._league.tables import PlayedTable
-from referee._serve.workers import WorkerCall, Workers, on_half_the_cores
+from referee._serve.workers import WorkerCall, WorkerPool, on_half_the_cores
 
 SETTLED_GAMES = 400  # a place is provisional until it rests on these, or on half of those due
 _PATIENCE = 15.0  # seconds, on top of five times what a run should take
@@ -62,7 +62,7 @@ class Games:
     """
 
     def __init__(
-        self, season: Season, workers: Workers, lanes: int, on_change: Callable[[], object]
+        self, season: Season, workers: WorkerPool, lanes: int, on_change: Callable[[], object]
     ) -> None:
         self._season, self._workers, self._lanes = season, workers, lanes
         self._on_change = on_change

@@ -32,7 +32,7 @@ from referee._serve.links import (
     write_links,
 )
 from referee._serve.verdicts import Verdicts
-from referee._serve.workers import WorkerCall, Workers
+from referee._serve.workers import WorkerCall, WorkerPool
 
 # All in seconds.
 _TICK = 0.25
@@ -121,7 +121,9 @@ class Keeper:
         """Take in the config's own bots, and have workers for as long as the block lasts."""
         with ExitStack() as stack:
             self._workers, low_priority = (
-                stack.enter_context(closing(Workers(__name__, self._wake.set, spare, low_priority)))
+                stack.enter_context(
+                    closing(WorkerPool(__name__, self._wake.set, spare, low_priority))
+                )
                 for spare, low_priority in ((2, False), (0, True))
             )
             self._board = Chore[LiveBoard](self._workers, rest=1, ratio=6)

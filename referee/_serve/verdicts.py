@@ -34,7 +34,7 @@ from referee._league.versions import (
 from referee._seats.seat import Seat
 from referee._serve.door import Door
 from referee._serve.limits import Refusal
-from referee._serve.workers import WorkerCall, Workers, half_the_cores
+from referee._serve.workers import WorkerCall, WorkerPool, half_the_cores
 from referee._text import counted, printable
 
 # All in seconds.
@@ -67,7 +67,7 @@ class Verdicts:
         self,
         season: Season,
         door: Door,
-        workers: Workers,
+        workers: WorkerPool,
         lanes: int,
         on_version: Callable[[str, Pace], object],
     ) -> None:

@@ -45,7 +45,7 @@ class WorkerCall(Generic[T]):
         return self.outcome
 
 
-class Workers:
+class WorkerPool:
     """Starts a process for each call that finds none free, and keeps `spare` of them ready.
 
     `module` is imported ahead of the first call. Workers with `low_priority` give way to the rest.

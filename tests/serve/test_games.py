@@ -10,7 +10,7 @@ from referee._league.grading import yardstick_of
 from referee._league.season import open_season
 from referee._league.small_runs import Pace
 from referee._serve import games
-from referee._serve.workers import Workers
+from referee._serve.workers import WorkerPool
 
 
 @contextmanager
@@ -21,7 +21,7 @@ def live_games(config):
         open_season(
             gather(read_league_config(config, registry), registry), "out", 1, None, registry
         ) as season,
-        closing(Workers("referee._serve.games", lambda: None)) as workers,
+        closing(WorkerPool("referee._serve.games", lambda: None)) as workers,
     ):
         take_in_uploads(season)
         lanes = games.Games(season, workers, 2, lambda: None)

@@ -4,14 +4,17 @@ import csv
 import json
 import re
 import shutil
+import signal
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 import numpy as np
 import pytest
 
-from referee import rate, read_games, run_tournament
-from tests.machine import ROOT
+from benchmarks.served import Served, quick_bot, until
+from referee import rate, read_games, run_tournament, update_league
+from tests.machine import ROOT, need_sandbox
 from tests.surface import surface
 
 RELEASED = Path(__file__).with_name("released")
@@ -58,14 +61,20 @@ def test_an_old_run_opens_whole(config, cli, here):
 
 @each_run
 def test_an_old_config_and_its_bots_play_the_same_games_and_carry_their_run_on(config, here):
+    if config.parent.name == "fourth":
+        need_sandbox()
     shutil.copytree(config.with_suffix(""), "old")
     (here / "old/games.jsonl").write_bytes(b"")
     run = run_tournament(config, out="old", resume=True, workers=1)
     assert list(read_games(run)) == list(read_games(config.with_suffix("")))
 
 
-@pytest.mark.parametrize("name", ["second/keys", "second/chuiniu", "third/contest"])
+@pytest.mark.parametrize(
+    "name", ["second/keys", "second/chuiniu", "third/contest", "fourth/copied"]
+)
 def test_an_old_run_carries_on_from_its_own_copies_of_the_bots(name, here):
+    if name.startswith("fourth"):
+        need_sandbox()
     shutil.copytree(stored := RELEASED / name, "old")
     (here / "old/games.jsonl").write_bytes(b"")
     run = run_tournament("old", resume=True, workers=1)
@@ -114,3 +123,46 @@ def test_an_old_run_gives_the_same_steps_to_train_on(cli, here):
     cli("export", stored, "--table", "steps", "--out", "steps.npz")
     with np.load(stored / "steps.npz") as then, np.load(here / "steps.npz") as now:
         assert len(then) == 6 and all(np.array_equal(then[key], now[key]) for key in then)
+
+
+def test_a_league_with_overrides_keeps_its_rulings_and_its_grading_games(cli, here, write):
+    need_sandbox()
+    shutil.copytree(stored := RELEASED / "fourth/season", here, dirs_exist_ok=True)
+    assert "100 grading games were verified" in cli("replay", "league", "--verify").stdout
+    updated = update_league("league.yaml", out="league", workers=1)
+    assert not (updated.entered or updated.games or updated.grading_games)
+    for name in ("grades.csv", "ratings.csv", "history.csv", "intake.csv"):
+        assert (here / "league" / name).read_bytes() == (stored / "league" / name).read_bytes()
+    write("league.yaml", (stored / "league.yaml").read_text().replace("  s1: {version: 1}\n", ""))
+    updated = update_league("league.yaml", out="league", workers=1)
+    assert (len(updated.entered), updated.games, updated.grading_games) == (0, 12, 20)
+
+
+def test_a_served_contest_keeps_its_links_its_verdicts_and_its_final_and_goes_on(cli, here):
+    need_sandbox()
+    shutil.copytree(stored := RELEASED / "fourth/served", here, dirs_exist_ok=True)
+    assert "24 games verified" in cli("replay", "out/finals/1", "--verify").stdout
+    with (stored / "out/links.csv").open(encoding="utf-8-sig") as sheet:
+        links = {row["name"]: urlsplit(row["link"]).path for row in csv.DictReader(sheet)}
+    served = Served(here, "--workers", "1")
+    served.start()
+    try:
+        assert served.organiser in (stored / "out/organiser-link.txt").read_text()
+        served.settle()
+        teams = served.state(served.organiser)["teams"]
+        assert [(team["name"], team["version"], team["withdrawn"]) for team in teams] == [
+            ("team-a", 2, False),
+            ("team-b", 1, False),
+            ("team-c", 1, True),
+        ]
+        assert "SyntaxError" in served.get(f"{links['team-b']}/uploads/2").json["message"]
+        assert served.get("/ratings.json").json["games"] == 12
+        until(lambda: served.get("/final/1.json").status == 200)
+        final = "out/finals/1/games.jsonl"
+        assert (here / final).read_bytes() == (stored / final).read_bytes()
+        served.post(f"{served.organiser}/final/cancel")
+        served.post(f"{served.organiser}/open")
+        assert served.hand_in(links["team-b"], quick_bot(0.1)).json["version"] == 2
+    finally:
+        served.stop(signal.SIGINT)
+    cli("replay", "out", "--verify")

@@ -1,0 +1,7 @@
+from referee import LIAR
+
+
+def act(view):
+    if view.bid and (not view.legal_bids or view.chance(view.bid) < 0.6):
+        return LIAR
+    return max(view.legal_bids, key=view.chance)

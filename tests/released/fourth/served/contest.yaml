@@ -1,0 +1,4 @@
+rules: {dice: 2}
+games: 4
+anchor: odds
+bots: [odds]

@@ -19,6 +19,7 @@ from referee._bots.kinds import Bot
 _EVERYWHERE = {
     *("referee", "numpy", "click", "filelock", "flask", "jinja2", "msgspec", "pluggy", "psutil"),
     *("yaml", "tabulate", "tqdm", "blinker", "colorama", "itsdangerous", "markupsafe", "werkzeug"),
+    *("chardet", "packaging", "platformdirs", "python_calamine", "waitress", "wcwidth"),
 }
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/dev", "/proc", "/etc/alternatives")
 
